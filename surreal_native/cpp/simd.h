@@ -1,0 +1,92 @@
+// The widest vector of floats that this build of the core has, and its few operations.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <vector>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#define SURREAL_UNROLL _Pragma("GCC unroll 64")
+
+namespace surreal {
+
+#if defined(__AVX512F__)
+constexpr int lanes = 16, registers = 32;
+#elif defined(__AVX2__)
+constexpr int lanes = 8, registers = 16;
+#else
+constexpr int lanes = 4, registers = 16;
+#endif
+
+using Floats = float __attribute__((vector_size(4 * lanes)));
+
+inline Floats splat(float value) { return value - Floats{}; }
+inline Floats relu(Floats values) { return values > 0 ? values : Floats{}; }
+
+inline Floats load(const float* from) {
+    Floats values;
+    std::memcpy(&values, from, sizeof values);
+    return values;
+}
+
+inline void store(float* to, Floats values) { std::memcpy(to, &values, sizeof values); }
+
+// Integers: a lane of Ints is a sum, or a pair of 16-bit factors.
+using Ints = int32_t __attribute__((vector_size(4 * lanes)));
+using Shorts = int16_t __attribute__((vector_size(2 * lanes)));
+
+inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
+
+inline Floats load(const int16_t* from) {
+    Shorts values;
+    std::memcpy(&values, from, sizeof values);
+    return to_floats(__builtin_convertvector(values, Ints));
+}
+
+// Rounds to nearest; the values must fit.
+inline void store(int16_t* to, Floats values) {
+    // Adding 1.5 × 2^23 leaves the rounded integer in a float's low bits.
+    const Shorts rounded = __builtin_convertvector(Ints(values + 12582912.f), Shorts);
+    std::memcpy(to, &rounded, sizeof rounded);
+}
+
+// sums + the dot product of each lane's two pairs
+inline Ints dot(Ints sums, Ints a, Ints b) {
+#if defined(__AVX512VNNI__)
+    return Ints(_mm512_dpwssd_epi32(__m512i(sums), __m512i(a), __m512i(b)));
+#elif defined(__SSE2__)
+#ifdef __AVX2__
+    sums += Ints(_mm256_madd_epi16(__m256i(a), __m256i(b)));
+#else
+    sums += Ints(_mm_madd_epi16(__m128i(a), __m128i(b)));
+#endif
+    asm("" : "+x"(sums));  // or the compiler reorders the additions, and runs out of registers
+    return sums;
+#else
+    return sums + (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
+#endif
+}
+
+// A std::vector that starts on a cache line.
+template <class T>
+struct AlignedAllocator {
+    using value_type = T;
+    static constexpr std::align_val_t line{64};
+    AlignedAllocator() = default;
+    template <class U>
+    AlignedAllocator(const AlignedAllocator<U>&) {}
+    T* allocate(size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), line)); }
+    void deallocate(T* memory, size_t) { ::operator delete(memory, line); }
+    bool operator==(const AlignedAllocator&) const = default;
+};
+
+template <class T>
+using Buffer = std::vector<T, AlignedAllocator<T>>;
+
+constexpr int round_up(int value, int step) { return (value + step - 1) / step * step; }
+
+}  // namespace surreal

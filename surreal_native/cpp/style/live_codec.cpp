@@ -1,0 +1,41 @@
+#include "style/live_codec.h"
+
+namespace surreal {
+
+void LiveCodec::set_style(int classes, const PerLevel& means, const PerLevel& roots) {
+    classes_ = 0;  // should memory run out on the way
+    for (int i = 0; i < levels; ++i) kernels_->level(i).set_style(classes, means[i], roots[i]);
+    classes_ = classes;
+}
+
+void LiveCodec::reset() {
+    for (int i = 0; i < levels; ++i) kernels_->level(i).forget();
+}
+
+void LiveCodec::statistics(const Frame& frame, const LabelMap& labels, int classes, const PerLevel& means,
+                           const PerLevel& covariances) {
+    kernels_->begin(frame, labels);
+    for (int i = 0; i < levels; ++i) {
+        Level& level = kernels_->level(i);
+        level.encode();
+        level.measure(classes, false);
+        level.read_moments(means[i], covariances[i]);
+    }
+}
+
+void LiveCodec::stylize(const Frame& frame, const LabelMap& labels, std::span<const float> alpha, int depth,
+                        float smoothing, const Picture<uint8_t>& result) {
+    kernels_->begin(frame, labels);
+    kernels_->set_result(result, alpha);
+    // The decoder has no biases, so the levels beyond `depth` would add nothing.
+    for (int i = 0; i < depth; ++i) kernels_->level(i).encode();
+    for (int i = depth - 1; i >= 0; --i) {
+        Level& level = kernels_->level(i);
+        const bool changed = i < depth - 1;
+        level.measure(classes_, changed);
+        level.solve(ridge_, smoothing);
+        level.decode(changed);
+    }
+}
+
+}  // namespace surreal

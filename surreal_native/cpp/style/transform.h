@@ -1,0 +1,49 @@
+// Whitening and colouring of one class at one level, steadied over time.
+#pragma once
+
+#include "style/moments.h"
+
+namespace surreal {
+
+template <int C>
+class Transform {
+  public:
+    void set_style(const float* mean, const float* root) {
+        std::copy_n(mean, C, style_mean_.data());
+        std::copy_n(root, C * C, style_root_.data());
+        forget();
+    }
+
+    void forget() {
+        past_weight_ = 0;
+        covariance_.fill(0);
+    }
+
+    // Only the covariance is smoothed: whitening would amplify a stale mean into false colour.
+    void solve(const Moments<C>& now, float ridge, float smoothing) {
+        past_weight_ = smoothing * past_weight_ + now.weight;
+        if (now.weight == 0) return;
+        const float fresh = float(now.weight / past_weight_);
+        for (int i = 0; i < C * C; ++i) covariance_[i] = (1 - fresh) * covariance_[i] + fresh * now.covariance[i];
+
+        gain_ = product<C>(inverse_root(covariance_, ridge).data(), style_root_.data());
+        multiply<C>(now.mean.data(), 1, gain_.data(),
+                    [&](int, int j, Floats mapped) { store(&offset_[j], load(&style_mean_[j]) - mapped); });
+        for (int i = 0; i < C; ++i) gain_[i * C + i] -= 1;
+    }
+
+    // change += share × (transformed − cells)
+    void add_change(const float* cells, int count, float share, float* change) const {
+        multiply<C>(cells, count, gain_.data(), [=, offset = offset_.data()](int cell, int j, Floats values) {
+            float* to = change + cell * C + j;
+            store(to, load(to) + share * (values + load(offset + j)));
+        });
+    }
+
+  private:
+    Matrix<C> style_root_, covariance_, gain_;
+    std::array<float, C> style_mean_, offset_;
+    double past_weight_ = 0;
+};
+
+}  // namespace surreal

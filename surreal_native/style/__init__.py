@@ -1,0 +1,1 @@
+"""Label-to-label style transfer by the generalized whitening and colouring transform (Luengo et al. 2018)."""

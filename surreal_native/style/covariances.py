@@ -1,0 +1,64 @@
+"""A stack of covariances, one for each style image, kept whole or as CP factors; and its blends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surreal_native.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Exact:
+    covariances: Floats  # (N, C, C)
+
+    def blend(self, weights: Floats) -> Floats:
+        return np.einsum("n,nij->ij", weights, self.covariances)
+
+
+@dataclass(frozen=True)
+class Factored:
+    """Image n's covariance is about Y diag(Z[n]) Xᵀ."""
+
+    z: Floats  # (N, R)
+    y: Floats  # (C, R)
+    x: Floats  # (C, R)
+
+    def blend(self, weights: Floats) -> Floats:
+        return (self.y * (weights @ self.z)) @ self.x.T
+
+
+def matrix_power(covariance: Floats, ridge: float, power: float) -> Floats:
+    """(covariance + ridge I)^power. CP keeps a matrix neither symmetric nor positive, so it is made both first."""
+    values, vectors = np.linalg.eigh((covariance + covariance.T) / 2)
+    return (vectors * (values.clip(0) + ridge) ** power) @ vectors.T
+
+
+def factor(covariances: Floats, rank: int, ridge: float) -> Factored:
+    """The CP decomposition of an (N, C, C) stack, by TensorLy's alternating least squares.
+
+    The stack is whitened by its mean first, so that weak directions, which the decoder shows as much as strong ones,
+    are fitted as well. Below full rank, where directions must be dropped, it is whitened only half way.
+    """
+    import tensorly
+    from tensorly.decomposition import parafac
+
+    count, channels = covariances.shape[:2]
+    # Images without the class, or flat in it, stay out: parafac cannot take zeros.
+    used = np.trace(covariances, axis1=1, axis2=2) > 1e-6 * ridge
+    z = np.zeros((count, rank), np.float32)
+    if not used.any():
+        return Factored(z, *np.zeros((2, channels, rank), np.float32))
+    mean = covariances[used].mean(0, dtype=np.float64)
+    power = 0.5 if rank >= channels else 0.25
+    whiten, colour = matrix_power(mean, ridge, -power), matrix_power(mean, ridge, power)
+    stack = whiten @ covariances[used] @ whiten
+
+    # Start from the axes that the images share best; for one image they are the exact answer.
+    axes = np.linalg.eigh(np.einsum("nij,njk->ik", stack, stack))[1][:, ::-1][:, :rank]
+    extra = np.random.default_rng(0).normal(size=(channels, rank - axes.shape[1])) / channels**0.5
+    axes = np.hstack([axes, extra])
+    start = (np.ones(rank), [np.einsum("ir,nij,jr->nr", axes, stack, axes, optimize=True), axes, axes.copy()])
+    with tensorly.backend_context("numpy", local_threadsafe=True):
+        scales, (z_used, y, x) = parafac(stack, rank, init=start, n_iter_max=60, tol=1e-5, l2_reg=1e-6)
+    z[used] = z_used * scales
+    return Factored(z, (colour @ y).astype(np.float32), (colour @ x).astype(np.float32))

@@ -1,0 +1,135 @@
+"""From labelled pictures to a style."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from surreal_native.arrays import Floats, Frame, LabelMap, as_frame, as_label_map
+from surreal_native.errors import InputError, SurrealWarning
+from surreal_native.style import live
+from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
+from surreal_native.style.covariances import Exact, factor
+from surreal_native.style.model import Look, Rank, Style
+
+MIN_PIXELS = 2000  # of a class, in all images together; fewer give a flat result
+MAX_IMAGES = 10_000
+MAX_RANK = 1024
+
+
+class Measured(NamedTuple):
+    """One class in one picture."""
+
+    pixels: int
+    means: list[Floats]  # a level each
+    covariances: list[Floats]
+
+
+def fit(
+    frames: Iterable[ArrayLike],
+    label_maps: Iterable[ArrayLike] | None,
+    classes: Mapping[int, str] | None,
+    codec: str,
+    rank: Rank,
+    names: Sequence[str] | None,
+    groups: Sequence[str] | None,
+    credit: str,
+    backend: str,
+) -> Style:
+    if codec != live.NAME:
+        raise InputError(f"there is no codec {codec!r}; there is {live.NAME!r}")
+    if isinstance(rank, Integral) and 1 <= int(rank) <= MAX_RANK:
+        rank = int(rank)
+    elif rank not in (None, "adaptive"):
+        raise InputError(f"rank is 'adaptive', None or a whole number from 1 to {MAX_RANK}, not {rank!r}")
+    if (label_maps is None) != (classes is None):
+        raise InputError("label maps and classes go together: pass both, or neither for a style of the whole picture")
+    classes = as_classes({} if classes is None else classes)
+    class_names = list(dict.fromkeys(classes.values()))
+    if WHOLE in class_names or len(class_names) > MAX_CLASSES:
+        raise InputError(f"a style has at most {MAX_CLASSES} classes, and none named {WHOLE!r}")
+
+    encoder = live.open_codec(backend)
+    pictures = [
+        measure(encoder, frame, labels, classes) | measure(encoder, frame, np.zeros_like(labels), {0: WHOLE})
+        for frame, labels in checked_pairs(frames, label_maps)
+    ]
+    images, grouped = name_images(len(pictures), names, groups)
+
+    pixels = {name: np.array([picture[name].pixels for picture in pictures]) for name in [*class_names, WHOLE]}
+    kept = large_enough(class_names, pixels)
+    looks = {name: looks_of([picture[name] for picture in pictures], rank) for name in [*kept, WHOLE]}
+    return Style(codec, rank, kept, images, grouped, str(credit), {name: pixels[name] for name in looks}, looks)
+
+
+def checked_pairs(
+    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None
+) -> Iterator[tuple[Frame, LabelMap]]:
+    for index, (picture, labels) in enumerate(zip_longest(frames, () if label_maps is None else label_maps)):
+        if index == MAX_IMAGES:
+            raise InputError(f"a style has at most {MAX_IMAGES:,} images")
+        if picture is None or (labels is None and label_maps is not None):
+            raise InputError(f"{'label map' if labels is None else 'frame'} {index} is missing or None")
+        try:
+            frame = as_frame(picture)
+            label_map = np.zeros(frame.shape[:2], np.uint8) if labels is None else as_label_map(labels, frame)
+        except InputError as error:
+            raise InputError(f"style image {index}: {error}") from None
+        yield frame, label_map
+
+
+def measure(encoder: live.Codec, frame: Frame, labels: LabelMap, classes: Mapping[int, str]) -> dict[str, Measured]:
+    if not classes:
+        return {}
+    names = sorted(set(classes.values()))
+    table = ClassTable.of(classes, names)
+    pixels = np.bincount(table.lookup(labels).ravel() + 1, minlength=len(names) + 1)[1:]
+    means, covariances = encoder.statistics(frame, labels, *table, len(names))
+    return {
+        name: Measured(int(pixels[k]), [level[k] for level in means], [level[k] for level in covariances])
+        for k, name in enumerate(names)
+    }
+
+
+def name_images(
+    count: int, names: Sequence[str] | None, groups: Sequence[str] | None
+) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    if not count:
+        raise InputError("a style needs at least one frame")
+    images = tuple(map(str, range(count) if names is None else names))
+    if len(images) != count or len(set(images)) != count:
+        raise InputError(f"names has one different name for each of the {count} frames")
+    if groups is not None and len(groups) != count:
+        raise InputError(f"groups has one entry for each of the {count} frames, not {len(groups)}")
+    members: dict[str, list[str]] = {}
+    for image, group in zip(images, () if groups is None else groups):
+        members.setdefault(str(group), []).append(image)
+    for group in members.keys() & set(images):
+        if members[group] != [group]:
+            raise InputError(f"{group!r} names both an image and a group: rename one")
+    return images, {group: tuple(inside) for group, inside in members.items()}
+
+
+def large_enough(names: Sequence[str], pixels: Mapping[str, NDArray[np.int64]]) -> tuple[str, ...]:
+    small = {name: int(pixels[name].sum()) for name in names if pixels[name].sum() < MIN_PIXELS}
+    if small:
+        listed = ", ".join(f"{name} ({count})" for name, count in small.items())
+        message = f"left out of the style, with fewer than {MIN_PIXELS:,} pixels in all: {listed}"
+        warnings.warn(message, SurrealWarning, stacklevel=4)
+    return tuple(name for name in names if name not in small)
+
+
+def looks_of(pictures: Sequence[Measured], rank: Rank) -> list[Look]:
+    looks = []
+    for level, channels in enumerate(live.WIDTHS):
+        means = np.stack([picture.means[level] for picture in pictures])
+        stack = np.stack([picture.covariances[level] for picture in pictures])
+        if rank is None:
+            looks.append(Look(means, Exact(stack)))
+        else:
+            looks.append(Look(means, factor(stack, channels if rank == "adaptive" else rank, live.RIDGE)))
+    return looks

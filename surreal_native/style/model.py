@@ -1,0 +1,83 @@
+"""A style: what each class looks like, in each of a set of real pictures."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from surreal_native.arrays import Floats
+from surreal_native.backend import Backend
+from surreal_native.style.covariances import Exact, Factored
+
+Rank = int | Literal["adaptive"] | None
+
+
+@dataclass(frozen=True)
+class Look:
+    """One class's feature statistics at one level, image by image."""
+
+    means: Floats  # (N, C)
+    covariances: Exact | Factored
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    """Feature statistics of real pictures, class by class. It holds no picture.
+
+    `pixels` and `looks` have an entry for each class, and one named "*" for the whole picture.
+    """
+
+    codec: str
+    rank: Rank
+    classes: tuple[str, ...]
+    images: tuple[str, ...] = field(repr=False)
+    groups: Mapping[str, tuple[str, ...]] = field(repr=False)  # a surgery's name -> its images
+    credit: str = field(repr=False)
+    pixels: Mapping[str, NDArray[np.int64]] = field(repr=False)  # class -> its size in each image
+    looks: Mapping[str, Sequence[Look]] = field(repr=False)  # class -> a look for each level
+
+    @staticmethod
+    def fit(
+        frames: Iterable[ArrayLike],
+        label_maps: Iterable[ArrayLike] | None = None,
+        classes: Mapping[int, str] | None = None,
+        codec: str = "live",
+        rank: Rank = "adaptive",
+        *,
+        names: Sequence[str] | None = None,
+        groups: Sequence[str] | None = None,
+        credit: str = "",
+        backend: Backend = "auto",
+    ) -> "Style":
+        """Measures a style. Frames are read one at a time and may differ in size.
+
+        Args:
+            frames: uint8 (H, W, 3) RGB.
+            label_maps: integer (H, W), one a frame. Without them the style is one of the whole picture.
+            classes: value in the label map -> class; other values are ignored.
+            codec: the network whose features are measured.
+            rank: of the CP decomposition of each class's covariances. "adaptive" is the level's number of channels;
+                None keeps them exact.
+            names: one a frame; "0", "1", ... otherwise.
+            groups: for each frame, the surgery that it comes from.
+            credit: whose pictures these are, and under which licence.
+        """
+        from surreal_native.style.fitting import fit
+
+        return fit(frames, label_maps, classes, codec, rank, names, groups, credit, backend)
+
+    @staticmethod
+    def load(style: str | PathLike[str]) -> "Style":
+        """Reads a bundled style by its name, or a `.style` file."""
+        from surreal_native.style.storage import load
+
+        return load(style)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes one safetensors file, which appears whole or not at all."""
+        from surreal_native.style.storage import save
+
+        save(self, path)

@@ -1,0 +1,93 @@
+"""The `.style` file: one safetensors file, described in docs/formats.md."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from surreal_native.errors import InputError
+from surreal_native.files import replacing
+from surreal_native.style import live
+from surreal_native.style.classes import WHOLE
+from surreal_native.style.covariances import Exact, Factored
+from surreal_native.style.model import Look, Style
+
+VERSION = 1
+METADATA_KEY = "surreal_style"
+BUNDLED = Path(__file__).parent / "bundled"
+
+
+def save(style: Style, path: str | PathLike[str]) -> None:
+    tensors: dict[str, NDArray[Any]] = {}
+    for index, name in enumerate([*style.classes, WHOLE]):
+        tensors[f"{index}.pixels"] = style.pixels[name].astype(np.int64)
+        for level, look in enumerate(style.looks[name], 1):
+            for part, values in {"means": look.means, **vars(look.covariances)}.items():
+                tensors[f"{index}.{level}.{part}"] = np.ascontiguousarray(values, np.float32)
+    metadata = {
+        "version": VERSION,
+        "codec": style.codec,
+        "codec_sha256": live.weights_hash(),
+        "rank": style.rank,
+        "classes": style.classes,
+        "images": style.images,
+        "groups": dict(style.groups),
+        "credit": style.credit,
+    }
+    with replacing(Path(path)) as partial:
+        partial.write_bytes(safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(metadata)}))
+
+
+def load(style: str | PathLike[str]) -> Style:
+    bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
+    path = bundled[style] if isinstance(style, str) and style in bundled else Path(style).expanduser()
+    if not path.is_file():
+        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(bundled)}")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = json.loads((file.metadata() or {})[METADATA_KEY])
+            check_compatible(path, metadata)
+            return assemble(metadata, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    except InputError:
+        raise
+    except (safetensors.SafetensorError, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} is not a SurReal style, or is damaged ({type(error).__name__}: {error})") from None
+
+
+def check_compatible(path: Path, metadata: dict[str, Any]) -> None:
+    if metadata["version"] != VERSION:
+        raise InputError(f"{path} has format version {metadata['version']!r} and this is {VERSION}: upgrade SurReal")
+    if (metadata["codec"], metadata["codec_sha256"]) != (live.NAME, live.weights_hash()):
+        raise InputError(f"{path} was fitted with {metadata['codec']!r} weights that this SurReal lacks: fit it again")
+
+
+def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Style:
+    classes, images = (tuple(map(str, metadata[key])) for key in ("classes", "images"))
+    groups = {group: tuple(members) for group, members in metadata["groups"].items()}
+    if not all(members and set(members) <= set(images) for members in groups.values()):
+        raise ValueError("a group names an image that is not there")
+
+    def tensor(name: str, *shape: int) -> NDArray[Any]:
+        if tensors[name].shape != shape or not np.isfinite(tensors[name]).all():
+            raise ValueError(f"tensor {name} is not a finite array of shape {shape}")
+        return tensors[name]
+
+    def look(prefix: str, channels: int) -> Look:
+        means = tensor(f"{prefix}.means", len(images), channels)
+        if metadata["rank"] is None:
+            return Look(means, Exact(tensor(f"{prefix}.covariances", len(images), channels, channels)))
+        rank = channels if metadata["rank"] == "adaptive" else metadata["rank"]
+        rows = {"z": len(images), "y": channels, "x": channels}
+        return Look(means, Factored(**{part: tensor(f"{prefix}.{part}", count, rank) for part, count in rows.items()}))
+
+    pixels, looks = {}, {}
+    for index, name in enumerate([*classes, WHOLE]):
+        pixels[name] = tensor(f"{index}.pixels", len(images))
+        if pixels[name].min() < 0 or not pixels[name].any():
+            raise ValueError(f"class {name} has no pixels")
+        looks[name] = [look(f"{index}.{level}", channels) for level, channels in enumerate(live.WIDTHS, 1)]
+    return Style(metadata["codec"], metadata["rank"], classes, images, groups, str(metadata["credit"]), pixels, looks)

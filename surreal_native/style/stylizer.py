@@ -1,0 +1,174 @@
+"""Gives each frame of a video a style, class by class."""
+
+import threading
+import warnings
+from collections.abc import Mapping
+from copy import deepcopy
+from numbers import Integral
+from os import PathLike
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number
+from surreal_native.backend import Backend, choose
+from surreal_native.errors import InputError, SurrealWarning
+from surreal_native.style import live
+from surreal_native.style.blend import Weights, blend
+from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
+from surreal_native.style.model import Style
+
+Alpha: TypeAlias = float | Mapping[str, float]
+
+
+class Stylizer:
+    """Label-to-label GWCT with the live codec. Call it with each frame in turn.
+
+    Every argument but `backend` can be set later. A new style, classes, weights, depth or frame size starts afresh, as
+    `reset()` does; a value that is refused leaves the stylizer as it was.
+
+    Args:
+        style: a Style, a bundled style's name or a path.
+        classes: value in the label map -> class. Other values, and classes that the style lacks, keep their look. If
+            no class is the style's, all listed values take the style of the whole picture; with None, all but 0 do.
+        alpha: the strength, from 0 to 1: a number, or {class: number} with 1 for the classes left out.
+        depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too).
+        weights: a number for each style image, {image or group: number}, one such name, or {class: any of those}.
+        smoothing: how much of the past frames' covariances is kept from frame to frame; 0 for no memory.
+    """
+
+    def __init__(
+        self,
+        style: Style | str | PathLike[str],
+        classes: Mapping[int, str] | None = None,
+        alpha: Alpha = 1.0,
+        depth: int = 4,
+        weights: Weights = None,
+        smoothing: float = 0.9,
+        *,
+        backend: Backend = "auto",
+    ) -> None:
+        self.backend = choose(backend)
+        self._codec = live.open_codec(self.backend)
+        self._lock = threading.RLock()  # the codec keeps its buffers, and runs without the GIL
+        self._size: tuple[int, ...] = ()
+        self._warned: set[str] = set()
+        self.depth = depth
+        self.smoothing = smoothing
+        self._configure(style, classes, weights, alpha)
+
+    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None) -> Frame:
+        """The stylized frame, as a new array. Without `classes`, the label map can be left out too."""
+        frame = as_frame(frame)
+        with self._lock:
+            if label_map is None and self._classes is not None:
+                raise InputError("this stylizer has classes, so each frame needs its label map")
+            labels = np.ones(frame.shape[:2], np.uint8) if label_map is None else as_label_map(label_map, frame)
+            if self._classes is None:
+                labels = (labels != 0).view(np.uint8)
+            if frame.shape != self._size:
+                self.reset()
+                self._size = frame.shape
+            return self._codec.stylize(frame, labels, *self._table, self._strengths, self._depth, self._smoothing)
+
+    def reset(self) -> None:
+        """Forgets past frames: call it at a cut."""
+        with self._lock:
+            self._codec.reset()
+
+    @property
+    def style(self) -> Style:
+        return self._style
+
+    @style.setter
+    def style(self, style: Style | str | PathLike[str]) -> None:
+        self._configure(style, self._classes, self._weights, self._alpha)
+
+    @property
+    def classes(self) -> Mapping[int, str] | None:
+        return deepcopy(self._classes)
+
+    @classes.setter
+    def classes(self, classes: Mapping[int, str] | None) -> None:
+        self._configure(self._style, classes, self._weights, self._alpha)
+
+    @property
+    def weights(self) -> Weights:
+        return deepcopy(self._weights)
+
+    @weights.setter
+    def weights(self, weights: Weights) -> None:
+        self._configure(self._style, self._classes, weights, self._alpha)
+
+    @property
+    def alpha(self) -> Alpha:
+        return deepcopy(self._alpha)
+
+    @alpha.setter
+    def alpha(self, alpha: Alpha) -> None:
+        with self._lock:
+            self._strengths = strengths(alpha, self._names, self._style, self._classes)
+            self._alpha = deepcopy(alpha)
+
+    @property
+    def depth(self) -> int:
+        return self._depth
+
+    @depth.setter
+    def depth(self, depth: int) -> None:
+        if not isinstance(depth, Integral) or not 1 <= depth <= len(live.WIDTHS):
+            raise InputError(f"depth is a whole number from 1 to {len(live.WIDTHS)}, not {depth!r}")
+        with self._lock:
+            self._depth = int(depth)
+            self.reset()
+
+    @property
+    def smoothing(self) -> float:
+        return self._smoothing
+
+    @smoothing.setter
+    def smoothing(self, smoothing: float) -> None:
+        self._smoothing = as_number("smoothing", smoothing, 0, 1)
+
+    def _configure(
+        self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha
+    ) -> None:
+        style = style if isinstance(style, Style) else Style.load(style)
+        classes = None if classes is None else as_classes(classes)
+        taken, message = match_classes(style, classes)
+        names = sorted(set(taken.values()))
+        if len(names) > MAX_CLASSES:
+            raise InputError(f"a stylizer has at most {MAX_CLASSES} classes, not {len(names)}")
+        looks = [name if name in style.classes else WHOLE for name in names]
+        means, roots = blend(style, looks, weights)
+        new_strengths = strengths(alpha, names, style, classes)
+        with self._lock:
+            self._codec.set_style(means, roots)
+            self._style, self._classes, self._weights, self._alpha = style, classes, deepcopy(weights), deepcopy(alpha)
+            self._names, self._table, self._strengths = names, ClassTable.of(taken, names), new_strengths
+        if message and message not in self._warned:
+            self._warned.add(message)
+            warnings.warn(message, SurrealWarning, stacklevel=3)
+
+
+def match_classes(style: Style, classes: Mapping[int, str] | None) -> tuple[dict[int, str], str]:
+    """The class that each styled value takes, and what the user should be told about the rest."""
+    if classes is None:
+        return {1: WHOLE}, ""
+    taken = {value: name for value, name in classes.items() if name in style.looks}
+    lacking = ", ".join(sorted(set(classes.values()) - set(taken.values())))
+    if taken or not classes:
+        return taken, lacking and f"the style has no class {lacking}: those labels keep their look"
+    message = f"the style has no class {lacking}, only {', '.join(style.classes)}: using its whole-picture statistics"
+    return {value: name for value, name in classes.items() if value != 0}, message if style.classes else ""
+
+
+def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int, str] | None) -> Floats:
+    if not isinstance(alpha, Mapping):
+        return np.full(len(names), as_number("alpha", alpha, 0, 1), np.float32)
+    for name, value in alpha.items():
+        if name not in style.looks and name not in (classes or {}).values():
+            raise InputError(f"alpha names the class {name!r}; the style has {', '.join(style.classes)}")
+        as_number(f"alpha for {name}", value, 0, 1)
+    return np.array([alpha.get(name, 1) for name in names], np.float32)

@@ -1,0 +1,1 @@
+"""How well the surgical field can be seen (Luo et al. 2018)."""
