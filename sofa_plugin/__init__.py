@@ -1,0 +1,27 @@
+"""Makes a SOFA scene look like real surgery while it runs."""
+
+from sofa_plugin.attachment import Attachment, attach
+from sofa_plugin.camera import Camera
+from sofa_plugin.errors import SceneError
+from sofa_plugin.events import on_reset, on_step
+from sofa_plugin.frame import Frame
+from sofa_plugin.labels import Label
+from sofa_plugin.recording.recorder import Recorder
+from sofa_plugin.settings import Settings
+from sofa_plugin.simulator.host import Node
+from sofa_plugin.simulator.simulation import Simulation
+
+__all__ = [
+    "Attachment",
+    "Camera",
+    "Frame",
+    "Label",
+    "Node",
+    "Recorder",
+    "SceneError",
+    "Settings",
+    "Simulation",
+    "attach",
+    "on_reset",
+    "on_step",
+]

@@ -1,0 +1,1 @@
+"""The meshes, textures and shaders of the cataract scene, all made by code."""

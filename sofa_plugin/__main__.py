@@ -1,0 +1,3 @@
+from sofa_plugin.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,42 @@
+"""A frame's camera, in OpenCV's convention."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+OPENGL_TO_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """x points right, y down and z forward; the centre of the top left pixel is (0, 0).
+
+    A point (x, y, z) in the camera's frame is seen at `matrix @ (x/z, y/z, 1)`, or at `matrix @ (x, y, 1)` if the
+    camera is orthographic.
+    """
+
+    width: int
+    height: int
+    matrix: NDArray[np.float64]  # 3×3
+    world_to_camera: NDArray[np.float64]  # 4×4
+    orthographic: bool
+
+    @classmethod
+    def from_opengl(cls, width: int, height: int, projection: ArrayLike, model_view: ArrayLike) -> "Camera":
+        """From OpenGL's two matrices, each as 16 numbers column by column."""
+        clip = np.reshape(projection, (4, 4)).T @ OPENGL_TO_OPENCV
+        orthographic = bool(clip[3, 2] == 0)
+        to_pixels = np.array([[width / 2, 0, (width - 1) / 2], [0, -height / 2, (height - 1) / 2], [0, 0, 1]])
+        matrix = to_pixels @ clip[np.ix_([0, 1, 3], [0, 1, 3 if orthographic else 2])]
+        return cls(width, height, matrix, OPENGL_TO_OPENCV @ np.reshape(model_view, (4, 4)).T, orthographic)
+
+    def project(self, points: ArrayLike) -> NDArray[np.float64]:
+        """The pixels (..., 2), as (column, row), at which points (..., 3) of the scene are seen."""
+        local = np.asarray(points) @ self.world_to_camera[:3, :3].T + self.world_to_camera[:3, 3]
+        plane = local[..., :2] if self.orthographic else local[..., :2] / local[..., 2:]
+        return plane @ self.matrix[:2, :2].T + self.matrix[:2, 2]
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}

@@ -1,0 +1,70 @@
+"""The `surreal` command."""
+
+import argparse
+import json
+import sys
+import traceback
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from sofa_plugin.cli import doctor, labels, record
+from surreal_native import SurrealError
+
+COMMANDS = {"record": record, "labels": labels, "doctor": doctor}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"surreal: error: {message} (see {self.prog} --help)\n")
+
+
+def make_parser() -> Parser:
+    parser = Parser(prog="surreal", description="Makes a SOFA simulation look like real surgery.")
+    parser.add_argument("--version", action="version", version=version("surreal-sofa"))
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print the result as JSON, for scripts")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = make_parser().parse_args(argv)
+    command = COMMANDS[args.command]
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        try:
+            result = command.run(args)
+        except KeyboardInterrupt:
+            say("interrupted")
+            return 130
+        except Exception as error:
+            say(f"error: {explain(error, getattr(args, 'scene', ''))}")
+            return 1
+    print(json.dumps(result, indent=2) if args.json else command.show(result))
+    return 0 if result.get("ok", True) else 1
+
+
+def say(text: str) -> None:
+    over_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{over_progress_bar}surreal: {' '.join(text.split())}", file=sys.stderr)
+
+
+def explain(error: Exception, scene: str) -> str:
+    """One line for a mistake of the user's or a fault of the machine. A fault of ours keeps its traceback."""
+    if isinstance(error, SurrealError):
+        return str(error)
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}, line {error.lineno}: {error.msg}"
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename).name in (Path(scene).name, f"{scene}.py"):
+            return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory: try a smaller --size"
+    raise error

@@ -1,0 +1,55 @@
+"""Run a scene and write it as a stylized video, with metrics."""
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from sofa_plugin.cli import scene_options
+from sofa_plugin.recording.folder import METRICS, PREVIEW, STREAMS, VIDEO
+from sofa_plugin.recording.recorder import Recorder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    scene_options.add_arguments(parser)
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the recording's folder (default: out/SCENE)")
+    parser.add_argument("--frames", type=scene_options.count, default=180, metavar="N", help="how many (default: 180)")
+    parser.add_argument("--fps", type=float, default=30, metavar="F", help="frames a simulated second (default: 30)")
+    parser.add_argument(
+        "--save",
+        type=scene_options.items,
+        action="extend",
+        default=[],
+        metavar="STREAM,...",
+        help=f"also keep a picture a frame of: {', '.join(STREAMS)}",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace an earlier recording in the folder")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    folder = args.out or Path("out") / Path(args.scene).stem
+    with scene_options.open_simulation(args, fps=args.fps) as simulation:
+        start, visibility = time.perf_counter(), 0.0
+        with Recorder(simulation, folder, args.save, args.overwrite) as recorder:
+            frames = simulation.frames(args.frames)
+            for frame in tqdm(frames, "recording", args.frames, leave=False, unit="frame", delay=1, mininterval=0.5):
+                recorder.write(frame)
+                visibility += frame.visibility.score / args.frames
+    return {
+        "folder": str(folder),
+        "frames": args.frames,
+        "duration": args.frames / args.fps,
+        "visibility": visibility,
+        "frames_per_second": args.frames / (time.perf_counter() - start),
+    }
+
+
+def show(result: dict[str, Any]) -> str:
+    folder = Path(result["folder"])
+    return (
+        f"Recorded {result['frames']} frames ({result['duration']:.1f} s) at {result['frames_per_second']:.1f} a second;"
+        f" mean visibility {result['visibility']:.3f}.\n"
+        + "\n".join(f"  {folder / name}" for name in (VIDEO, PREVIEW, METRICS))
+    )

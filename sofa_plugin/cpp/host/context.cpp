@@ -1,0 +1,108 @@
+#include "host/context.h"
+
+#include <sofa/gl/gl.h>
+// After GLEW, which must come first.
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+namespace surreal {
+namespace {
+
+pid_t driver_process = 0;
+
+struct Driver {
+    EGLDisplay display = EGL_NO_DISPLAY;
+    EGLConfig config = nullptr;
+    EGLContext shared = EGL_NO_CONTEXT;  // SOFA keeps some OpenGL objects in statics, so all scenes share theirs
+};
+
+// GPUs first.
+std::vector<EGLDeviceEXT> devices() {
+    const auto query = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+    const auto describe =
+        reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+    std::vector<EGLDeviceEXT> found(32);
+    EGLint count = 0;
+    if (!query || !describe || !query(EGLint(found.size()), found.data(), &count)) return {};
+    found.resize(count);
+    std::ranges::stable_partition(found, [&](EGLDeviceEXT device) {
+        const char* extensions = describe(device, EGL_EXTENSIONS);
+        return !extensions || !std::strstr(extensions, "EGL_MESA_device_software");
+    });
+    return found;
+}
+
+// Without attributes the profile is the compatibility one, which SOFA's fixed-function drawing needs.
+EGLContext create_context(const Driver& driver) {
+    const EGLenum api = eglQueryAPI();
+    eglBindAPI(EGL_OPENGL_API);
+    const EGLContext context = eglCreateContext(driver.display, driver.config, driver.shared, nullptr);
+    eglBindAPI(api);
+    return context;
+}
+
+const Driver& driver() {
+    static const Driver opened = [] {
+        for (const EGLDeviceEXT device : devices()) {
+            Driver candidate{eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr)};
+            const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_NONE};
+            EGLint configs = 0;
+            if (!eglInitialize(candidate.display, nullptr, nullptr)) continue;
+            if (!eglChooseConfig(candidate.display, wanted, &candidate.config, 1, &configs) || !configs) continue;
+            candidate.shared = create_context(candidate);
+            if (candidate.shared == EGL_NO_CONTEXT) continue;
+            driver_process = getpid();
+            return candidate;
+        }
+        throw NoOpenGL("no EGL driver offers OpenGL: install your GPU's driver, or conda-forge's mesa-llvmpipe");
+    }();
+    if (Context::forked())
+        throw NoOpenGL("OpenGL does not survive a fork: start worker processes with the 'spawn' method");
+    return opened;
+}
+
+}  // namespace
+
+bool Context::forked() { return driver_process && driver_process != getpid(); }
+
+Context::Context() : context_(create_context(driver())) {
+    if (context_ == EGL_NO_CONTEXT) throw NoOpenGL("the EGL driver could not make another OpenGL context");
+    const Current current(*this);
+    glewInit();  // it misses a GLX display and says so, after it has loaded the functions
+    if (!GLEW_VERSION_3_3 || !GLEW_ARB_texture_storage)
+        throw NoOpenGL(renderer() + " lacks OpenGL 3.3: update its driver");
+}
+
+Context::~Context() {
+    if (!forked()) eglDestroyContext(driver().display, context_);
+}
+
+std::string Context::renderer() const {
+    const Current current(*this);
+    return reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+}
+
+Context::Current::Current(const Context& context)
+    : api_(eglQueryAPI()),
+      display_(eglGetCurrentDisplay()),
+      context_(eglGetCurrentContext()),
+      draw_(eglGetCurrentSurface(EGL_DRAW)),
+      read_(eglGetCurrentSurface(EGL_READ)) {
+    const EGLDisplay display = driver().display;
+    eglBindAPI(EGL_OPENGL_API);
+    if (!eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_))
+        throw NoOpenGL("the OpenGL context cannot be used: is another library's context current on this thread?");
+}
+
+Context::Current::~Current() {
+    eglMakeCurrent(driver().display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglBindAPI(api_);
+    if (context_ != EGL_NO_CONTEXT) eglMakeCurrent(display_, draw_, read_, context_);
+}
+
+}  // namespace surreal

@@ -1,0 +1,40 @@
+// The embedded host as a Python module, sofa_plugin._host.
+#include <pybind11/stl.h>
+#include <sofa/version.h>
+
+#include "host/scene.h"
+
+namespace py = pybind11;
+using namespace pybind11::literals;
+
+PYBIND11_MODULE(_host, module) {
+    using namespace surreal;
+    module.attr("sofa_version") = SOFA_VERSION_STR;
+    py::register_exception<NoOpenGL>(module, "NoOpenGL",
+                                     py::module_::import("surreal_native").attr("UnavailableError"));
+    module.def("start_sofa", &start_sofa, "plugin_path"_a, "fallback_data"_a);
+    module.def("renderer", [] { return Context().renderer(); });
+    bind_graph(module);
+
+    // SOFA's messages may quote bytes of a broken file.
+    const auto text = [](const std::string& bytes) { return py::bytes(bytes).attr("decode")("utf-8", "replace"); };
+    py::class_<Message>(module, "Message")
+        .def_readonly("error", &Message::error)
+        .def_property_readonly("source", [text](const Message& message) { return text(message.source); })
+        .def_property_readonly("text", [text](const Message& message) { return text(message.text); });
+
+    py::class_<Scene>(module, "Scene")
+        .def(py::init<int, int, std::vector<std::string>>(), "width"_a, "height"_a, "search_paths"_a)
+        .def("load", &Scene::load, "path"_a)
+        .def("build", &Scene::build, "create"_a)
+        .def("init", &Scene::init)
+        .def("use_camera", &Scene::use_camera, "camera"_a, "fit"_a)
+        .def("step", &Scene::step, "dt"_a, "count"_a)
+        .def("reset", &Scene::reset)
+        .def("draw", &Scene::draw)
+        .def("close", &Scene::close)
+        .def("root", &Scene::root)
+        .def("cameras", &Scene::cameras)
+        .def("read_pixels", &Scene::read_pixels)
+        .def("take_messages", &Scene::take_messages);
+}

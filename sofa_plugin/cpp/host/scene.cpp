@@ -1,0 +1,260 @@
+#include "host/scene.h"
+
+#include <sofa/core/ObjectFactory.h>
+#include <sofa/core/visual/VisualParams.h>
+#include <sofa/helper/logging/MessageHandler.h>
+#include <sofa/helper/system/FileRepository.h>
+#include <sofa/helper/system/PluginManager.h>
+#include <sofa/simpleapi/SimpleApi.h>
+#include <sofa/simulation/Simulation.h>
+#include <sofa/simulation/graph/init.h>
+
+#include <mutex>
+
+namespace py = pybind11;
+
+namespace surreal {
+namespace {
+
+namespace logging = sofa::helper::logging;
+namespace nodes = sofa::simulation::node;
+using sofa::component::visual::BaseCamera;
+using sofa::core::visual::VisualParams;
+using sofa::helper::system::DataRepository;
+
+// SOFA's search paths, log and drawing parameters are global, so one scene is active at a time.
+std::mutex sofa_mutex;
+thread_local bool inside_sofa = false;
+
+class Log final : public logging::MessageHandler {
+  public:
+    void send_to(std::vector<Message>* messages) {
+        const std::lock_guard lock(mutex_);
+        messages_ = messages;
+    }
+
+    void process(logging::Message& message) override {
+        const std::lock_guard lock(mutex_);
+        if (!messages_ || message.type() < logging::Message::Warning) return;
+        messages_->push_back({message.type() >= logging::Message::Error, message.sender(), message.messageAsString()});
+    }
+
+  private:
+    std::mutex mutex_;
+    std::vector<Message>* messages_ = nullptr;
+};
+
+Log& log = *new Log;  // SOFA still logs while the process exits
+
+// For scenes that bring no light: a lamp just above and to the left of the camera.
+void set_headlamp() {
+    const GLfloat direction[] = {-0.25f, 0.35f, 1, 0}, ambient[] = {0.4f, 0.4f, 0.4f, 1},
+                  white[] = {0.9f, 0.9f, 0.9f, 1};
+    glLightfv(GL_LIGHT0, GL_POSITION, direction);
+    glLightfv(GL_LIGHT0, GL_AMBIENT, ambient);
+    glLightfv(GL_LIGHT0, GL_DIFFUSE, white);
+    glLightfv(GL_LIGHT0, GL_SPECULAR, white);
+    glEnable(GL_LIGHT0);
+}
+
+}  // namespace
+
+void start_sofa(const std::string& plugin_path, const std::string& fallback_data) {
+    logging::MessageDispatcher::clearHandlers();
+    logging::MessageDispatcher::addHandler(&log);
+    sofa::simulation::graph::init();
+    DataRepository.addLastPath(fallback_data);
+    for (const char* name : {"Sofa.Component", "Sofa.GL.Component"})
+        if (!sofa::simpleapi::importPlugin(name)) throw std::runtime_error(std::string("SOFA cannot load ") + name);
+    auto& plugins = sofa::helper::system::PluginManager::getInstance();
+    std::ostringstream reason;
+    plugins.loadPluginByPath(plugin_path, &reason);
+    if (!sofa::core::ObjectFactory::getInstance()->registerObjectsFromPlugin("SurReal"))
+        throw std::runtime_error("SOFA cannot load " + plugin_path + ": " + reason.str());
+}
+
+// Points SOFA's globals and OpenGL at one scene while it lives.
+class Scene::Active {
+  public:
+    explicit Active(Scene& scene) : lock_(sofa_mutex, std::defer_lock) {
+        if (inside_sofa) throw std::runtime_error("a simulation cannot be stepped, drawn or closed from a callback");
+        if (Context::forked()) throw NoOpenGL("a simulation cannot be used in a forked process: open it there instead");
+        {
+            const py::gil_scoped_release release;
+            lock_.lock();
+        }
+        if (!scene.context_) throw std::runtime_error("this simulation is closed");
+        current_.emplace(*scene.context_);
+        scene.target_.bind(GL_FRAMEBUFFER, scene.width_, scene.height_);
+        paths_ = DataRepository.getPaths();
+        for (auto path = scene.search_paths_.rbegin(); path != scene.search_paths_.rend(); ++path)
+            DataRepository.addFirstPath(*path);
+        VisualParams& params = *VisualParams::defaultInstance();
+        params.drawTool() = scene.draw_tool_.get();
+        params.setSupported(sofa::core::visual::API_OpenGL);
+        params.displayFlags() = sofa::core::visual::DisplayFlags()
+                                    .setShowAll(false)
+                                    .setShowWireFrame(false)
+                                    .setShowNormals(false)
+                                    .setShowVisualModels(true);
+        log.send_to(&scene.messages_);
+        inside_sofa = true;
+    }
+
+    ~Active() {
+        inside_sofa = false;
+        log.send_to(nullptr);
+        VisualParams::defaultInstance()->drawTool() = nullptr;
+        DataRepository.clear();
+        for (const std::string& path : paths_) DataRepository.addLastPath(path);
+    }
+
+  private:
+    std::unique_lock<std::mutex> lock_;
+    std::optional<Context::Current> current_;
+    std::vector<std::string> paths_;
+};
+
+Scene::Scene(int width, int height, std::vector<std::string> search_paths)
+    : width_(width),
+      height_(height),
+      search_paths_(std::move(search_paths)),
+      context_(std::in_place),
+      draw_tool_(std::make_unique<sofa::gl::DrawToolGL>()) {}
+
+Scene::~Scene() {
+    try {
+        close();
+    } catch (...) {  // it cannot be made current, and freeing its OpenGL objects would free someone else's
+        new std::tuple(std::move(graph_), std::move(root_), std::move(camera_), std::move(draw_tool_));
+    }
+}
+
+void Scene::close() {
+    if (!context_) return;
+    {
+        const Active active(*this);
+        nodes::unload(root_);
+        camera_.reset();
+        root_.reset();
+        graph_.reset();
+        draw_tool_.reset();
+        target_.release();
+    }
+    context_.reset();
+}
+
+// Does SOFA's work without the GIL, and then raises what a callback raised meanwhile.
+template <class Work>
+void Scene::run(const Work& work) {
+    const Active active(*this);
+    {
+        const py::gil_scoped_release release;
+        work();
+    }
+    if (graph_->failure) std::rethrow_exception(std::exchange(graph_->failure, nullptr));
+}
+
+sofa::simulation::Node* Scene::node() const {
+    if (!root_) throw std::runtime_error(context_ ? "SOFA could not load the scene" : "this simulation is closed");
+    return root_.get();
+}
+
+void Scene::load(const std::string& path) {
+    const Active active(*this);  // with the GIL: SOFA changes the working directory while it loads
+    root_ = nodes::load(path);
+}
+
+void Scene::build(const py::function& create) {
+    const Active active(*this);
+    if (!root_) root_ = sofa::core::objectmodel::New<sofa::simulation::Node>("root");
+    create(root());
+}
+
+void Scene::init() {
+    run([&] { nodes::initRoot(node()); });
+    // Drawing half-made components can crash.
+    if (std::ranges::any_of(messages_, &Message::error)) return;
+    run([&] { nodes::initTextures(node()); });
+}
+
+py::object Scene::root() const { return handle_of(graph_, node()); }
+
+py::list Scene::cameras() const {
+    py::list found;
+    for (BaseCamera* camera : node()->getTreeObjects<BaseCamera>()) found.append(handle_of(graph_, camera));
+    return found;
+}
+
+void Scene::use_camera(const py::handle& camera, bool fit) {
+    camera_ = &dynamic_cast<BaseCamera&>(thing_of(camera));
+    camera_->setViewport(width_, height_);
+    if (!fit) return;
+    const sofa::type::BoundingBox& box = node()->f_bbox.getValue();
+    camera_->setBoundingBox(box.minBBox(), box.maxBBox());
+    camera_->setDefaultView(node()->getGravity());
+    // That view suits a square window; in a narrow one the camera steps back.
+    const double back = std::max(1.0, double(height_) / width_);
+    camera_->d_position.setValue(camera_->getLookAt() + (camera_->getPosition() - camera_->getLookAt()) * back);
+}
+
+void Scene::step(double dt, int count) {
+    run([&] {
+        for (int i = 0; i < count && !graph_->failure; ++i) nodes::animate(node(), dt);
+        nodes::updateVisual(node());
+    });
+}
+
+void Scene::reset() {
+    run([&] {
+        nodes::reset(node());
+        nodes::updateVisual(node());
+    });
+}
+
+void Scene::set_up_view(VisualParams& params) {
+    const sofa::type::BoundingBox& box = node()->f_bbox.getValue();
+    if (box.isValid()) camera_->setBoundingBox(box.minBBox(), box.maxBBox());
+    double projection[16], model_view[16];
+    camera_->getOpenGLProjectionMatrix(projection);
+    camera_->getOpenGLModelViewMatrix(model_view);
+
+    glViewport(0, 0, width_, height_);
+    glMatrixMode(GL_PROJECTION);
+    glLoadMatrixd(projection);
+    glMatrixMode(GL_MODELVIEW);
+    glLoadIdentity();
+    set_headlamp();
+    glLoadMatrixd(model_view);
+
+    params.viewport() = {0, 0, width_, height_};
+    params.zNear() = camera_->getZNear();
+    params.zFar() = camera_->getZFar();
+    params.sceneBBox() = box;
+    params.setProjectionMatrix(projection);
+    params.setModelViewMatrix(model_view);
+}
+
+void Scene::draw() {
+    if (!camera_) throw std::runtime_error(context_ ? "no camera was chosen" : "this simulation is closed");
+    run([&] {
+        VisualParams& params = *VisualParams::defaultInstance();
+        set_up_view(params);
+        glClearColor(0, 0, 0, 1);
+        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+        glEnable(GL_DEPTH_TEST);
+        glDepthFunc(GL_LEQUAL);
+        glEnable(GL_LIGHTING);
+        nodes::draw(&params, node());
+    });
+}
+
+py::array_t<uint8_t> Scene::read_pixels() {
+    const Active active(*this);
+    const SavedState state;
+    py::array_t<uint8_t> pixels({height_, width_, 3});
+    glReadPixels(0, 0, width_, height_, GL_RGB, GL_UNSIGNED_BYTE, pixels.mutable_data());
+    return pixels[py::slice(std::nullopt, std::nullopt, -1)].attr("copy")();
+}
+
+}  // namespace surreal

@@ -1,0 +1,43 @@
+// The capture component: after SOFA has drawn a frame, it reads it, hands it over, and shows what comes back.
+#pragma once
+
+#include <sofa/core/visual/VisualManager.h>
+
+#include "plugin/label_pass.h"
+
+namespace surreal {
+
+class SurrealCapture : public sofa::core::visual::VisualManager {
+  public:
+    SOFA_CLASS(SurrealCapture, sofa::core::visual::VisualManager);
+
+    void init() override;
+    void cleanup() override;
+    void postDrawScene(sofa::core::visual::VisualParams* params) override;
+
+  protected:
+    SurrealCapture();
+
+  private:
+    template <class T>
+    using Values = sofa::Data<sofa::type::vector<T>>;
+    using Viewport = std::array<GLint, 4>;
+
+    void read_color(const Viewport& viewport);
+    void write_color(const Viewport& viewport);
+
+    Values<std::string> d_groups, d_opaque, d_labelPaths, d_seeThrough;
+    Values<int> d_shape;
+    Values<unsigned char> d_color;
+    Values<unsigned short> d_labels;
+    Values<float> d_depth;
+    Values<double> d_projection, d_modelView;
+    sofa::SingleLink<SurrealCapture, sofa::core::objectmodel::BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target;
+
+    LabelTable table_;
+    LabelPass label_pass_;
+    Framebuffer copy_{GL_RGBA8};
+    std::vector<uint32_t> rgba_;
+};
+
+}  // namespace surreal

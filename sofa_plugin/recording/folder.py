@@ -1,0 +1,66 @@
+"""A recording's folder: which files in it are ours, and that no other run writes there."""
+
+import fcntl
+import os
+from pathlib import Path
+
+from surreal_native import InputError
+
+STREAMS = {"raw": ".png", "stylized": ".png", "labels": ".png", "depth": ".tiff"}
+MANIFEST, VIDEO, METRICS, CAMERAS, PREVIEW = (
+    "manifest.json",
+    "stylized.mp4",
+    "metrics.csv",
+    "cameras.csv",
+    "preview.png",
+)
+
+
+class Folder:
+    """Made, tried and locked at once, so that a run fails before its work. Nothing is removed until `clear()`."""
+
+    def __init__(self, path: Path, overwrite: bool) -> None:
+        self.path = path
+        self._made = not path.exists()
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            if not os.access(path, os.W_OK | os.X_OK):
+                raise PermissionError(0, "Permission denied")
+            self._lock = os.open(path, os.O_RDONLY)
+        except OSError as error:
+            reason = "it is a file" if path.is_file() else error.strerror
+            raise InputError(f"cannot write to the folder {path} ({reason}): choose another with --out") from None
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise InputError(f"another run is recording into {path}: wait for it, or choose another folder") from None
+        if not overwrite and (existing := self._files()):
+            os.close(self._lock)
+            raise InputError(f"{existing[0]} exists: choose another folder with --out, or replace it with --overwrite")
+
+    def frame_path(self, stream: str, index: int) -> Path:
+        return self.path / stream / f"{index:06d}{STREAMS[stream]}"
+
+    def clear(self) -> None:
+        """Removes an earlier recording, its manifest first, and nothing else."""
+        for path in self._files():
+            path.unlink()
+        for stream in STREAMS:
+            remove_if_empty(self.path / stream)
+
+    def release(self) -> None:
+        if self._made:
+            remove_if_empty(self.path)
+        os.close(self._lock)
+
+    def _files(self) -> list[Path]:
+        named = [self.path / name for name in (MANIFEST, VIDEO, METRICS, CAMERAS, PREVIEW)]
+        frames = [path for stream, suffix in STREAMS.items() for path in self.path.glob(f"{stream}/*{suffix}")]
+        numbered = [path for path in frames if path.stem.isdigit() and len(path.stem) >= 6]
+        return [path for path in named if os.path.lexists(path)] + numbered
+
+
+def remove_if_empty(folder: Path) -> None:
+    if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+        folder.rmdir()

@@ -1,0 +1,36 @@
+"""H.264 in a fragmented MP4: it plays in a browser, and up to its last fragment if the run is cut short."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
+
+
+class VideoWriter:
+    def __init__(self, path: Path, width: int, height: int, fps: float) -> None:
+        import av
+
+        self._padding = ((0, height % 2), (0, width % 2), (0, 0))  # 4:2:0 needs even sizes
+        fragments = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+        self._container = av.open(str(path.absolute()), "w", "mp4", options=fragments)
+        # Without B-frames the first frame is at time 0; a key frame a second starts a new fragment.
+        options = {"preset": "veryfast", "crf": "18", "bf": "0", "g": str(max(1, round(fps)))}
+        self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
+        self._stream.width, self._stream.height = width + width % 2, height + height % 2
+        self._stream.pix_fmt = "yuv420p"
+        context = self._stream.codec_context
+        context.colorspace = context.color_primaries = context.color_trc = BT709
+
+    def write(self, picture: NDArray[np.uint8]) -> None:
+        import av
+
+        even = np.pad(picture, self._padding, "edge") if np.any(self._padding) else picture
+        frame = av.VideoFrame.from_numpy_buffer(even, "rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
+        self._container.mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        with self._container:
+            self._container.mux(self._stream.encode(None))

@@ -1,0 +1,47 @@
+"""The one list of settings, from which `attach`, `Simulation` and the command line take theirs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from os import PathLike
+from typing import Any
+
+from surreal_native import Alpha, Backend, InputError, Style, Weights
+
+
+def setting(default: Any, help_text: str) -> Any:
+    return field(default_factory=lambda: default, metadata={"help": help_text})
+
+
+@dataclass(frozen=True)
+class Settings:
+    style: str | PathLike[str] | Style = setting("cataract", "a bundled style's name or a .style file")
+    classes: Mapping[str, str] = setting({}, "the class of the labels at a path or pattern; the last match counts")
+    alpha: Alpha = setting(1.0, "the style's strength from 0 to 1, for all classes or class by class")
+    weights: Weights = setting(None, "which of the style's images or surgeries to use, and how much of each")
+    depth: int = setting(4, "how many levels are stylized, from 1 (colour) to 4 (coarser texture too)")
+    smoothing: float = setting(0.9, "how much of past frames' statistics is kept, from 0 to 1")
+    groups: Sequence[str] = setting((), "paths of nodes whose models share one label")
+    opaque: Sequence[str] = setting((), "paths of see-through models that get labels and depth all the same")
+    units: str = setting("scene units", "what a length of 1 is in the scene, such as mm")
+    backend: Backend = setting("auto", "auto, cpu or python")
+
+    def __post_init__(self) -> None:
+        pairs = self.classes.items() if isinstance(self.classes, Mapping) else [(None, None)]
+        if not all(isinstance(text, str) and text for pair in pairs for text in pair):
+            raise InputError(f"classes maps paths to classes, as in {{'/Liver/*': 'sclera'}}, not {self.classes!r}")
+        object.__setattr__(self, "classes", dict(self.classes))
+        for name in ("groups", "opaque"):
+            paths = getattr(self, name)
+            paths = [paths] if isinstance(paths, str) else paths
+            object.__setattr__(self, name, tuple("/" + path.strip("/") for path in paths))
+
+    def updated(self, **changes: Any) -> "Settings":
+        """With a user's changes on top. Classes add to those here; a new style drops what was meant for the old one."""
+        known = [entry.name for entry in fields(self)]
+        for name in changes.keys() - known:
+            raise InputError(f"there is no setting {name!r}; there are {', '.join(known)}")
+        if changes.get("style", self.style) != self.style:
+            changes = {"weights": None, "alpha": 1.0 if isinstance(self.alpha, Mapping) else self.alpha, **changes}
+        new = replace(self, **changes)
+        kept = {pattern: name for pattern, name in self.classes.items() if pattern not in new.classes}
+        return replace(new, classes=kept | dict(new.classes))

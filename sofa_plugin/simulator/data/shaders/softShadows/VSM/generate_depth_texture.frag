@@ -1,0 +1,2 @@
+// See the vertex shader.
+void main() { gl_FragColor = vec4(1.0); }

@@ -1,0 +1,155 @@
+"""A scene that runs without a display, frame by frame."""
+
+import itertools
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sofa_plugin.attachment import attach
+from sofa_plugin.errors import SceneError
+from sofa_plugin.frame import Frame
+from sofa_plugin.labels import Label
+from sofa_plugin.settings import Settings
+from sofa_plugin.simulator.host import Node, host
+from sofa_plugin.simulator.messages import describe, raise_errors
+from sofa_plugin.simulator.sources import SceneSpec, Source
+from sofa_plugin.simulator.viewpoint import CameraSpec, add_camera
+from surreal_native import InputError, SurrealWarning
+from surreal_native.arrays import as_number, check_size
+
+Folder = str | PathLike[str]
+
+
+class Simulation:
+    """Loads a scene into real SOFA, and steps, draws and stylizes it. Use it in a `with` block.
+
+    Args:
+        scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
+        size: the frames' width and height.
+        seed: passed to `createScene` if that takes a `seed`.
+        fps: frames a simulated second. The scene's time step is shortened, if need be, to fit a whole number of times.
+        camera: the name of one of the scene's, a .view file, or (x, y, z, x, y, z[, degrees]): from where, to where.
+        data: folders in which SOFA looks for meshes, textures and shaders, after the scene's own.
+        arguments: more keyword arguments for `createScene`.
+        settings: any of the `Settings`, on top of those that the scene gives to `attach`.
+    """
+
+    def __init__(
+        self,
+        scene: SceneSpec = "cataract",
+        size: tuple[int, int] = (1280, 720),
+        seed: int = 0,
+        *,
+        fps: float = 30,
+        camera: CameraSpec = None,
+        data: Folder | Sequence[Folder] = (),
+        arguments: Mapping[str, Any] | None = None,
+        **settings: Any,
+    ) -> None:
+        if np.shape(size) != (2,) or not all(isinstance(length, Integral) for length in size):
+            raise InputError(f"size is (width, height) in pixels, not {size!r}")
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed is a whole number from 0 up, not {seed!r}")
+        check_size(*size)
+        self.size, self.seed = (int(size[0]), int(size[1])), int(seed)
+        self.fps = as_number("fps", fps, 0.01, 1000)
+        self.arguments = dict(arguments or {})
+        source = Source.find(scene)
+        self.name = source.name
+        self._count = 0  # of frames since the start or the last reset
+        self._warned: set[str] = set()
+        self._scene = host().Scene(*self.size, search_paths(source, data))
+        try:
+            self._start(source, camera, settings)
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self, source: Source, camera: CameraSpec, settings: Mapping[str, Any]) -> None:
+        source.load(self._scene, self.seed, self.arguments)
+        raise_errors(self.name, self._scene.take_messages())
+        self.attachment = attach(self.root, **settings)
+        viewpoint = add_camera(self._scene, camera, source.path)
+        if not self.root.getDt() > 0:
+            raise SceneError(f"{self.name}: the root's dt must be above 0")
+        self.steps_per_frame = max(1, math.ceil(1 / (self.fps * self.root.getDt()) - 1e-4))
+        self.dt = 1 / (self.fps * self.steps_per_frame)
+        self.root.findData("dt").value = self.dt
+        self._scene.init()
+        raise_errors(self.name, self._scene.take_messages())
+        self._scene.use_camera(*viewpoint)
+
+    @property
+    def root(self) -> Node:
+        """The scene graph, to read or change between frames."""
+        return self._scene.root()
+
+    @property
+    def settings(self) -> Settings:
+        return self.attachment.settings
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """What the ids in the frames so far stand for."""
+        if self.attachment.frame is None:
+            self._scene.draw()
+            self.attachment.pipeline.reset()
+        return self.attachment.labels
+
+    def frames(self, count: int | None = None) -> Iterator[Frame]:
+        """The next `count` frames, or frames without end. The very first shows the scene before any step."""
+        for _ in itertools.count() if count is None else range(count):
+            if self._count:
+                self._scene.step(self.dt, self.steps_per_frame)
+            self._count += 1
+            self._scene.draw()
+            frame = self.attachment.frame
+            if frame is None:
+                raise SceneError(f"{self.name}: the scene's own visual loop does not call the capture component")
+            self._report(frame)
+            yield frame
+
+    def reset(self) -> None:
+        """Takes the scene back to its start."""
+        self._scene.reset()
+        self._count = 0
+
+    def read_viewport(self) -> NDArray[np.uint8]:
+        """What OpenGL's framebuffer holds after the last draw: what a window would show."""
+        return self._scene.read_pixels()
+
+    def close(self) -> None:
+        self._scene.close()
+
+    def __enter__(self) -> "Simulation":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _report(self, frame: Frame) -> None:
+        problems = {message.source: describe(message) for message in self._scene.take_messages() if message.error}
+        if not frame.labels.max():
+            problems["no labels"] = "nothing is in the camera's view"
+        elif not frame.raw.max():
+            problems["black"] = "the frame is black: the scene's lights do not reach what the camera sees"
+        for kind in sorted(problems.keys() - self._warned):
+            warnings.warn(f"at {frame.time:.3f} s, {problems[kind]}", SurrealWarning, stacklevel=3)
+        self._warned.update(problems)
+
+
+def search_paths(source: Source, data: Folder | Sequence[Folder]) -> list[str]:
+    folders = [
+        Path(folder).expanduser().absolute() for folder in ([data] if isinstance(data, str | PathLike) else data)
+    ]
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"there is no data folder {folder}")
+    return [str(folder) for folder in ([source.path.parent] if source.path else []) + folders]
