@@ -48,8 +48,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 def show(result: dict[str, Any]) -> str:
     folder = Path(result["folder"])
-    return (
-        f"Recorded {result['frames']} frames ({result['duration']:.1f} s) at {result['frames_per_second']:.1f} a second;"
-        f" mean visibility {result['visibility']:.3f}.\n"
-        + "\n".join(f"  {folder / name}" for name in (VIDEO, PREVIEW, METRICS))
+    summary = (
+        "Recorded {frames} frames ({duration:.1f} s), {frames_per_second:.1f} a second; visibility {visibility:.2f}."
     )
+    return "\n  ".join([summary.format(**result), *(str(folder / name) for name in (VIDEO, PREVIEW, METRICS))])

@@ -73,7 +73,7 @@ class Recorder:
                 if self._camera is not None:
                     self._write_manifest(self._camera, whole)
         if finished and self.count and not whole:
-            raise SceneError("every frame is black or empty: check the scene's lights, or point --camera at it")
+            raise SceneError("every frame is black or empty of labels: check the scene's lights, --camera and --opaque")
 
     def __enter__(self) -> "Recorder":
         return self

@@ -20,7 +20,7 @@ from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.host import Node, host
 from sofa_plugin.simulator.messages import describe, raise_errors
 from sofa_plugin.simulator.sources import SceneSpec, Source
-from sofa_plugin.simulator.viewpoint import CameraSpec, add_camera
+from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
 from surreal_native import InputError, SurrealWarning
 from surreal_native.arrays import as_number, check_size
 
@@ -76,7 +76,7 @@ class Simulation:
         source.load(self._scene, self.seed, self.arguments)
         raise_errors(self.name, self._scene.take_messages())
         self.attachment = attach(self.root, **settings)
-        viewpoint = add_camera(self._scene, camera, source.path)
+        viewpoint = Viewpoint(self._scene, camera, source.path)
         if not self.root.getDt() > 0:
             raise SceneError(f"{self.name}: the root's dt must be above 0")
         self.steps_per_frame = max(1, math.ceil(1 / (self.fps * self.root.getDt()) - 1e-4))
@@ -84,7 +84,7 @@ class Simulation:
         self.root.findData("dt").value = self.dt
         self._scene.init()
         raise_errors(self.name, self._scene.take_messages())
-        self._scene.use_camera(*viewpoint)
+        viewpoint.use()
 
     @property
     def root(self) -> Node:
@@ -98,7 +98,7 @@ class Simulation:
     @property
     def labels(self) -> tuple[Label, ...]:
         """What the ids in the frames so far stand for."""
-        if self.attachment.frame is None:
+        if not self.attachment.labels:
             self._scene.draw()
             self.attachment.pipeline.reset()
         return self.attachment.labels
@@ -109,10 +109,11 @@ class Simulation:
             if self._count:
                 self._scene.step(self.dt, self.steps_per_frame)
             self._count += 1
+            before = self.attachment.frame
             self._scene.draw()
             frame = self.attachment.frame
-            if frame is None:
-                raise SceneError(f"{self.name}: the scene's own visual loop does not call the capture component")
+            if frame is None or frame is before:
+                raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
             self._report(frame)
             yield frame
 
@@ -137,7 +138,9 @@ class Simulation:
     def _report(self, frame: Frame) -> None:
         problems = {message.source: describe(message) for message in self._scene.take_messages() if message.error}
         if not frame.labels.max():
-            problems["no labels"] = "nothing is in the camera's view"
+            glass = "only see-through models are in view, and they have no labels: name them with --opaque"
+            see_through = frame.raw.any() and any(label.see_through for label in self.labels)
+            problems["no labels"] = glass if see_through else "nothing is in the camera's view"
         elif not frame.raw.max():
             problems["black"] = "the frame is black: the scene's lights do not reach what the camera sees"
         for kind in sorted(problems.keys() - self._warned):

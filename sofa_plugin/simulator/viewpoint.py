@@ -1,8 +1,8 @@
 """Which camera looks at the scene: the user's, the scene's own, that of its .view file, or one that sees it all."""
 
 import math
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,47 +10,61 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from surreal_native import InputError
+from surreal_native import InputError, SurrealWarning
 
 CameraSpec: TypeAlias = str | PathLike[str] | Sequence[float] | None
 
 
-@dataclass(frozen=True)
 class Viewpoint:
-    """A camera of the scene's own, or the Data for a new one. With neither, a new one is fitted to the scene."""
+    """Made before SOFA's init, since it may add cameras; `use()` it afterwards."""
 
-    own: Any = None
-    data: dict[str, Any] = field(default_factory=dict)
-
-
-def add_camera(scene: Any, wanted: CameraSpec, scene_path: Path | None) -> tuple[Any, bool]:
-    """The camera to use, and whether it has yet to be fitted to the scene. Call it before SOFA's init."""
-    view = choose(scene.cameras(), wanted, scene_path)
-    camera = view.own or scene.root().addObject("InteractiveCamera", name="SurrealCamera", **view.data)
-    # SOFA turns an orientation into a point to look at and back again, which loses it at the default distance of 0.
-    if not camera.findData("distance").value:
-        camera.findData("distance").value = 1
-    return camera, not is_placed(camera)
-
-
-def choose(cameras: Sequence[Any], wanted: CameraSpec, scene_path: Path | None) -> Viewpoint:
-    if wanted is None:
+    def __init__(self, scene: Any, wanted: CameraSpec, scene_path: Path | None) -> None:
+        self._scene = scene
+        self._view_file: Path | None = None
+        self._spare = None
+        cameras = scene.cameras()
         placed = [camera for camera in cameras if is_placed(camera)]
-        if placed:
-            return Viewpoint(next((camera for camera in placed if camera.findData("activated").value), placed[0]))
         views = [Path(f"{scene_path}{suffix}") for suffix in (".view", ".qglviewer.view") if scene_path]
-        return next((read_view(path) for path in views if path.is_file()), Viewpoint())
-    if not isinstance(wanted, str | PathLike):
-        return look_at(wanted)
-    for camera in cameras:
-        if wanted in (camera.getName(), camera.getPathName()):
-            return Viewpoint(camera)
-    if Path(wanted).is_file():
-        return read_view(Path(wanted))
-    names = ", ".join(camera.getName() for camera in cameras) or "none"
-    raise InputError(
-        f"camera {str(wanted)!r} is not a .view file, X,Y,Z,X,Y,Z or a camera of the scene (it has {names})"
-    )
+        if wanted is not None:
+            self._camera = self._named(wanted, cameras)
+        elif placed:
+            self._camera = next((camera for camera in placed if camera.findData("activated").value), placed[0])
+        else:
+            self._view_file = next((path for path in views if path.is_file()), None)
+            self._camera = self._add(read_view(self._view_file)) if self._view_file else self._add({})
+            self._spare = self._add({}) if self._view_file else None
+        self._fit = not is_placed(self._camera)
+        # SOFA turns an orientation into a point to look at and back again, which loses it at the default distance, 0.
+        if not self._camera.findData("distance").value:
+            self._camera.findData("distance").value = 1
+
+    def use(self) -> None:
+        self._scene.use_camera(self._camera, self._fit)
+        # Many .view files are older than their scene, or were saved in an earlier convention.
+        if self._view_file and not self._sees_anything():
+            warnings.warn(f"{self._view_file} looks past the scene, so it is not used", SurrealWarning, stacklevel=1)
+            self._scene.use_camera(self._spare, True)
+
+    def _sees_anything(self) -> bool:
+        capturing = self._scene.root().getObject("SurrealCapture").findData("enable")
+        capturing.value = False
+        self._scene.draw()
+        capturing.value = True
+        return bool(self._scene.read_pixels().any())
+
+    def _add(self, data: dict[str, Any]) -> Any:
+        return self._scene.root().addObject("InteractiveCamera", **data)
+
+    def _named(self, wanted: str | PathLike[str] | Sequence[float], cameras: Sequence[Any]) -> Any:
+        if not isinstance(wanted, str | PathLike):
+            return self._add(look_at(wanted))
+        for camera in cameras:
+            if wanted in (camera.getName(), camera.getPathName()):
+                return camera
+        if Path(wanted).is_file():
+            return self._add(read_view(Path(wanted)))
+        names = ", ".join(camera.getName() for camera in cameras) or "none"
+        raise InputError(f"camera {str(wanted)!r} is no .view file, X,Y,Z,X,Y,Z or camera of the scene's ({names})")
 
 
 def is_placed(camera: Any) -> bool:
@@ -58,7 +72,7 @@ def is_placed(camera: Any) -> bool:
     return bool(position or (target and orientation) or camera.getClassName() == "RecordedCamera")
 
 
-def look_at(numbers: Sequence[float]) -> Viewpoint:
+def look_at(numbers: Sequence[float]) -> dict[str, Any]:
     position, target, field_of_view = list(numbers[:3]), list(numbers[3:6]), numbers[6] if len(numbers) == 7 else 45
     if (
         len(numbers) not in (6, 7)
@@ -67,10 +81,10 @@ def look_at(numbers: Sequence[float]) -> Viewpoint:
         or not 0 < field_of_view < 180
     ):
         raise InputError("a camera is X,Y,Z of its position, X,Y,Z of another point to look at, and optionally degrees")
-    return Viewpoint(data={"position": position, "lookAt": target, "fieldOfView": field_of_view})
+    return {"position": position, "lookAt": target, "fieldOfView": field_of_view}
 
 
-def read_view(path: Path) -> Viewpoint:
+def read_view(path: Path) -> dict[str, Any]:
     """SOFA's GUIs save a view as XML, and used to save a position and a quaternion as plain numbers."""
     try:
         text = path.read_text("utf-8-sig").strip()
@@ -85,4 +99,4 @@ def read_view(path: Path) -> Viewpoint:
     except (ElementTree.ParseError, KeyError, ValueError):
         raise InputError(f"{path} is not a SOFA view: it needs a position (3 numbers) and an orientation (4)") from None
     optics = {name: saved[name] for name in ("fieldOfView", "distance", "projectionType") if name in saved}
-    return Viewpoint(data={"position": position, "orientation": orientation / np.linalg.norm(orientation), **optics})
+    return {"position": position, "orientation": orientation / np.linalg.norm(orientation), **optics}

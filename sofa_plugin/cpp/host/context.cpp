@@ -74,6 +74,8 @@ Context::Context() : context_(create_context(driver())) {
     if (context_ == EGL_NO_CONTEXT) throw NoOpenGL("the EGL driver could not make another OpenGL context");
     const Current current(*this);
     glewInit();  // it misses a GLX display and says so, after it has loaded the functions
+    // SOFA calls this for any geometry shader, without asking whether the driver has it. Mesa does not.
+    if (!glProgramParameteriEXT) glProgramParameteriEXT = [](GLuint, GLenum, GLint) {};
     if (!GLEW_VERSION_3_3 || !GLEW_ARB_texture_storage)
         throw NoOpenGL(renderer() + " lacks OpenGL 3.3: update its driver");
 }

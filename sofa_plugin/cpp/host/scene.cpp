@@ -57,6 +57,11 @@ void set_headlamp() {
     glEnable(GL_LIGHT0);
 }
 
+void forget_boxes(sofa::simulation::Node& node) {
+    node.f_bbox.setValue({});
+    for (const auto& child : node.child) forget_boxes(*child);
+}
+
 }  // namespace
 
 void start_sofa(const std::string& plugin_path, const std::string& fallback_data) {
@@ -176,6 +181,7 @@ void Scene::init() {
     // Drawing half-made components can crash.
     if (std::ranges::any_of(messages_, &Message::error)) return;
     run([&] { nodes::initTextures(node()); });
+    first_box_ = node()->f_bbox.getValue();
 }
 
 py::object Scene::root() const { return handle_of(graph_, node()); }
@@ -208,6 +214,9 @@ void Scene::step(double dt, int count) {
 void Scene::reset() {
     run([&] {
         nodes::reset(node());
+        // Bounding boxes only ever grow, and the camera's clipping planes follow them.
+        forget_boxes(*node());
+        node()->f_bbox.setValue(first_box_);
         nodes::updateVisual(node());
     });
 }

@@ -56,6 +56,7 @@ class Scene {
     std::shared_ptr<Graph> graph_ = std::make_shared<Graph>();
     sofa::simulation::Node::SPtr root_;
     sofa::component::visual::BaseCamera::SPtr camera_;
+    sofa::type::BoundingBox first_box_;
     std::vector<Message> messages_;
 };
 

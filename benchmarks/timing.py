@@ -1,0 +1,27 @@
+"""Timing side by side: the contenders take turns, so that a busy moment of the machine hits them all."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+
+def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 5, seconds: float = 0.25) -> dict[str, float]:
+    """Each one's median time for a call, in milliseconds."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, call in contenders.items():
+            time.sleep(0.25)  # OpenMP's threads keep spinning for a while after the last contender
+            call()
+            end = time.perf_counter() + seconds
+            while (start := time.perf_counter()) < end:
+                call()
+                times[name].append(1000 * (time.perf_counter() - start))
+    return {name: statistics.median(values) for name, values in times.items()}
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        cells = (f"{cell:.{1 if cell >= 10 else 2}f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

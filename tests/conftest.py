@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import surreal_native as sn
+from surreal_native.backend import instruction_sets
+
+
+@pytest.fixture(params=instruction_sets())
+def native(request, monkeypatch):
+    """The cpu back end, once for each instruction set that this processor has."""
+    monkeypatch.setenv("SURREAL_INSTRUCTIONS", request.param)
+    return "cpu"
+
+
+@pytest.fixture(params=sn.backends())
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def cataract():
+    return sn.Style.load("cataract")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "SURREAL_DATA" not in os.environ:
+        pytest.skip("needs real pictures: set SURREAL_DATA")
+    return Path(os.environ["SURREAL_DATA"])

@@ -1,0 +1,51 @@
+"""What the core does to the process that it runs in."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import surreal_native as sn
+
+START = """
+import hashlib, os, sys
+import surreal_native as sn
+from pictures import CLASSES, picture
+def digest():
+    result = sn.Stylizer("cataract", CLASSES)(*picture(300, 200))
+    return hashlib.sha256(result).hexdigest(), sn.visibility(result)
+"""
+
+
+def run(code, **environment):
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1]), **environment}
+    done = subprocess.run(
+        [sys.executable, "-c", START + code], env=environment, capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_the_native_path_imports_neither_torch_nor_tensorly_nor_sofa():
+    assert run("digest(); print({'torch', 'tensorly', 'sofa_plugin'} & set(sys.modules))") == "set()"
+
+
+def test_the_result_does_not_depend_on_the_number_of_threads():
+    assert len({run("print(digest())", SURREAL_THREADS=count) for count in ("1", "2", "7")}) == 1
+
+
+def test_a_forked_child_can_go_on():
+    assert run("before = digest()\nif os.fork() == 0: os._exit(digest() != before)\nprint(os.wait()[1])") == "0"
+
+
+def test_a_back_end_that_is_absent_is_an_error(cataract, monkeypatch):
+    assert sn.backends() == ("cpu", "python")
+    with pytest.raises(sn.UnavailableError, match="no cuda back end"):
+        sn.Stylizer(cataract, backend="cuda")
+    with pytest.raises(sn.InputError, match="backend is one of"):
+        sn.Stylizer(cataract, backend="gpu")
+    monkeypatch.setenv("SURREAL_INSTRUCTIONS", "mmx")
+    with pytest.raises(sn.UnavailableError, match="baseline"):
+        sn.Stylizer(cataract)

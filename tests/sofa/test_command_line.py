@@ -1,0 +1,198 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import av
+import cv2
+import numpy as np
+import pytest
+from pictures import psnr
+from stage import add_square, simulate
+
+import surreal_native as sn
+from sofa_plugin import Recorder, Simulation
+
+SQUARE = '<OglModel name="iris" position="-1 -1 0  1 -1 0  1 1 0  -1 1 0" triangles="0 1 2  0 2 3"/>'
+
+
+@pytest.fixture
+def surreal(tmp_path):
+    (tmp_path / "square.scn").write_text(f"<Node>{SQUARE}</Node>")
+
+    def run(*arguments, before=(), **environment):
+        command = [*before, sys.executable, "-m", "sofa_plugin", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True, timeout=120
+        )
+
+    return run
+
+
+def manifest_of(folder):
+    return json.loads((folder / "manifest.json").read_text())
+
+
+def assert_one_line(done, says):
+    assert done.returncode in (1, 2), done.stderr
+    assert len(done.stderr.splitlines()) == 1 and says in done.stderr, done.stderr
+    assert not done.stdout
+
+
+def test_a_recording_holds_what_the_simulation_gives(surreal, tmp_path):
+    options = ["--frames", 5, "--fps", 10, "--size", "321x181", "--seed", 2, "--set", "pupil=6.5", "--json"]
+    done = surreal("record", "--out", "my run é", "--save", "raw,stylized,labels,depth", *options)
+    assert done.returncode == 0 and json.loads(done.stdout)["frames"] == 5
+    with Simulation("cataract", (321, 181), 2, fps=10, arguments={"pupil": 6.5}) as simulation:
+        frames = list(simulation.frames(5))
+
+    folder = tmp_path / "my run é"
+    manifest = manifest_of(folder)
+    assert [manifest[key] for key in ("version", "finished", "frames", "seed", "units")] == [1, True, 5, 2, "mm"]
+    assert {"id": 5, "name": "/Eye/Iris/model", "class": "iris"} in manifest["labels"]
+    assert manifest["camera"]["matrix"] == frames[0].camera.matrix.tolist()
+    metrics, cameras = (
+        list(csv.DictReader((folder / f"{n}.csv").read_text().splitlines())) for n in ("metrics", "cameras")
+    )
+    with av.open(folder / "stylized.mp4") as video:
+        assert video.streams.video[0].codec_context.name == "h264"
+        decoded = [(frame.time, frame.to_ndarray(format="rgb24")) for frame in video.decode(video=0)]
+    assert len(metrics) == len(cameras) == len(decoded) == 5
+    assert b"moof" in (folder / "stylized.mp4").read_bytes()
+    for index, frame in enumerate(frames):
+        for stream in ("raw", "stylized", "labels", "depth"):
+            path = folder / stream / f"{index:06d}.{'tiff' if stream == 'depth' else 'png'}"
+            saved = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+            assert saved.dtype == getattr(frame, stream).dtype
+            assert np.array_equal(saved[..., ::-1] if saved.ndim == 3 else saved, getattr(frame, stream))
+        time, shown = decoded[index]
+        assert time == pytest.approx(frame.time) and shown.shape == (182, 322, 3)
+        assert psnr(shown[:181, :321], frame.stylized) > 32
+        assert float(metrics[index]["visibility"]) == pytest.approx(frame.visibility.score, abs=1e-6)
+        assert float(cameras[index]["m23"]) == frame.camera.world_to_camera[2, 3]
+    assert cv2.imread(str(folder / "preview.png")).shape == (181, 3 * 321, 3)
+
+
+def test_the_video_keeps_colours(tmp_path):
+    with simulate(lambda root: add_square(root, half=9, colour=(200, 40, 90)), alpha=0) as simulation:
+        with Recorder(simulation, tmp_path) as recorder:
+            recorder.write(next(simulation.frames(1)))
+        assert recorder.count == 1
+    with av.open(tmp_path / "stylized.mp4") as video:
+        assert next(video.decode(video=0)).to_ndarray(format="rgb24")[60, 80] == pytest.approx([200, 40, 90], abs=3)
+
+
+def test_nothing_is_overwritten_unasked_and_only_the_recording_when_asked(surreal, tmp_path):
+    record, folder = ("record", "square.scn", "--size", "32x32"), tmp_path / "out" / "square"
+    assert surreal(*record, "--frames", 3, "--save", "raw,depth").returncode == 0
+    (folder / "raw" / "notes.png").write_text("mine")
+    assert_one_line(surreal(*record), "--overwrite")
+    assert_one_line(surreal(*record, "--overwrite", "--classes", "/Typo=iris"), "/Typo")
+    assert manifest_of(folder)["frames"] == 3
+    assert surreal(*record, "--frames", 1, "--save", "raw", "--overwrite").returncode == 0
+    left = {str(path.relative_to(folder)) for path in folder.rglob("*")}
+    assert left == {"manifest.json", "stylized.mp4", "metrics.csv", "cameras.csv", "preview.png"} | {
+        "raw",
+        "raw/000000.png",
+        "raw/notes.png",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "says"),
+    [
+        ("cut.scn", "<Node><OglModel", "cut.scn"),
+        ("empty.scn", "", "empty.scn"),
+        ("page.scn", "<html/>", "<Node>"),
+        ("unknown.scn", "<Node><Wobble/></Node>", "Wobble"),
+        ("plugin.scn", '<Node><RequiredPlugin name="Nowhere"/></Node>', "Nowhere"),
+        ("mesh.scn", '<Node><MeshOBJLoader filename="mesh/gone.obj"/></Node>', "mesh/gone.obj"),
+        ("bare.scn", "<Node><MechanicalObject/></Node>", "OglModel"),
+        ("syntax.py", "def createScene(root)\n", "line 1"),
+        ("raises.py", "def createScene(root):\n    root.addObject('Wobble')\n", "line 2"),
+        ("nothing.py", "x = 1\n", "createScene"),
+        ("notes.txt", "", ".scn"),
+    ],
+)
+def test_a_broken_scene_gets_one_line(surreal, tmp_path, name, text, says):
+    (tmp_path / name).write_text(text)
+    assert_one_line(surreal("record", name, "--out", "result"), says)
+    assert not (tmp_path / "result").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "says"),
+    [
+        (["--style", "gone.style"], "no style 'gone.style'"),
+        (["--style", "square.scn"], "not a SurReal style"),
+        (["--out", "square.scn/inside"], "cannot write"),
+        (["--out", "square.scn"], "it is a file"),
+        (["--size", "big"], "1280x720"),
+        (["--size", "0x10"], "pixels a side"),
+        (["--frames", "0"], "from 1 up"),
+        (["--fps", "nan"], "fps"),
+        (["--save", "normals"], "raw, stylized, labels, depth"),
+        (["--data", "gone"], "no data folder"),
+        (["--set", "pupil=6"], "XML"),
+        (["--camera", "1,2,3"], "X,Y,Z"),
+        (["--weights", "case1"], "case5013"),
+        (["--backend", "cuda"], "no cuda back end"),
+    ],
+)
+def test_a_wrong_option_gets_one_line(surreal, tmp_path, options, says):
+    assert_one_line(surreal("record", "square.scn", *options), says)
+    assert not (tmp_path / "out" / "square").exists()
+
+
+def test_no_egl_driver_gets_one_line(surreal):
+    assert_one_line(surreal("record", "square.scn", __EGL_VENDOR_LIBRARY_FILENAMES="none.json"), "no EGL driver")
+    doctor = surreal("doctor", __EGL_VENDOR_LIBRARY_FILENAMES="none.json")
+    assert doctor.returncode == 1 and "mesa-llvmpipe" in doctor.stdout
+
+
+def test_a_file_that_cannot_grow_leaves_the_recording_unfinished(surreal, tmp_path):
+    limited = ["bash", "-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "bash"]
+    done = surreal("record", "square.scn", "--size", "32x32", "--frames", 400, before=limited)
+    assert done.returncode == 1 and "File too large" in done.stderr and "Traceback" not in done.stderr
+    assert not manifest_of(tmp_path / "out" / "square")["finished"]
+
+
+def test_a_run_that_fails_half_way_is_marked_unfinished(surreal, tmp_path):
+    (tmp_path / "late.py").write_text(
+        "import sofa_plugin\n"
+        "def createScene(root):\n"
+        "    root.addObject('OglModel', name='iris', position=[0, 0, 0, 1, 0, 0, 0, 1, 0], triangles=[0, 1, 2])\n"
+        "    sofa_plugin.on_step(root, lambda time: 1 / (time < 0.09))\n"
+    )
+    assert_one_line(surreal("record", "late.py", "--size", "32x32", "--fps", 10), "line 4: ZeroDivisionError")
+    manifest = manifest_of(tmp_path / "out" / "late")
+    assert (manifest["finished"], manifest["frames"]) == (False, 1)
+    assert len((tmp_path / "out" / "late" / "metrics.csv").read_text().splitlines()) == 2
+
+
+def test_a_video_of_nothing_is_an_error(surreal, tmp_path):
+    done = surreal("record", "square.scn", "--size", "32x32", "--frames", 2, "--camera", "0,0,5,0,0,9")
+    assert done.returncode == 1 and "black or empty" in done.stderr
+    assert not manifest_of(tmp_path / "out" / "square")["finished"]
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with (
+        simulate(add_square) as simulation,
+        Recorder(simulation, tmp_path),
+        pytest.raises(sn.InputError, match="another run"),
+    ):
+        Recorder(simulation, tmp_path, overwrite=True)
+
+
+def test_labels_lists_path_class_and_pixels(surreal):
+    options = ("labels", "square.scn", "--size", "40x40", "--camera", "0,0,2,0,0,0,90", "--classes", "iris=skin")
+    assert surreal(*options).stdout.split() == ["id", "path", "class", "pixels", "1", "/iris", "skin", "400"]
+    assert json.loads(surreal(*options, "--json").stdout)["labels"][0]["pixels"] == 400
+
+
+def test_doctor_finds_everything_without_a_display(surreal):
+    done = surreal("doctor", "--json", DISPLAY=":99", SOFA_ROOT="/nowhere")
+    assert done.returncode == 0
+    assert all(check["present"] for check in json.loads(done.stdout)["checks"].values())
