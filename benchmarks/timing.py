@@ -1,12 +1,22 @@
 """Timing side by side: the contenders take turns, so that a busy moment of the machine hits them all."""
 
+import ctypes
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
+def keep_freed_memory() -> None:
+    """By default glibc gives large blocks back to the system, and peers that allocate lose a third to page faults."""
+    trim_threshold, mmap_max = -1, -4
+    libc = ctypes.CDLL(None)
+    libc.mallopt(mmap_max, 0)
+    libc.mallopt(trim_threshold, 2**31 - 1)
+
+
 def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 5, seconds: float = 0.25) -> dict[str, float]:
     """Each one's median time for a call, in milliseconds."""
+    keep_freed_memory()
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, call in contenders.items():

@@ -5,9 +5,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from sofa_plugin.cli import scene_options
+from sofa_plugin.cli.progress import progress
 from sofa_plugin.recording.folder import METRICS, PREVIEW, STREAMS, VIDEO
 from sofa_plugin.recording.recorder import Recorder
 
@@ -33,8 +32,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     with scene_options.open_simulation(args, fps=args.fps) as simulation:
         start, visibility = time.perf_counter(), 0.0
         with Recorder(simulation, folder, args.save, args.overwrite) as recorder:
-            frames = simulation.frames(args.frames)
-            for frame in tqdm(frames, "recording", args.frames, leave=False, unit="frame", delay=1, mininterval=0.5):
+            for frame in progress(simulation.frames(args.frames), "recording", args.frames):
                 recorder.write(frame)
                 visibility += frame.visibility.score / args.frames
     return {

@@ -41,6 +41,14 @@ class Simulation:
         settings: any of the `Settings`, on top of those that the scene gives to `attach`.
     """
 
+    name: str
+    size: tuple[int, int]
+    seed: int
+    fps: float
+    arguments: dict[str, Any]
+    _scene: Any
+    _count: int
+
     def __init__(
         self,
         scene: SceneSpec = "cataract",

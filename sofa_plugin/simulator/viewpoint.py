@@ -98,5 +98,7 @@ def read_view(path: Path) -> dict[str, Any]:
             raise ValueError("not a pose")
     except (ElementTree.ParseError, KeyError, ValueError):
         raise InputError(f"{path} is not a SOFA view: it needs a position (3 numbers) and an orientation (4)") from None
-    optics = {name: saved[name] for name in ("fieldOfView", "distance", "projectionType") if name in saved}
+    optics: dict[str, Any] = {
+        name: saved[name] for name in ("fieldOfView", "distance", "projectionType") if name in saved
+    }
     return {"position": position, "orientation": orientation / np.linalg.norm(orientation), **optics}

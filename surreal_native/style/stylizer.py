@@ -38,6 +38,10 @@ class Stylizer:
         smoothing: how much of the past frames' covariances is kept from frame to frame; 0 for no memory.
     """
 
+    _alpha: Alpha
+    _depth: int
+    _names: list[str]
+
     def __init__(
         self,
         style: Style | str | PathLike[str],

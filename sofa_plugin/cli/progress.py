@@ -1,0 +1,14 @@
+"""Progress on stderr, for work that takes long enough to need it."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], title: str, total: int | None = None) -> Iterator[Item]:
+    pause = 0.5 if sys.stderr.isatty() else 5  # a log needs few lines
+    yield from tqdm(items, title, total, leave=False, unit="frame", delay=pause, mininterval=pause)
