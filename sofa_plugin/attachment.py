@@ -32,6 +32,10 @@ def attach(root: Node, **settings: Any) -> "Attachment":
     return attachment
 
 
+def node_paths(node: Node) -> list[str]:
+    return [path for child in node.children for path in (child.getPathName(), *node_paths(child))]
+
+
 class Attachment:
     """SurReal in one scene. `frame` is the last frame drawn, and `labels` says what its ids stand for."""
 
@@ -50,6 +54,9 @@ class Attachment:
 
     def configure(self, settings: Settings) -> None:
         """Takes other settings from the next frame on."""
+        if self.labels:  # a mistake is refused now, and changes nothing
+            nodes = node_paths(self._root)
+            require_matches(settings, [*(label.name for label in self.labels), *nodes], nodes)
         if settings is not self.settings:
             self.pipeline = Pipeline(settings)
         self._capture.findData("groups").value = list(settings.groups)
@@ -87,7 +94,6 @@ class Attachment:
         if self._listing is None:
             if not paths:
                 raise SceneError(NOTHING_DRAWN)
-            for name in ("classes", "groups", "opaque"):
-                require_matches(name, getattr(self.settings, name), paths)
+            require_matches(self.settings, paths, node_paths(self._root))
         self.labels = make_labels(paths, set(see_through), self.settings.classes, self.pipeline.style.classes)
         self._listing = listing

@@ -1,12 +1,14 @@
 """Which class each label has: the one that the user names for its path, or else the one that its path suggests."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from surreal_native import InputError
+from sofa_plugin.settings import Settings
+from surreal_native import InputError, SurrealWarning
 
 # Names that say what a node is for, not what it shows.
 GENERIC = re.compile(r"(ogl|visual|visu|model|mesh|surface|surf|collision|node|[\W\d_])*", re.IGNORECASE)
@@ -35,9 +37,13 @@ def make_labels(
     return tuple(labels)
 
 
+def is_within(path: str, ancestor: str) -> bool:
+    return f"{path}/".startswith(ancestor.rstrip("/") + "/")
+
+
 def matches(pattern: str, path: str) -> bool:
     """Whether a pattern names this path or a node above it. One without a leading / may start at any depth."""
-    if f"{path}/".startswith(pattern.rstrip("/") + "/"):
+    if is_within(path, pattern):
         return True
     pattern = pattern if pattern.startswith("/") else f"*/{pattern}"
     return fnmatchcase(path, pattern) or fnmatchcase(f"{path}/", pattern.removesuffix("/*").rstrip("/") + "/*")
@@ -54,10 +60,21 @@ def suggested_class(path: str, known: Collection[str]) -> str:
     return next((name.lower() for name in names if not GENERIC.fullmatch(name)), "unnamed")
 
 
-def require_matches(setting: str, patterns: Iterable[str], paths: Sequence[str]) -> None:
-    for pattern in patterns:
-        if not any(matches(pattern, path) for path in paths):
-            raise InputError(f"{setting}: {pattern!r} matches no label; the scene has {listed(paths)}")
+def require_matches(settings: Settings, paths: Sequence[str], nodes: Sequence[str]) -> None:
+    """`paths` are the labels'. One of the `nodes` may get a label later, once it draws something."""
+    for name in ("groups", "opaque"):
+        for wanted in getattr(settings, name):
+            if not any(
+                is_within(path, wanted) or (path in settings.groups and is_within(wanted, path)) for path in paths
+            ):
+                raise InputError(f"{name}: {wanted!r} is the path of no label or node above one: see {listed(paths)}")
+    for pattern in settings.classes:
+        in_a_group = any(is_within(pattern, group) for group in settings.groups)
+        if in_a_group or any(matches(pattern, path) for path in paths):
+            continue
+        if not any(matches(pattern, node) for node in nodes):
+            raise InputError(f"classes: {pattern!r} matches no label; the scene has {listed(paths)}")
+        warnings.warn(f"classes: {pattern!r} names a node that has drawn nothing so far", SurrealWarning, stacklevel=1)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -14,7 +14,13 @@ class Pipeline:
         self.settings = settings
         self.style = settings.style if isinstance(settings.style, sn.Style) else sn.Style.load(settings.style)
         self.stylizer = sn.Stylizer(
-            self.style, {}, 1.0, settings.depth, settings.weights, settings.smoothing, backend=settings.backend
+            self.style,
+            {},
+            settings.alpha,
+            settings.depth,
+            settings.weights,
+            settings.smoothing,
+            backend=settings.backend,
         )
         self._labels: Sequence[Label] | None = None
         self._reported: set[str] = set()
@@ -34,7 +40,6 @@ class Pipeline:
         styled = [label for label in visible if label.class_name in self.style.classes]
         lacking = [label for label in visible if label.class_name not in self.style.classes]
         self.stylizer.classes = {label.id: label.class_name for label in styled} if styled else None
-        self.stylizer.alpha = self.settings.alpha
         self._labels = labels
 
         new = [f"{label.name} ({label.class_name})" for label in lacking if label.name not in self._reported]

@@ -1,6 +1,6 @@
 """Checks of what users pass in, made once, at the public boundary."""
 
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,3 +44,16 @@ def as_number(name: str, value: object, low: float, high: float) -> float:
     if not isinstance(value, Real) or not low <= float(value) <= high:
         raise InputError(f"{name} is a number from {low:g} to {high:g}, not {value!r}")
     return float(value)
+
+
+def as_whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
+        raise InputError(f"{name} is a whole number from {low} {'up' if high is None else f'to {high}'}, not {value!r}")
+    return int(value)
+
+
+def as_pair(left: ArrayLike, right: ArrayLike) -> tuple[Frame, Frame]:
+    left, right = as_frame(left), as_frame(right)
+    if left.shape != right.shape:
+        raise InputError(f"the two views of a stereo pair have the same size, not {left.shape} and {right.shape}")
+    return left, right

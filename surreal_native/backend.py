@@ -52,3 +52,8 @@ def choose(backend: str) -> str:
 
 def core() -> ModuleType:
     return import_module(f"surreal_native._core_{instruction_set()}")
+
+
+def implementation(backend: str, subject: str) -> ModuleType:
+    """The native module, or the Python twin of one subject in `vision`. Both have the same names."""
+    return core() if choose(backend) == "cpu" else import_module(f"surreal_native.vision.{subject}_python")

@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import signal
 import sys
 import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
@@ -35,16 +37,18 @@ def make_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
     command = COMMANDS[args.command]
-    with warnings.catch_warnings():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` too leaves whole files
+    with warnings.catch_warnings(), redirect_stdout(sys.stderr):  # a scene may print
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
             result = command.run(args)
         except KeyboardInterrupt:
             say("interrupted")
             return 130
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             say(f"error: {explain(error, getattr(args, 'scene', ''))}")
             return 1
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly
     print(json.dumps(result, indent=2) if args.json else command.show(result))
     return 0 if result.get("ok", True) else 1
 
@@ -54,7 +58,7 @@ def say(text: str) -> None:
     print(f"{over_progress_bar}surreal: {' '.join(text.split())}", file=sys.stderr)
 
 
-def explain(error: Exception, scene: str) -> str:
+def explain(error: BaseException, scene: str) -> str:
     """One line for a mistake of the user's or a fault of the machine. A fault of ours keeps its traceback."""
     if isinstance(error, SurrealError):
         return str(error)

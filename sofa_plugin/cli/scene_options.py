@@ -8,6 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 from sofa_plugin.settings import Settings
+from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
 
 
@@ -105,6 +106,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_simulation(args: argparse.Namespace, **more: Any) -> Simulation:
+    host().exit_on_crash(f"surreal: error: SOFA crashed on {args.scene}: check its meshes and the files it includes\n")
     settings = {name: getattr(args, name) for name in SPELLINGS if getattr(args, name) is not None}
     if "classes" in settings:
         settings["classes"] = dict(settings["classes"])

@@ -11,7 +11,8 @@ target_compile_definitions(SurReal PRIVATE SOFA_TARGET=SurReal SURREAL_VERSION="
 target_link_libraries(SurReal PRIVATE Sofa.GL Sofa.Simulation.Core Sofa.Component.Visual)
 
 # The embedded host. SOFA's targets forbid undefined symbols, and a Python module lives on them.
-pybind11_add_module(_host NO_EXTRAS host/module.cpp host/context.cpp host/graph.cpp host/scene.cpp host/values.cpp)
+pybind11_add_module(_host NO_EXTRAS
+    host/module.cpp host/checks.cpp host/context.cpp host/graph.cpp host/scene.cpp host/values.cpp)
 target_include_directories(_host SYSTEM PRIVATE ${EGL_INCLUDE_DIR})
 target_link_libraries(_host PRIVATE
     Sofa.GL Sofa.SimpleApi Sofa.Simulation.Graph Sofa.Component.Visual ${EGL_LIBRARY} -Wl,-z,undefs)

@@ -1,7 +1,9 @@
 """A recording's folder: which files in it are ours, and that no other run writes there."""
 
 import fcntl
+import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from surreal_native import InputError
@@ -19,8 +21,9 @@ MANIFEST, VIDEO, METRICS, CAMERAS, PREVIEW = (
 class Folder:
     """Made, tried and locked at once, so that a run fails before its work. Nothing is removed until `clear()`."""
 
-    def __init__(self, path: Path, overwrite: bool) -> None:
+    def __init__(self, path: Path, streams: Sequence[str], overwrite: bool) -> None:
         self.path = path
+        self._streams = streams
         self._made = not path.exists()
         try:
             path.mkdir(parents=True, exist_ok=True)
@@ -35,7 +38,7 @@ class Folder:
         except BlockingIOError:
             os.close(self._lock)
             raise InputError(f"another run is recording into {path}: wait for it, or choose another folder") from None
-        if not overwrite and (existing := self._files()):
+        if not overwrite and (existing := self.earlier_files()):
             os.close(self._lock)
             raise InputError(f"{existing[0]} exists: choose another folder with --out, or replace it with --overwrite")
 
@@ -44,7 +47,8 @@ class Folder:
 
     def clear(self) -> None:
         """Removes an earlier recording, its manifest first, and nothing else."""
-        for path in self._files():
+        left_by_a_killed_run = [*self.path.glob(".*.partial"), *self.path.glob("*/.*.partial")]
+        for path in [*self.earlier_files(), *left_by_a_killed_run]:
             path.unlink()
         for stream in STREAMS:
             remove_if_empty(self.path / stream)
@@ -54,11 +58,19 @@ class Folder:
             remove_if_empty(self.path)
         os.close(self._lock)
 
-    def _files(self) -> list[Path]:
+    def earlier_files(self) -> list[Path]:
+        """Those of an earlier recording, and any that this one would replace."""
         named = [self.path / name for name in (MANIFEST, VIDEO, METRICS, CAMERAS, PREVIEW)]
-        frames = [path for stream, suffix in STREAMS.items() for path in self.path.glob(f"{stream}/*{suffix}")]
+        streams = STREAMS.keys() & {*self._streams, *self._earlier_streams()}
+        frames = [path for stream in sorted(streams) for path in self.path.glob(f"{stream}/*{STREAMS[stream]}")]
         numbered = [path for path in frames if path.stem.isdigit() and len(path.stem) >= 6]
         return [path for path in named if os.path.lexists(path)] + numbered
+
+    def _earlier_streams(self) -> list[str]:
+        try:
+            return list(map(str, json.loads((self.path / MANIFEST).read_bytes())["streams"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            return []
 
 
 def remove_if_empty(folder: Path) -> None:

@@ -21,6 +21,10 @@ METRIC_COLUMNS = ["frame", "time", "visibility", *(part.name for part in fields(
 CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
 
 
+def is_blank(frame: Frame) -> bool:
+    return not (frame.labels.any() and frame.raw.any())
+
+
 class Recorder:
     """Use it in a `with` block, and `write` each frame. The manifest says "finished" only if the block ends well.
 
@@ -40,13 +44,20 @@ class Recorder:
                 raise InputError(f"there is no stream {stream!r} to save; there are {', '.join(STREAMS)}")
         self.count = 0
         self._simulation = simulation
-        self._folder = Folder(Path(folder).expanduser(), overwrite)
+        self._folder = Folder(Path(folder).expanduser(), self._streams, overwrite)
+        self._open = True
         self._files = ExitStack()
         self._camera: Camera | None = None
         self._shown: Frame | None = None  # in the preview
 
     def write(self, frame: Frame) -> None:
+        if not self._open:
+            raise InputError("this recorder is closed")
+        if frame.labels.shape[::-1] != self._simulation.size:
+            raise InputError(f"this recording's frames are {self._simulation.size}, not {frame.labels.shape[::-1]}")
         if self._camera is None:
+            if is_blank(frame) and self._folder.earlier_files():
+                raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
             self._start(frame.camera)
         for stream in self._streams:
             write_picture(self._folder.frame_path(stream, self.count), getattr(frame, stream))
@@ -56,12 +67,14 @@ class Recorder:
         self._add_metrics([self.count, *(f"{value:.6f}" for value in (frame.time, *astuple(frame.visibility)))])
         self.count += 1
         # The preview shows the last frame whose number is a power of two: one from the second half of any run.
-        if (self._shown is None or self.count.bit_count() == 1) and frame.labels.any() and frame.raw.any():
+        if (self._shown is None or self.count.bit_count() == 1) and not is_blank(frame):
             self._shown = frame
 
     def close(self, finished: bool = True) -> None:
         """Ends the files. A recording in which nothing was ever to be seen is an error, and is not finished."""
-        whole = False
+        if not self._open:
+            return
+        self._open = whole = False
         try:
             self._files.close()
             if self._shown is not None:

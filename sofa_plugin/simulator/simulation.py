@@ -117,6 +117,8 @@ class Simulation:
             if self._count:
                 self._scene.step(self.dt, self.steps_per_frame)
             self._count += 1
+            if body := self._scene.diverged():
+                raise SceneError(f"{self.name}: {body} has diverged at {self.root.getTime():.3f} s: try a smaller dt")
             before = self.attachment.frame
             self._scene.draw()
             frame = self.attachment.frame
@@ -146,9 +148,8 @@ class Simulation:
     def _report(self, frame: Frame) -> None:
         problems = {message.source: describe(message) for message in self._scene.take_messages() if message.error}
         if not frame.labels.max():
-            glass = "only see-through models are in view, and they have no labels: name them with --opaque"
-            see_through = frame.raw.any() and any(label.see_through for label in self.labels)
-            problems["no labels"] = glass if see_through else "nothing is in the camera's view"
+            unlabelled = "what is in view has no labels: it is see-through (see --opaque), or made by a shader"
+            problems["no labels"] = unlabelled if frame.raw.any() else "nothing is in the camera's view"
         elif not frame.raw.max():
             problems["black"] = "the frame is black: the scene's lights do not reach what the camera sees"
         for kind in sorted(problems.keys() - self._warned):

@@ -111,8 +111,9 @@ int usable_processors() {
 
 int worker_count() {
     static const int count = [] {
-        const char* wanted = std::getenv("SURREAL_THREADS");
-        return wanted ? std::clamp(std::atoi(wanted), 1, 256) : std::clamp(usable_processors(), 1, 16);
+        const char* text = std::getenv("SURREAL_THREADS");
+        const int wanted = text ? std::atoi(text) : 0;
+        return wanted > 0 ? std::min(wanted, 256) : std::clamp(usable_processors(), 1, 16);
     }();
     return count;
 }

@@ -38,7 +38,7 @@ def image_weights(style: Style, weights: Any) -> Floats:
         positions = {image: index for index, image in enumerate(style.images)}
         for name, weight in weights.items():
             if name not in positions and name not in style.groups:
-                known = ", ".join([*style.groups, *style.images][:20])
+                known = ", ".join(map(repr, [*style.groups, *style.images][:20]))
                 raise InputError(f"the style has no image or group {name!r}; it has {known}")
             members = [positions[image] for image in style.groups.get(name, [name])]
             result[members] += as_weight(weight) / len(members)

@@ -38,7 +38,7 @@ def save(style: Style, path: str | PathLike[str]) -> None:
         "groups": dict(style.groups),
         "credit": style.credit,
     }
-    with replacing(Path(path)) as partial:
+    with replacing(Path(path).expanduser()) as partial:
         partial.write_bytes(safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(metadata)}))
 
 

@@ -44,7 +44,7 @@ def contrast(luma: Floats, gradient: Floats) -> float:
 
 
 def sharpness(luma: NDArray[Any], dx: NDArray[Any], dy: NDArray[Any]) -> float:
-    """Feichtenhofer's PSI: 1 over the mean edge width in the sharpest 22 % of the 32×32 blocks that have edges."""
+    """Feichtenhofer's PSI: 1 over the mean edge width in the sharpest 22 % of the 32×32 blocks, or all that have edges."""
     edges = cv2.Canny(dx.astype(np.int16), dy.astype(np.int16), *CANNY_THRESHOLDS) > 0
     along, across = np.maximum(abs(dx), abs(dy)), np.minimum(abs(dx), abs(dy))
     ys, xs = np.nonzero(edges & (across <= AXIS_TANGENT * along))
@@ -56,7 +56,7 @@ def sharpness(luma: NDArray[Any], dx: NDArray[Any], dy: NDArray[Any]) -> float:
     widths[ys, xs] = steps * np.hypot(dx[ys, xs], dy[ys, xs]) / along[ys, xs]  # divided by the cosine
     totals, counts = block_sums(widths, EDGE_BLOCK), block_sums(widths > 0, EDGE_BLOCK)
     means = np.sort(totals[counts > 0] / counts[counts > 0])
-    return float(1 / means[: math.ceil(means.size * SHARPEST_PERCENT / 100)].mean()) if means.size else 0.0
+    return float(1 / means[: math.ceil(counts.size * SHARPEST_PERCENT / 100)].mean()) if means.size else 0.0
 
 
 def climb(values: NDArray[Any], ys: NDArray[Any], xs: NDArray[Any], direction: NDArray[Any]) -> NDArray[Any]:

@@ -59,6 +59,13 @@ def test_native_matches_python_on_hard_frames(cataract, native, case):
     assert worst(ours, frame) > 20
 
 
+@pytest.mark.parametrize("name", CLASSES.values())
+def test_native_matches_python_when_two_cells_are_all_there_is_to_whiten(cataract, native, name):
+    frame, labels = np.zeros((30, 7, 3), np.uint8), np.ones((30, 7), int)
+    frame[15, 3] = 255
+    assert psnr(*(sn.Stylizer(cataract, {1: name}, backend=b)(frame, labels) for b in (native, "python"))) > 48
+
+
 def test_native_matches_python_on_real_frames(cataract, native, real_data):
     frame = cv2.imread(str(real_data / "cataract1k/frames/case5316_08.png"), cv2.IMREAD_COLOR_RGB)
     labels = cv2.imread(str(real_data / "cataract1k/labels/case5316_08.png"), cv2.IMREAD_GRAYSCALE)

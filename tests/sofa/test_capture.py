@@ -180,3 +180,16 @@ def test_display_flags_do_not_pass_from_one_scene_to_the_next():
     before, _ = first_frame(add_square)
     first_frame(hidden)
     assert np.array_equal(first_frame(add_square)[0].raw, before.raw)
+
+
+def test_collision_spheres_have_labels_and_depth():
+    def build(root):
+        root.addObject("VisualStyle", displayFlags="showCollisionModels")
+        ball = root.addChild("Iris")
+        ball.addObject("MechanicalObject", position=[[0, 0, 0]])
+        ball.addObject("SphereCollisionModel", radius=1)
+
+    frame, ids = first_frame(build, size=(161, 121))
+    assert ids == {"/Iris": 1}
+    assert np.array_equal(frame.labels == 1, frame.raw.any(2))
+    assert DISTANCE - 1 <= frame.depth[60, 80] < DISTANCE - 0.97  # it has flat facets

@@ -89,13 +89,18 @@ def test_nothing_is_overwritten_unasked_and_only_the_recording_when_asked(surrea
     (folder / "raw" / "notes.png").write_text("mine")
     assert_one_line(surreal(*record), "--overwrite")
     assert_one_line(surreal(*record, "--overwrite", "--classes", "/Typo=iris"), "/Typo")
+    assert "left as it was" in surreal(*record, "--overwrite", "--camera", "0,0,5,0,0,9").stderr
     assert manifest_of(folder)["frames"] == 3
+    (folder / "labels").mkdir()
+    (folder / "labels" / "000001.png").write_text("mine too")
     assert surreal(*record, "--frames", 1, "--save", "raw", "--overwrite").returncode == 0
     left = {str(path.relative_to(folder)) for path in folder.rglob("*")}
     assert left == {"manifest.json", "stylized.mp4", "metrics.csv", "cameras.csv", "preview.png"} | {
         "raw",
         "raw/000000.png",
         "raw/notes.png",
+        "labels",
+        "labels/000001.png",
     }
 
 
@@ -109,6 +114,9 @@ def test_nothing_is_overwritten_unasked_and_only_the_recording_when_asked(surrea
         ("plugin.scn", '<Node><RequiredPlugin name="Nowhere"/></Node>', "Nowhere"),
         ("mesh.scn", '<Node><MeshOBJLoader filename="mesh/gone.obj"/></Node>', "mesh/gone.obj"),
         ("bare.scn", "<Node><MechanicalObject/></Node>", "OglModel"),
+        ("index.scn", f"<Node>{SQUARE.replace('0 2 3', '0 2 2000000000')}</Node>", "use number 2000000000"),
+        ("self.scn", '<Node><include href="self.scn"/></Node>', "SOFA crashed on self.scn"),
+        ("exits.py", "import sys\nsys.exit(0)\n", "line 2: SystemExit"),
         ("syntax.py", "def createScene(root)\n", "line 1"),
         ("raises.py", "def createScene(root):\n    root.addObject('Wobble')\n", "line 2"),
         ("nothing.py", "x = 1\n", "createScene"),
@@ -175,6 +183,34 @@ def test_a_video_of_nothing_is_an_error(surreal, tmp_path):
     done = surreal("record", "square.scn", "--size", "32x32", "--frames", 2, "--camera", "0,0,5,0,0,9")
     assert done.returncode == 1 and "black or empty" in done.stderr
     assert not manifest_of(tmp_path / "out" / "square")["finished"]
+
+
+def test_a_terminated_run_keeps_its_frames_and_a_scene_may_print(surreal, tmp_path):
+    (tmp_path / "stop.py").write_text(
+        "import os, sofa_plugin\n"
+        "def createScene(root):\n"
+        "    print('hello')\n"
+        "    root.addObject('OglModel', name='iris', position=[0, 0, 0, 1, 0, 0, 0, 1, 0], triangles=[0, 1, 2])\n"
+        "    sofa_plugin.on_step(root, lambda time: time > 0.19 and os.kill(os.getpid(), 15))\n"
+    )
+    assert json.loads(surreal("labels", "stop.py", "--json").stdout)["labels"]
+    assert surreal("record", "stop.py", "--size", "32x32", "--fps", 10).returncode == 130
+    manifest = manifest_of(tmp_path / "out" / "stop")
+    assert (manifest["finished"], manifest["frames"]) == (False, 2)
+    assert not list((tmp_path / "out" / "stop").glob(".*"))
+
+
+def test_a_recorder_closes_once_and_takes_only_its_own_frames(tmp_path):
+    with simulate(add_square) as simulation, simulate(add_square, (9, 9)) as other:
+        with Recorder(simulation, tmp_path) as recorder:
+            with pytest.raises(sn.InputError, match="frames are"):
+                recorder.write(next(other.frames(1)))
+            recorder.close()
+            log = (tmp_path / "log").open("w")
+        with log:
+            log.write("still open")
+        with pytest.raises(sn.InputError, match="closed"):
+            recorder.write(next(simulation.frames(1)))
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):

@@ -68,3 +68,13 @@ def test_with_no_matching_class_all_but_the_background_is_stylized():
     with pytest.warns(sn.SurrealWarning, match="whole-picture"):
         frame, _ = first_frame(organs)
     assert np.array_equal((frame.stylized != frame.raw).any(2), frame.labels > 0)
+
+
+def test_a_group_takes_the_place_of_the_classes_within_it():
+    _, ids = first_frame(organs, classes={"/Liver/model": "iris", "/*": "skin"}, groups=["/Liver"])
+    assert ids == {"/Liver": 1, "/Tool/model": 2}
+
+
+def test_a_node_that_may_draw_later_can_have_a_class():
+    with pytest.warns(sn.SurrealWarning, match="nothing so far"):
+        first_frame(lambda root: (add_square(root), root.addChild("Late")), classes={"/Late": "skin"})

@@ -209,3 +209,48 @@ def test_data_is_read_and_written_as_sofapython3_spells_it():
             node.addObject("OglModel", positoin=[0, 0, 0])
         with pytest.raises(ValueError, match="NoSuchThing"):
             node.addObject("NoSuchThing")
+
+
+def test_a_loader_can_be_a_source(scene):
+    def createScene(root):
+        root.addObject("MeshOBJLoader", name="loader", filename="shape.obj")
+        root.addObject("OglModel", name="iris", src="@loader")
+
+    with Simulation(createScene, (32, 32), data=scene.parent) as simulation:
+        assert next(simulation.frames(1)).labels.any()
+
+
+def test_a_flat_scene_is_not_seen_edge_on():
+    def createScene(root):
+        root.addObject("OglModel", name="iris", position=[0, 0, 0, 1, 0, 0, 0, 0, 1], triangles=[0, 1, 2])
+
+    with Simulation(createScene, (64, 64)) as simulation:
+        assert next(simulation.frames(1)).labels.mean() > 0.05
+
+
+def test_models_can_be_changed_and_added_while_it_runs():
+    with simulate(add_square) as simulation:
+        root = simulation.root
+        before = next(simulation.frames(1)).labels.mean()
+        root.iris.position = root.iris.position.value * 2
+        assert next(simulation.frames(1)).labels.mean() == pytest.approx(4 * before, rel=0.1)
+        add_square(root.addChild("Late"), "skin", (4, 0, 0), 0.5)
+        assert next(simulation.frames(1)).labels.max() == 2
+        sofa_plugin.on_step(root, lambda time: root.getObject("pupil") or add_square(root, "pupil", (-4, 0, 0), 0.5))
+        assert next(simulation.frames(1)).labels.max() == 3
+
+
+def test_a_body_that_diverges_is_an_error():
+    with simulate(lambda root: add_beam(root, color=[1, 1, 1, 1])) as simulation:
+        simulation.root.Iris.state.position = np.full((81, 3), np.nan)
+        with pytest.raises(SceneError, match="/Iris/state has diverged"):
+            list(simulation.frames(2))
+
+
+@pytest.mark.parametrize("mistake", [{"classes": {"/typo": "iris"}}, {"alpha": 7}, {"opaque": ["/ir*"]}])
+def test_a_mistake_in_a_later_attach_changes_nothing(mistake):
+    with simulate(add_square) as simulation:
+        before = next(simulation.frames(1))
+        with pytest.raises(sn.InputError):
+            sofa_plugin.attach(simulation.root, **mistake)
+        assert np.array_equal(next(simulation.frames(1)).stylized, before.stylized)

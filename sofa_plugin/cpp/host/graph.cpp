@@ -2,6 +2,7 @@
 
 #include <sofa/core/ObjectFactory.h>
 #include <sofa/core/objectmodel/ScriptEvent.h>
+#include <sofa/core/visual/VisualModel.h>
 #include <sofa/simulation/AnimateBeginEvent.h>
 
 #include "host/values.h"
@@ -39,7 +40,10 @@ class Listener : public BaseObject {
         const py::gil_scoped_acquire acquire;
         const auto open = graph.lock();
         try {
-            return open && !open->failure && py::bool_(handler(name));
+            if (!open || open->failure) return false;
+            const bool handled = py::bool_(handler(name));
+            open->init_added();
+            return handled;
         } catch (...) {  // SOFA's visitors are not safe to throw through
             open->failure = std::current_exception();
             return false;
@@ -110,12 +114,14 @@ py::object add_object(const NodeHandle& self, const std::string& type, const py:
         for (const std::string& reason : description.getErrors()) reasons += " " + reason;
         throw py::value_error("cannot create a " + type + ":" + reasons);
     }
+    if (self.graph()->running) self.graph()->added.push_back(object);
     const py::object handle = handle_of(self.graph(), object.get());
+    const auto& attributes = description.getAttributeMap();
     for (const auto& [key, value] : values) {
         const std::string field = py::str(key);
         if (set_later(value))
             set_data(handle.cast<BaseHandle>(), field, value);
-        else if (!description.getAttributeMap().at(field).isAccessed())
+        else if (const auto given = attributes.find(field); given != attributes.end() && !given->second.isAccessed())
             throw py::type_error(type + " has no Data named " + field);
     }
     return handle;
@@ -132,6 +138,15 @@ py::object add_listener(const NodeHandle& self, const std::string& name, py::obj
 }
 
 }  // namespace
+
+void Graph::init_added() {
+    const auto objects = std::exchange(added, {});
+    for (const auto& object : objects) object->updateLinks(), object->init();
+    for (const auto& object : objects) object->bwdInit(), object->storeResetState();
+    const auto* params = sofa::core::visual::visualparams::defaultInstance();
+    for (const auto& object : objects)
+        if (auto* model = object->toVisualModel()) model->initVisual(params), model->updateVisual(params);
+}
 
 py::object handle_of(const std::shared_ptr<Graph>& graph, Base* thing) {
     if (!thing) return py::none();
@@ -160,6 +175,13 @@ void bind_graph(py::module_& module) {
         .def("__setattr__", &set_data);
 
     py::class_<NodeHandle, BaseHandle>(module, "Node")
+        .def_property_readonly("children",
+                               [](const NodeHandle& self) {
+                                   py::list children;
+                                   for (const auto& child : self->child)
+                                       children.append(handle_of(self.graph(), child.get()));
+                                   return children;
+                               })
         .def("addChild", &add_child)
         .def("addObject", &add_object)
         .def("getChild", [](const NodeHandle& self,

@@ -15,6 +15,11 @@ namespace surreal {
 struct Graph {
     std::set<sofa::core::objectmodel::Base::SPtr> handed_out;
     std::exception_ptr failure;  // of a Python callback, to be raised once SOFA has returned
+
+    // Objects that are added to a running scene are initialized together, before SOFA next works on it.
+    bool running = false;
+    std::vector<sofa::core::objectmodel::BaseObject::SPtr> added;
+    void init_added();
 };
 
 pybind11::object handle_of(const std::shared_ptr<Graph>& graph, sofa::core::objectmodel::Base* thing);

@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 #include <sofa/version.h>
 
+#include "host/checks.h"
 #include "host/scene.h"
 
 namespace py = pybind11;
@@ -14,6 +15,7 @@ PYBIND11_MODULE(_host, module) {
                                      py::module_::import("surreal_native").attr("UnavailableError"));
     module.def("start_sofa", &start_sofa, "plugin_path"_a, "fallback_data"_a);
     module.def("renderer", [] { return Context().renderer(); });
+    module.def("exit_on_crash", &exit_on_crash, "line"_a);
     bind_graph(module);
 
     // SOFA's messages may quote bytes of a broken file.
@@ -34,6 +36,7 @@ PYBIND11_MODULE(_host, module) {
         .def("draw", &Scene::draw)
         .def("close", &Scene::close)
         .def("root", &Scene::root)
+        .def("diverged", &Scene::diverged)
         .def("cameras", &Scene::cameras)
         .def("read_pixels", &Scene::read_pixels)
         .def("take_messages", &Scene::take_messages);

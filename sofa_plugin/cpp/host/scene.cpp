@@ -11,6 +11,8 @@
 
 #include <mutex>
 
+#include "host/checks.h"
+
 namespace py = pybind11;
 
 namespace surreal {
@@ -36,7 +38,11 @@ class Log final : public logging::MessageHandler {
     void process(logging::Message& message) override {
         const std::lock_guard lock(mutex_);
         if (!messages_ || message.type() < logging::Message::Warning) return;
-        messages_->push_back({message.type() >= logging::Message::Error, message.sender(), message.messageAsString()});
+        // SOFA calls these errors too, although it has put them right.
+        const std::string text = message.messageAsString();
+        const bool mended =
+            text.find("Letter case of flag") != text.npos || text.find("Fall back to item") != text.npos;
+        messages_->push_back({message.type() >= logging::Message::Error && !mended, message.sender(), text});
     }
 
   private:
@@ -125,7 +131,7 @@ Scene::Scene(int width, int height, std::vector<std::string> search_paths)
       height_(height),
       search_paths_(std::move(search_paths)),
       context_(std::in_place),
-      draw_tool_(std::make_unique<sofa::gl::DrawToolGL>()) {}
+      draw_tool_(std::make_unique<DrawTool>()) {}
 
 Scene::~Scene() {
     try {
@@ -153,6 +159,7 @@ void Scene::close() {
 template <class Work>
 void Scene::run(const Work& work) {
     const Active active(*this);
+    graph_->init_added();
     {
         const py::gil_scoped_release release;
         work();
@@ -177,14 +184,20 @@ void Scene::build(const py::function& create) {
 }
 
 void Scene::init() {
-    run([&] { nodes::initRoot(node()); });
-    // Drawing half-made components can crash.
-    if (std::ranges::any_of(messages_, &Message::error)) return;
-    run([&] { nodes::initTextures(node()); });
-    first_box_ = node()->f_bbox.getValue();
+    // After an error, going on with half-made components can crash.
+    const auto sound = [&] { return std::ranges::none_of(messages_, &Message::error); };
+    run([&] {
+        check_indices(*node());
+        if (sound()) nodes::initRoot(node());
+        if (sound()) nodes::initTextures(node());
+        first_box_ = node()->f_bbox.getValue();
+    });
+    graph_->running = true;
 }
 
 py::object Scene::root() const { return handle_of(graph_, node()); }
+
+std::string Scene::diverged() const { return find_diverged(*node()); }
 
 py::list Scene::cameras() const {
     py::list found;
@@ -199,9 +212,14 @@ void Scene::use_camera(const py::handle& camera, bool fit) {
     const sofa::type::BoundingBox& box = node()->f_bbox.getValue();
     camera_->setBoundingBox(box.minBBox(), box.maxBBox());
     camera_->setDefaultView(node()->getGravity());
-    // That view suits a square window; in a narrow one the camera steps back.
-    const double back = std::max(1.0, double(height_) / width_);
-    camera_->d_position.setValue(camera_->getLookAt() + (camera_->getPosition() - camera_->getLookAt()) * back);
+    // That view may see a flat scene edge-on, and suits a square window: in a narrow one the camera steps back.
+    const sofa::type::Vec3 centre = camera_->getLookAt(), extent = box.maxBBox() - box.minBBox();
+    sofa::type::Vec3 away = (camera_->getPosition() - centre).normalized();
+    for (int axis = 0; axis < 3; ++axis)
+        if (extent[axis] < 0.02 * extent.norm() && std::abs(away[axis]) < 0.1) away[axis] = 1.5;
+    const double distance = camera_->getDistance() * std::max(1.0, double(height_) / width_);
+    const sofa::type::Vec3 position = centre + away.normalized() * distance;
+    camera_->setView(position, camera_->getOrientationFromLookAt(position, centre));
 }
 
 void Scene::step(double dt, int count) {

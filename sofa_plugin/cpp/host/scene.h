@@ -3,10 +3,10 @@
 
 #include <pybind11/numpy.h>
 #include <sofa/component/visual/BaseCamera.h>
-#include <sofa/gl/DrawToolGL.h>
 
 #include <optional>
 
+#include "draw_tool.h"
 #include "framebuffer.h"
 #include "host/context.h"
 #include "host/graph.h"
@@ -37,6 +37,7 @@ class Scene {
 
     pybind11::object root() const;
     pybind11::list cameras() const;
+    std::string diverged() const;
     pybind11::array_t<uint8_t> read_pixels();
     std::vector<Message> take_messages() { return std::exchange(messages_, {}); }
 
@@ -51,7 +52,7 @@ class Scene {
     int width_, height_;
     std::vector<std::string> search_paths_;
     std::optional<Context> context_;
-    std::unique_ptr<sofa::gl::DrawToolGL> draw_tool_;
+    std::unique_ptr<DrawTool> draw_tool_;
     Framebuffer target_{GL_RGBA8};
     std::shared_ptr<Graph> graph_ = std::make_shared<Graph>();
     sofa::simulation::Node::SPtr root_;

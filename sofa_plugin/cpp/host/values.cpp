@@ -2,6 +2,7 @@
 
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
+#include <sofa/component/visual/VisualModelImpl.h>
 #include <sofa/core/objectmodel/DataFileNameVector.h>
 
 #include <cstring>
@@ -77,6 +78,8 @@ py::object read_value(const BaseData& data) {
 }
 
 void write_value(BaseData& data, const py::handle& value) {
+    // A visual model sends its mesh to OpenGL again only when it is told to.
+    if (auto* model = dynamic_cast<sofa::component::visual::VisualModelImpl*>(data.getOwner())) model->modified = true;
     if (is_list_of_strings(value)) {
         const auto items = value.cast<std::vector<std::string>>();
         if (auto* strings = dynamic_cast<Strings*>(&data)) return strings->setValue(items);

@@ -164,6 +164,10 @@ void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const 
     glClearBufferfi(GL_DEPTH_STENCIL, 0, 1, 0);
 
     see_through.clear();
+    if (!draw_tool_) draw_tool_ = std::make_unique<DrawTool>();
+    const auto restore = [&params](auto* hosts) { params.drawTool() = hosts; };
+    const std::unique_ptr<sofa::helper::visual::DrawTool, decltype(restore)> hosts_tool(
+        std::exchange(params.drawTool(), draw_tool_.get()), restore);
     LabelVisitor visitor(params, program_, opaque, see_through);
     for (const auto pass : {VisualParams::Std, VisualParams::Transparent}) {
         params.pass() = pass;
@@ -189,6 +193,7 @@ void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const 
 
 void LabelPass::release() {
     target_.release();
+    draw_tool_.reset();
     if (program_) glDeleteProgram(std::exchange(program_, 0));
 }
 

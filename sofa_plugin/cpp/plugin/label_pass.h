@@ -3,6 +3,7 @@
 
 #include <sofa/core/visual/VisualParams.h>
 
+#include "draw_tool.h"
 #include "framebuffer.h"
 #include "plugin/label_table.h"
 
@@ -26,6 +27,7 @@ class LabelPass {
 
     Framebuffer target_{GL_RG32UI};  // integers are never blended, whatever a component switches on
     GLuint program_ = 0;
+    std::unique_ptr<DrawTool> draw_tool_;
     std::vector<Pixel> pixels_;
 };
 

@@ -41,6 +41,7 @@ class Rows {
 struct ScaledRow {
     const int16_t* values;
     float scale;
+    const float* exact;  // only in layers of a few cells, whose whitening amplifies even 16-bit rounding
 };
 
 using Window = std::array<ScaledRow, 3>;  // the rows above, at and below an output row
@@ -53,7 +54,8 @@ class RowCache {
         height_ = height;
         width_ = width;
         rows_.resize(3, width);
-        exact_.resize(1, width);
+        tiny_ = height * width <= 128;
+        exact_.resize(tiny_ ? 3 : 1, width);
     }
 
     void forget() { held_.fill(-1); }
@@ -64,13 +66,15 @@ class RowCache {
         Window window;
         for (int i = 0; i < 3; ++i) {
             const int wanted = std::clamp(y + i - 1, 0, height_ - 1), slot = wanted % 3;
+            float* exact = exact_[tiny_ ? slot : 0];
             if (held_[slot] != wanted) {
-                compute(wanted, exact_[0]);
-                scales_[slot] = quantize(exact_[0], width_ * Channels, rows_[slot]);
+                compute(wanted, exact);
+                exact_.repeat_edges(exact, width_);
+                scales_[slot] = quantize(exact, width_ * Channels, rows_[slot]);
                 rows_.repeat_edges(rows_[slot], width_);
                 held_[slot] = wanted;
             }
-            window[i] = {rows_[slot], scales_[slot]};
+            window[i] = {rows_[slot], scales_[slot], tiny_ ? exact : nullptr};
         }
         return window;
     }
@@ -97,6 +101,7 @@ class RowCache {
     std::array<int, 3> held_{-1, -1, -1};
     std::array<float, 3> scales_{};
     int height_ = 0, width_ = 0;
+    bool tiny_ = false;
 };
 
 template <int In, int Out, int Stride = 1>
@@ -113,6 +118,7 @@ class Convolution {
             for (int y = 0; y < 3; ++y) {
                 std::array<float, 3 * In> taps;
                 for (int i = 0; i < 3 * In; ++i) taps[i] = weight(out, i / 3, y, i % 3);
+                for (int i = 0; i < 3 * In; ++i) exact_[y][i % 3 * In + i / 3][out] = taps[i];
                 // As fine as they can be while no input can overflow a 32-bit sum, rounding included.
                 float total = 0, peak = 1e-20f;
                 for (const float tap : taps) total += std::abs(tap), peak = std::max(peak, std::abs(tap));
@@ -127,6 +133,7 @@ class Convolution {
     // One row of `width` cells, with padded_out channels each.
     template <bool Rectify = false>
     void apply(const Window& window, int width, float* result) const {
+        if (window[0].exact) return apply_exactly<Rectify>(window, width, result);
         for (int x = 0; x < width; x += block)
             for (int out = 0; out < padded_out; out += lanes) {
                 float* to = result + x * padded_out + out;
@@ -148,6 +155,19 @@ class Convolution {
         int16_t pairs[In / 2][3][lanes][2];
         float scales[lanes];
     };
+
+    template <bool Rectify>
+    void apply_exactly(const Window& window, int width, float* result) const {
+        for (int x = 0; x < width; ++x)
+            for (int out = 0; out < padded_out; out += lanes) {
+                Floats sums[3] = {load(&bias[out])};
+                for (int i = 0; i < 3 * In; ++i)
+                    for (int y = 0; y < 3; ++y)
+                        sums[y] += window[y].exact[(x * Stride - 1) * In + i] * load(&exact_[y][i][out]);
+                const Floats sum = sums[0] + sums[1] + sums[2];
+                store(result + x * padded_out + out, Rectify ? relu(sum) : sum);
+            }
+    }
 
     // Each input is loaded once, and used for all the neighbouring outputs that it falls into.
     template <class Finish>
@@ -172,6 +192,7 @@ class Convolution {
     }
 
     Filter filters_[padded_out / lanes][3] = {};
+    float exact_[3][3 * In][padded_out] = {};
 };
 
 }  // namespace surreal

@@ -269,7 +269,7 @@ class Meter {
         for (const Width& block : widths_)
             if (block.count) means_.push_back(block.sum / block.count);
         if (means_.empty()) return 0;
-        const int kept = blocks(int(means_.size()) * sharpest_percent, 100);
+        const int kept = std::min(int(means_.size()), blocks(int(widths_.size()) * sharpest_percent, 100));
         std::ranges::nth_element(means_, means_.begin() + kept - 1);
         return kept / std::accumulate(means_.begin(), means_.begin() + kept, 0.0);
     }
