@@ -57,7 +57,8 @@ def createScene(root: Node, seed: int = 0, pupil: float = 7.4, stiffness: float 
     add_model(eye, "Cornea", anatomy.cornea(), "cornea", see_through=True)
 
     sofa_plugin.on_step(root, move_instrument)
-    sofa_plugin.attach(root, style="cataract", alpha=0.85, classes={"/Lids": "skin", "/Eye/Lens": "pupil"}, units="mm")
+    classes = {"/Lids": "skin", "/Eye/Lens": "pupil"}
+    sofa_plugin.attach(root, style="cataract", alpha=0.85, classes=classes, focus=WORKING_DISTANCE, units="mm")
 
 
 def add_contact_solver(root: Node) -> None:

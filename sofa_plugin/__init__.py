@@ -10,6 +10,7 @@ from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.host import Node
 from sofa_plugin.simulator.simulation import Simulation
+from sofa_plugin.stereo import StereoRig
 
 __all__ = [
     "Attachment",
@@ -21,6 +22,7 @@ __all__ = [
     "SceneError",
     "Settings",
     "Simulation",
+    "StereoRig",
     "attach",
     "on_reset",
     "on_step",

@@ -43,6 +43,8 @@ class Attachment:
         self.frame: Frame | None = None
         self.labels: tuple[Label, ...] = ()
         self._root = root
+        self._views: list[Capture] = []
+        self._expected = 1
         self.pipeline = Pipeline(settings)
         controller = listen(root, CONTROLLER, self)
         self._capture = root.addObject("SurrealCapture", name="SurrealCapture", target=controller.getLinkPath())
@@ -70,9 +72,17 @@ class Attachment:
         if event != "frame":
             return False
         self._update_labels()
-        self.frame = self.pipeline(self._read_capture(), self.labels)
-        self._capture.findData("color").value = self.frame.stylized.ravel()
+        self._views.append(self._read_capture())
+        if len(self._views) < self._expected:
+            return False
+        views, self._views, self._expected = self._views, [], 1
+        self.frame = self.pipeline(views[-1], self.labels, *views[:-1])
+        self._capture.findData("color").value = self.frame.shown.ravel()
         return True
+
+    def expect_pair(self) -> None:
+        """The next two draws are the right view of a stereo pair and then the left one, which is shown."""
+        self._views, self._expected = [], 2
 
     def _read(self, name: str) -> Any:
         return self._capture.findData(name).value

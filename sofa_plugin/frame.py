@@ -1,11 +1,13 @@
 """Everything that is known about one instant."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.camera import Camera
+from sofa_plugin.stereo import StereoRig
 from surreal_native import Visibility
 
 
@@ -24,5 +26,27 @@ class Capture:
 class Frame(Capture):
     """A capture, and what the pipeline made of it."""
 
-    stylized: NDArray[np.uint8]
-    visibility: Visibility  # of the stylized picture
+    stylized: NDArray[np.uint8]  # after the style, the camera and the degradations
+    visibility: Visibility  # of that
+    restored: NDArray[np.uint8] | None = None  # with the setting `restore`
+    restored_visibility: Visibility | None = None
+    right: "Frame | None" = None  # under a stereo microscope, where this frame is the left view
+
+    @property
+    def shown(self) -> NDArray[np.uint8]:
+        """The pipeline's last picture, which goes back into the viewport."""
+        return self.stylized if self.restored is None else self.restored
+
+    @cached_property
+    def disparity(self) -> NDArray[np.float32] | None:
+        """The left view's true disparity; negative behind the plane of focus."""
+        if self.right is None:
+            return None
+        return StereoRig.of(self.camera, self.right.camera).disparity(self.depth)
+
+    @cached_property
+    def occlusion(self) -> NDArray[np.bool_] | None:
+        """Where the left view shows something that the right one does not."""
+        if self.right is None:
+            return None
+        return StereoRig.of(self.camera, self.right.camera).occlusion(self.depth, self.right.depth)

@@ -5,11 +5,28 @@ from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import Any
 
-from surreal_native import Alpha, Backend, InputError, Style, Weights
+from surreal_native import Alpha, Backend, Degradation, InputError, Optics, Style, Weights
+from surreal_native.arrays import as_number, as_whole_number
 
 
 def setting(default: Any, help_text: str) -> Any:
     return field(default_factory=lambda: default, metadata={"help": help_text})
+
+
+def require_fields(what: str, names: Mapping[str, Any], of: Any) -> None:
+    known = [entry.name for entry in fields(of)]
+    for name in names.keys() - known:
+        raise InputError(f"there is no {what} {name!r}; there are {', '.join(known)}")
+
+
+def as_stage(name: str, value: Any, stage: type) -> Any:
+    """A stage may also be given as a mapping of its arguments."""
+    if value is None or isinstance(value, stage):
+        return value
+    if not isinstance(value, Mapping):
+        raise InputError(f"{name} is a {stage.__name__} or a mapping of its arguments, not {value!r}")
+    require_fields(f"{name} setting", value, stage)
+    return stage(**value)
 
 
 @dataclass(frozen=True)
@@ -20,6 +37,12 @@ class Settings:
     weights: Weights = setting(None, "which of the style's images or surgeries to use, and how much of each")
     depth: int = setting(4, "how many levels are stylized, from 1 (colour) to 4 (coarser texture too)")
     smoothing: float = setting(0.9, "how much of past frames' statistics is kept, from 0 to 1")
+    photorealism: bool = setting(False, "give the stylized frame the render's edges, by a guided filter")
+    optics: Optics | None = setting(None, "the camera: blur, aperture, glare, vignette, grain and gain.CLASS")
+    degrade: Degradation | None = setting(None, "bad conditions: light, uneven, haze, defocus and noise")
+    restore: bool = setting(False, "restore visibility, and report it before and after")
+    focus: float | None = setting(None, "the distance in focus; the first frame's median depth otherwise")
+    seed: int = setting(0, "for grain and noise, and for createScene if it takes a seed")
     groups: Sequence[str] = setting((), "paths of nodes whose models share one label")
     opaque: Sequence[str] = setting((), "paths of see-through models that get labels and depth all the same")
     units: str = setting("scene units", "what a length of 1 is in the scene, such as mm")
@@ -34,12 +57,15 @@ class Settings:
             paths = getattr(self, name)
             paths = [paths] if isinstance(paths, str) else paths
             object.__setattr__(self, name, tuple("/" + path.strip("/") for path in paths))
+        for name, stage in (("optics", Optics), ("degrade", Degradation)):
+            object.__setattr__(self, name, as_stage(name, getattr(self, name), stage))
+        as_whole_number("seed", self.seed, 0)
+        if self.focus is not None:
+            as_number("focus", self.focus, 1e-12, 1e12)
 
     def updated(self, **changes: Any) -> "Settings":
         """With a user's changes on top. Classes add to those here; a new style drops what was meant for the old one."""
-        known = [entry.name for entry in fields(self)]
-        for name in changes.keys() - known:
-            raise InputError(f"there is no setting {name!r}; there are {', '.join(known)}")
+        require_fields("setting", changes, Settings)
         if changes.get("style", self.style) != self.style:
             changes = {"weights": None, "alpha": 1.0 if isinstance(self.alpha, Mapping) else self.alpha, **changes}
         new = replace(self, **changes)

@@ -1,4 +1,4 @@
-"""Arrays in, arrays out: styles, label-to-label style transfer and the visibility score. Nothing here needs SOFA."""
+"""Arrays in, arrays out: style transfer, visibility, restoration and stereo. Nothing here needs SOFA."""
 
 from surreal_native.backend import Backend, backends, instruction_set, thread_count
 from surreal_native.errors import InputError, SurrealError, SurrealWarning, UnavailableError
@@ -6,12 +6,21 @@ from surreal_native.files import replacing
 from surreal_native.style.blend import Weights
 from surreal_native.style.model import Style
 from surreal_native.style.stylizer import Alpha, Stylizer
-from surreal_native.vision.visibility import Visibility, visibility
+from surreal_native.vision.guided import guided_filter, photorealistic
+from surreal_native.vision.optics import Degradation, Optics
+from surreal_native.vision.restoration import Restorer, restore
+from surreal_native.vision.stereo import StereoMatch, disparity, match_stereo
+from surreal_native.vision.surface import depth_from_disparity, save_surface
+from surreal_native.vision.visibility import Visibility, visibility, visibility_by_class
 
 __all__ = [
     "Alpha",
     "Backend",
+    "Degradation",
     "InputError",
+    "Optics",
+    "Restorer",
+    "StereoMatch",
     "Style",
     "Stylizer",
     "SurrealError",
@@ -20,8 +29,16 @@ __all__ = [
     "Visibility",
     "Weights",
     "backends",
+    "depth_from_disparity",
+    "disparity",
+    "guided_filter",
     "instruction_set",
+    "match_stereo",
+    "photorealistic",
     "replacing",
+    "restore",
+    "save_surface",
     "thread_count",
     "visibility",
+    "visibility_by_class",
 ]

@@ -36,8 +36,16 @@ def as_label_map(labels: ArrayLike, frame: Frame) -> LabelMap:
             f"this frame's label map is an integer array of shape {frame.shape[:2]}, "
             f"not {array.dtype} of shape {array.shape}"
         )
+    array = array.view(np.uint8) if array.dtype == bool else array
     read_natively = array.dtype in (np.uint8, np.uint16, np.int32, np.int64)
     return np.require(array, array.dtype if read_natively else np.int64, ["C", "A"])
+
+
+def as_map(name: str, values: ArrayLike, frame: Frame) -> NDArray[np.float32]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiu" or array.shape != frame.shape[:2]:
+        raise InputError(f"this frame's {name} is numbers of shape {frame.shape[:2]}, not {array.dtype} {array.shape}")
+    return np.require(array, np.float32, ["C", "A"])
 
 
 def as_number(name: str, value: object, low: float, high: float) -> float:

@@ -12,10 +12,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
-from sofa_plugin.cli import doctor, labels, record
+from sofa_plugin.cli import doctor, labels, record, restore, stereo, visibility
 from surreal_native import SurrealError
 
-COMMANDS = {"record": record, "labels": labels, "doctor": doctor}
+COMMANDS = {
+    "record": record,
+    "labels": labels,
+    "visibility": visibility,
+    "restore": restore,
+    "stereo": stereo,
+    "doctor": doctor,
+}
 
 
 class Parser(argparse.ArgumentParser):

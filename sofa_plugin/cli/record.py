@@ -7,7 +7,7 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.recording.folder import METRICS, PREVIEW, STREAMS, VIDEO
+from sofa_plugin.recording import layout
 from sofa_plugin.recording.recorder import Recorder
 
 
@@ -22,24 +22,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="STREAM,...",
-        help=f"also keep a picture a frame of: {', '.join(STREAMS)}",
+        help=f"also keep a picture a frame of: {', '.join(layout.OF_A_VIEW | layout.OF_A_PAIR)}",
+    )
+    parser.add_argument(
+        "--stereo", type=float, metavar="BASELINE", help="record two views, this far apart in scene units"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier recording in the folder")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     folder = args.out or Path("out") / Path(args.scene).stem
-    with scene_options.open_simulation(args, fps=args.fps) as simulation:
-        start, visibility = time.perf_counter(), 0.0
+    with scene_options.open_simulation(args, fps=args.fps, stereo=args.stereo) as simulation:
+        start, visibility, restored = time.perf_counter(), 0.0, 0.0
         with Recorder(simulation, folder, args.save, args.overwrite) as recorder:
             for frame in progress(simulation.frames(args.frames), "recording", args.frames):
                 recorder.write(frame)
                 visibility += frame.visibility.score / args.frames
+                restored += (frame.restored_visibility or frame.visibility).score / args.frames
+    restore = simulation.settings.restore
     return {
         "folder": str(folder),
         "frames": args.frames,
         "duration": args.frames / args.fps,
         "visibility": visibility,
+        "restored_visibility": restored if restore else None,
+        "files": [*layout.videos(restore, args.stereo is not None).values(), layout.PREVIEW, layout.METRICS],
         "frames_per_second": args.frames / (time.perf_counter() - start),
     }
 
@@ -49,4 +56,6 @@ def show(result: dict[str, Any]) -> str:
     summary = (
         "Recorded {frames} frames ({duration:.1f} s), {frames_per_second:.1f} a second; visibility {visibility:.2f}."
     )
-    return "\n  ".join([summary.format(**result), *(str(folder / name) for name in (VIDEO, PREVIEW, METRICS))])
+    if result["restored_visibility"] is not None:
+        summary += " Restored: {restored_visibility:.2f}."
+    return "\n  ".join([summary.format(**result), *(str(folder / name) for name in result["files"])])

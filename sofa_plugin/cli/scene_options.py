@@ -48,6 +48,13 @@ def weights(text: str) -> dict[str, float]:
     return {name: float(value) for name, value in (pair(item) if "=" in item else (item, 1) for item in items(text))}
 
 
+def amounts(text: str) -> dict[str, Any]:
+    """blur=1,gain.iris=2 gives {"blur": 1, "gain": {"iris": 2}}."""
+    values = {name: float(value) for name, value in pairs(text)}
+    gain = {name.removeprefix("gain."): values.pop(name) for name in list(values) if name.startswith("gain.")}
+    return values | ({"gain": gain} if gain else {})
+
+
 def camera(text: str) -> str | list[float]:
     try:
         return [float(number) for number in text.replace(",", " ").split()]
@@ -71,6 +78,12 @@ SPELLINGS: dict[str, tuple[Callable[[str], Any], str]] = {
     "weights": (weights, "NAME[=W],..."),
     "depth": (int, "N"),
     "smoothing": (float, "S"),
+    "photorealism": (bool, ""),
+    "optics": (amounts, "NAME=VALUE,..."),
+    "degrade": (amounts, "NAME=VALUE,..."),
+    "restore": (bool, ""),
+    "focus": (float, "DISTANCE"),
+    "seed": (int, "S"),
     "groups": (items, "PATH,..."),
     "opaque": (items, "PATH,..."),
     "units": (str, "NAME"),
@@ -86,7 +99,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scene.add_argument(
         "--size", type=size, default=(1280, 720), metavar="WxH", help="of the frames (default: 1280x720)"
     )
-    scene.add_argument("--seed", type=int, default=0, metavar="S", help="passed to createScene (default: 0)")
     scene.add_argument(
         "--camera", type=camera, help="the name of one in the scene, a .view file, or X,Y,Z,X,Y,Z[,DEGREES]: from, to"
     )
@@ -96,13 +108,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scene.add_argument(
         "--set", type=argument, action="append", default=[], metavar="NAME=VALUE", help="an argument for createScene"
     )
-    look = parser.add_argument_group("labels and style (what the scene passes to attach is the default)")
+    look = parser.add_argument_group("settings (what the scene passes to attach is the default)")
     for setting in fields(Settings):
         parse, spelling = SPELLINGS[setting.name]
-        action = "extend" if parse in (items, pairs) else "store"
-        look.add_argument(
-            f"--{setting.name}", type=parse, action=action, metavar=spelling, help=setting.metadata["help"]
-        )
+        how: dict[str, Any] = {
+            "type": parse,
+            "metavar": spelling,
+            "action": "extend" if parse in (items, pairs) else "store",
+        }
+        how = {"action": argparse.BooleanOptionalAction} if parse is bool else how
+        look.add_argument(f"--{setting.name}", help=setting.metadata["help"], **how)
 
 
 def open_simulation(args: argparse.Namespace, **more: Any) -> Simulation:
@@ -113,7 +128,6 @@ def open_simulation(args: argparse.Namespace, **more: Any) -> Simulation:
     return Simulation(
         args.scene,
         args.size,
-        args.seed,
         camera=args.camera,
         data=args.data,
         arguments=dict(args.set),

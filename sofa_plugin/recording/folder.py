@@ -6,16 +6,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from sofa_plugin.recording.layout import MANIFEST, METRICS, PREVIEW, SUFFIXES, camera_tables, videos
 from surreal_native import InputError
 
-STREAMS = {"raw": ".png", "stylized": ".png", "labels": ".png", "depth": ".tiff"}
-MANIFEST, VIDEO, METRICS, CAMERAS, PREVIEW = (
-    "manifest.json",
-    "stylized.mp4",
-    "metrics.csv",
-    "cameras.csv",
-    "preview.png",
-)
+FILES = [MANIFEST, *videos(True, True).values(), METRICS, *camera_tables(True), PREVIEW]
 
 
 class Folder:
@@ -43,14 +37,14 @@ class Folder:
             raise InputError(f"{existing[0]} exists: choose another folder with --out, or replace it with --overwrite")
 
     def frame_path(self, stream: str, index: int) -> Path:
-        return self.path / stream / f"{index:06d}{STREAMS[stream]}"
+        return self.path / stream / f"{index:06d}{SUFFIXES[stream]}"
 
     def clear(self) -> None:
         """Removes an earlier recording, its manifest first, and nothing else."""
         left_by_a_killed_run = [*self.path.glob(".*.partial"), *self.path.glob("*/.*.partial")]
         for path in [*self.earlier_files(), *left_by_a_killed_run]:
             path.unlink()
-        for stream in STREAMS:
+        for stream in SUFFIXES:
             remove_if_empty(self.path / stream)
 
     def release(self) -> None:
@@ -60,9 +54,9 @@ class Folder:
 
     def earlier_files(self) -> list[Path]:
         """Those of an earlier recording, and any that this one would replace."""
-        named = [self.path / name for name in (MANIFEST, VIDEO, METRICS, CAMERAS, PREVIEW)]
-        streams = STREAMS.keys() & {*self._streams, *self._earlier_streams()}
-        frames = [path for stream in sorted(streams) for path in self.path.glob(f"{stream}/*{STREAMS[stream]}")]
+        named = [self.path / name for name in FILES]
+        streams = SUFFIXES.keys() & {*self._streams, *self._earlier_streams()}
+        frames = [path for stream in sorted(streams) for path in self.path.glob(f"{stream}/*{SUFFIXES[stream]}")]
         numbered = [path for path in frames if path.stem.isdigit() and len(path.stem) >= 6]
         return [path for path in named if os.path.lexists(path)] + numbered
 

@@ -22,7 +22,7 @@ from sofa_plugin.simulator.messages import describe, raise_errors
 from sofa_plugin.simulator.sources import SceneSpec, Source
 from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
 from surreal_native import InputError, SurrealWarning
-from surreal_native.arrays import as_number, check_size
+from surreal_native.arrays import as_number, as_whole_number, check_size
 
 Folder = str | PathLike[str]
 
@@ -33,8 +33,9 @@ class Simulation:
     Args:
         scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
         size: the frames' width and height.
-        seed: passed to `createScene` if that takes a `seed`.
+        seed: for grain and noise, and passed to `createScene` if that takes a `seed`.
         fps: frames a simulated second. The scene's time step is shortened, if need be, to fit a whole number of times.
+        stereo: the baseline, in scene units, of a stereo microscope with one view on each side of the camera.
         camera: the name of one of the scene's, a .view file, or (x, y, z, x, y, z[, degrees]): from where, to where.
         data: folders in which SOFA looks for meshes, textures and shaders, after the scene's own.
         arguments: more keyword arguments for `createScene`.
@@ -45,6 +46,7 @@ class Simulation:
     size: tuple[int, int]
     seed: int
     fps: float
+    stereo: float | None
     arguments: dict[str, Any]
     _scene: Any
     _count: int
@@ -56,6 +58,7 @@ class Simulation:
         seed: int = 0,
         *,
         fps: float = 30,
+        stereo: float | None = None,
         camera: CameraSpec = None,
         data: Folder | Sequence[Folder] = (),
         arguments: Mapping[str, Any] | None = None,
@@ -63,10 +66,9 @@ class Simulation:
     ) -> None:
         if np.shape(size) != (2,) or not all(isinstance(length, Integral) for length in size):
             raise InputError(f"size is (width, height) in pixels, not {size!r}")
-        if not isinstance(seed, Integral) or seed < 0:
-            raise InputError(f"seed is a whole number from 0 up, not {seed!r}")
         check_size(*size)
-        self.size, self.seed = (int(size[0]), int(size[1])), int(seed)
+        self.size, self.seed = (int(size[0]), int(size[1])), as_whole_number("seed", seed, 0)
+        self.stereo = None if stereo is None else as_number("the stereo baseline", stereo, 1e-12, 1e12)
         self.fps = as_number("fps", fps, 0.01, 1000)
         self.arguments = dict(arguments or {})
         source = Source.find(scene)
@@ -83,7 +85,7 @@ class Simulation:
     def _start(self, source: Source, camera: CameraSpec, settings: Mapping[str, Any]) -> None:
         source.load(self._scene, self.seed, self.arguments)
         raise_errors(self.name, self._scene.take_messages())
-        self.attachment = attach(self.root, **settings)
+        self.attachment = attach(self.root, seed=self.seed, **settings)
         viewpoint = Viewpoint(self._scene, camera, source.path)
         if not self.root.getDt() > 0:
             raise SceneError(f"{self.name}: the root's dt must be above 0")
@@ -107,8 +109,7 @@ class Simulation:
     def labels(self) -> tuple[Label, ...]:
         """What the ids in the frames so far stand for."""
         if not self.attachment.labels:
-            self._scene.draw()
-            self.attachment.pipeline.reset()
+            self._glance()
         return self.attachment.labels
 
     def frames(self, count: int | None = None) -> Iterator[Frame]:
@@ -119,11 +120,7 @@ class Simulation:
             self._count += 1
             if body := self._scene.diverged():
                 raise SceneError(f"{self.name}: {body} has diverged at {self.root.getTime():.3f} s: try a smaller dt")
-            before = self.attachment.frame
-            self._scene.draw()
-            frame = self.attachment.frame
-            if frame is None or frame is before:
-                raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
+            frame = self._draw() if self.stereo is None else self._draw_pair(self.stereo)
             self._report(frame)
             yield frame
 
@@ -144,6 +141,31 @@ class Simulation:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _draw(self, shift: float = 0, focus: float = 1) -> Frame:
+        before = self.attachment.frame
+        self._scene.draw(shift, focus)
+        if self.attachment.frame is None or self.attachment.frame is before:
+            raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
+        return self.attachment.frame
+
+    def _glance(self) -> None:
+        """A frame that only finds the labels and the focus, and leaves no trace in the next one."""
+        self._draw()
+        self.attachment.pipeline.reset()
+
+    def _draw_pair(self, baseline: float) -> Frame:
+        if self.attachment.pipeline.focus is None:
+            self._glance()
+        focus = self.attachment.pipeline.focus
+        if focus is None:
+            raise SceneError(f"{self.name}: nothing is in view to focus on: give the focus, or another camera")
+        self.attachment.expect_pair()
+        self._scene.draw(baseline / 2, focus)
+        frame = self._draw(-baseline / 2, focus)
+        if frame.camera.orthographic:
+            raise SceneError(f"{self.name}: an orthographic camera has no stereo: choose another camera")
+        return frame
 
     def _report(self, frame: Frame) -> None:
         problems = {message.source: describe(message) for message in self._scene.take_messages() if message.error}

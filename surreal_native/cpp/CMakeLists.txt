@@ -4,8 +4,9 @@ function(add_core instructions)
     set(name _core_${instructions})
     pybind11_add_module(${name} NO_EXTRAS
         module.cpp threads.cpp
-        style/label_runs.cpp style/live_codec.cpp style/live_kernels.cpp
-        vision/visibility.cpp)
+        style/bindings.cpp style/label_runs.cpp style/live_codec.cpp style/live_kernels.cpp
+        vision/bindings.cpp vision/guided.cpp vision/matching.cpp vision/optics.cpp vision/restoration.cpp
+        vision/stereo.cpp vision/visibility.cpp)
     target_compile_definitions(${name} PRIVATE SURREAL_MODULE=${name})
     target_compile_options(${name} PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=fast -fopenmp-simd ${ARGN})
     target_include_directories(${name} PRIVATE .)

@@ -27,6 +27,11 @@ using Floats = float __attribute__((vector_size(4 * lanes)));
 inline Floats splat(float value) { return value - Floats{}; }
 inline Floats relu(Floats values) { return values > 0 ? values : Floats{}; }
 
+inline Floats min(Floats a, Floats b) { return a < b ? a : b; }
+inline Floats max(Floats a, Floats b) { return a > b ? a : b; }
+inline Floats clamp(Floats values, Floats low, Floats high) { return min(max(values, low), high); }
+inline Floats abs(Floats values) { return max(values, -values); }
+
 inline Floats load(const float* from) {
     Floats values;
     std::memcpy(&values, from, sizeof values);
@@ -41,10 +46,23 @@ using Shorts = int16_t __attribute__((vector_size(2 * lanes)));
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
 
+// Of positive values, to about 1e-7.
+inline Floats log(Floats values) {
+    const Ints exponent = (Ints(values) - 0x3f3504f3) >> 23;  // leaves a factor between √½ and √2
+    const Floats factor = Floats(Ints(values) - (exponent << 23)), t = (factor - 1) / (factor + 1), u = t * t;
+    return 0.69314718f * to_floats(exponent) + t * (2 + u * (2 / 3.f + u * (2 / 5.f + u * (2 / 7.f))));
+}
+
 inline Floats load(const int16_t* from) {
     Shorts values;
     std::memcpy(&values, from, sizeof values);
+#if defined(__AVX512F__)  // the compiler would convert the two halves apart
+    return to_floats(Ints(_mm512_maskz_cvtepi16_epi32(0xffff, __m256i(values))));
+#elif defined(__AVX2__)
+    return to_floats(Ints(_mm256_cvtepi16_epi32(__m128i(values))));
+#else
     return to_floats(__builtin_convertvector(values, Ints));
+#endif
 }
 
 // Rounds to nearest; the values must fit.
@@ -88,5 +106,7 @@ template <class T>
 using Buffer = std::vector<T, AlignedAllocator<T>>;
 
 constexpr int round_up(int value, int step) { return (value + step - 1) / step * step; }
+
+constexpr int blocks(int length, int size) { return (length + size - 1) / size; }
 
 }  // namespace surreal

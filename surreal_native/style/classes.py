@@ -40,5 +40,7 @@ class ClassTable(NamedTuple):
         """Each pixel's class, or -1."""
         if not self.values.size:
             return np.full(labels.shape, -1, np.int32)
+        if labels.dtype in (np.uint8, np.uint16) and labels.size > 2**17:  # several times faster
+            return self.lookup(np.arange(2**16)).take(labels)
         index = np.searchsorted(self.values, labels).clip(max=self.values.size - 1)
         return np.where(self.values[index] == labels, self.classes[index], np.int32(-1))

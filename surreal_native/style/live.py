@@ -44,9 +44,13 @@ class Codec(Protocol):
         alpha: Floats,
         depth: int,
         smoothing: float,
+        second_view: bool,
         /,
     ) -> Frame:
-        """Full-strength WCT at each level up to `depth`; `alpha` then mixes frame and result pixel by pixel."""
+        """Full-strength WCT at each level up to `depth`; `alpha` then mixes frame and result pixel by pixel.
+
+        The second view of a stereo pair takes the first one's transforms, for the classes that it had.
+        """
 
 
 @cache

@@ -45,17 +45,26 @@ class Transform:
 
     def forget(self) -> None:
         self.weight, self.scatter = 0.0, torch.zeros_like(self.style_root)
+        self.solution: tuple[Tensor, Tensor] | None = None
 
-    def change(self, cells: Tensor, shares: Tensor, smoothing: float) -> Tensor:
+    def change(self, cells: Tensor, shares: Tensor, smoothing: float, second_view: bool) -> Tensor:
+        if not (second_view and self.solution):
+            self.solution = self.solve(cells, shares, 1 if second_view else smoothing)
+        if self.solution is None:
+            return cells  # there are none
+        mean, gain = self.solution
+        return shares[:, None] * ((cells - mean) @ gain + self.style_mean.float() - cells)
+
+    def solve(self, cells: Tensor, shares: Tensor, smoothing: float) -> tuple[Tensor, Tensor] | None:
         # Only the covariance is smoothed: whitening would amplify a stale mean into false colour.
         mean, covariance = moments(cells, shares)
         self.weight = smoothing * self.weight + shares.sum().item()
         self.scatter = smoothing * self.scatter + shares.sum() * covariance
         if not len(cells):
-            return cells
+            return None
         values, vectors = torch.linalg.eigh(self.scatter / self.weight)
         gain = (vectors / (values + self.ridge).sqrt()) @ vectors.T @ self.style_root
-        return shares[:, None] * ((cells - mean.float()) @ gain.float() + self.style_mean.float() - cells)
+        return mean.float(), gain.float()
 
 
 class LiveCodec:
@@ -98,6 +107,7 @@ class LiveCodec:
         alpha: Floats,
         depth: int,
         smoothing: float,
+        second_view: bool,
     ) -> Frame:
         image, class_map = padded(frame, ClassTable(values, classes).lookup(labels))
 
@@ -105,7 +115,7 @@ class LiveCodec:
             change = torch.zeros_like(features[0].flatten(1).T)
             for k, transform in enumerate(self.transforms[level]):
                 indices, cells, shares = cells_of(features, class_map == k)
-                change[indices] += transform.change(cells, shares, smoothing)
+                change[indices] += transform.change(cells, shares, smoothing, second_view)
             return change.T.reshape(features.shape)
 
         styled = self.network.decode(image, self.network.encode(image, depth), wct_change).clamp(0, 1)

@@ -4,14 +4,13 @@ import threading
 import warnings
 from collections.abc import Mapping
 from copy import deepcopy
-from numbers import Integral
 from os import PathLike
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number
+from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number, as_pair, as_whole_number
 from surreal_native.backend import Backend, choose
 from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.style import live
@@ -64,7 +63,17 @@ class Stylizer:
 
     def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None) -> Frame:
         """The stylized frame, as a new array. Without `classes`, the label map can be left out too."""
-        frame = as_frame(frame)
+        return self._stylize(as_frame(frame), label_map, second_view=False)
+
+    def pair(
+        self, left: ArrayLike, left_labels: ArrayLike | None, right: ArrayLike, right_labels: ArrayLike | None
+    ) -> tuple[Frame, Frame]:
+        """Both views of a stereo pair. They share the left one's statistics, so a point looks the same in both."""
+        left, right = as_pair(left, right)
+        with self._lock:
+            return self._stylize(left, left_labels, False), self._stylize(right, right_labels, True)
+
+    def _stylize(self, frame: Frame, label_map: ArrayLike | None, second_view: bool) -> Frame:
         with self._lock:
             if label_map is None and self._classes is not None:
                 raise InputError("this stylizer has classes, so each frame needs its label map")
@@ -74,7 +83,9 @@ class Stylizer:
             if frame.shape != self._size:
                 self.reset()
                 self._size = frame.shape
-            return self._codec.stylize(frame, labels, *self._table, self._strengths, self._depth, self._smoothing)
+            return self._codec.stylize(
+                frame, labels, *self._table, self._strengths, self._depth, self._smoothing, second_view
+            )
 
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
@@ -121,10 +132,8 @@ class Stylizer:
 
     @depth.setter
     def depth(self, depth: int) -> None:
-        if not isinstance(depth, Integral) or not 1 <= depth <= len(live.WIDTHS):
-            raise InputError(f"depth is a whole number from 1 to {len(live.WIDTHS)}, not {depth!r}")
         with self._lock:
-            self._depth = int(depth)
+            self._depth = as_whole_number("depth", depth, 1, len(live.WIDTHS))
             self.reset()
 
     @property

@@ -1,12 +1,15 @@
 """How visible a surgical field is, without a reference picture."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import as_frame
-from surreal_native.backend import Backend, choose, core
+from surreal_native.arrays import as_frame, as_label_map
+from surreal_native.backend import Backend, implementation
+from surreal_native.style.classes import ClassTable, as_classes
 
 
 @dataclass(frozen=True)
@@ -17,22 +20,33 @@ class Visibility:
     contrast: float
 
 
-def visibility(frame: ArrayLike, *, backend: Backend = "auto") -> Visibility:
+def visibility(frame: ArrayLike, mask: ArrayLike | None = None, *, backend: Backend = "auto") -> Visibility:
     """The score of Luo et al. 2018, 0.5 ψ^0.3 + 0.4 χ^0.7 + 0.1 ln(1 + 255 C), and its three parts, on luma.
 
     Sharpness ψ is 1 over the width of the sharpest edges, naturalness χ how likely the brightness and local contrast
     are for a natural picture, and contrast C the mean relative difference from the edge-weighted surroundings.
+    With a `mask` (H, W), only its nonzero pixels count; if it has none, all four values are 0.
     """
     frame = as_frame(frame)
-    if choose(backend) == "cpu":
-        sharpness, mean, deviation, contrast = core().visibility_measures(frame)
-    else:
-        from surreal_native.vision.visibility_python import visibility_measures
-
-        sharpness, mean, deviation, contrast = visibility_measures(frame)
+    measure = implementation(backend, "visibility").visibility_measures
+    counted = None if mask is None else np.not_equal(as_label_map(mask, frame), 0).view(np.uint8)
+    if counted is not None and not counted.any():
+        return Visibility(0.0, 0.0, 0.0, 0.0)
+    sharpness, mean, deviation, contrast = measure(frame, counted)
     natural = naturalness(mean, deviation)
     score = 0.5 * sharpness**0.3 + 0.4 * natural**0.7 + 0.1 * math.log1p(255 * contrast)
     return Visibility(score, sharpness, natural, contrast)
+
+
+def visibility_by_class(
+    frame: ArrayLike, label_map: ArrayLike, classes: Mapping[int, str], *, backend: Backend = "auto"
+) -> dict[str, Visibility]:
+    """The visibility of each class that is in the frame. `classes` maps values of the label map to names."""
+    frame, classes = as_frame(frame), as_classes(classes)
+    names = list(dict.fromkeys(classes.values()))
+    which = ClassTable.of(classes, names).lookup(as_label_map(label_map, frame))
+    masks = ((name, which == k) for k, name in enumerate(names))
+    return {name: visibility(frame, mask, backend=backend) for name, mask in masks if mask.any()}
 
 
 def naturalness(mean: float, deviation: float) -> float:

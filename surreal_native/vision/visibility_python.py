@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surreal_native.arrays import Floats, Frame
+from surreal_native.vision.planes_python import block_sums
 
 CANNY_THRESHOLDS = (32, 80)  # on |dx| + |dy| of the 3×3 Sobel: a step of 8 levels may be an edge, one above 20 is
 AXIS_TANGENT = math.tan(math.radians(8))
@@ -15,39 +16,42 @@ EDGE_BLOCK, DEVIATION_BLOCK = 32, 11
 SHARPEST_PERCENT = 22
 
 
-def visibility_measures(frame: Frame) -> tuple[float, float, float, float]:
+def visibility_measures(frame: Frame, mask: NDArray[Any] | None) -> tuple[float, float, float, float]:
     """Sharpness, mean luma, mean standard deviation of the 11×11 blocks, and contrast."""
     luma = (frame @ np.array([9798, 19235, 3735]) + 16384) >> 15  # BT.601, rounded
     smooth = luma.astype(np.float64)
     dx, dy = (cv2.Sobel(smooth, cv2.CV_64F, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (1, 0))
-    return sharpness(luma, dx, dy), float(luma.mean()), deviation(smooth), contrast(smooth, np.hypot(dx, dy))
+    mask = np.ones(luma.shape, bool) if mask is None else mask > 0
+    contrasts = contrast(smooth, np.hypot(dx, dy))
+    return (
+        sharpness(luma, dx, dy, mask),
+        float(luma[mask].mean()),
+        deviation(smooth, mask),
+        float(contrasts[mask].mean()),
+    )
 
 
-def block_sums(values: NDArray[Any], size: int) -> Floats:
-    """Sums over size×size blocks; those at the right and lower border may be smaller."""
-    rows, columns = (np.arange(0, length, size) for length in values.shape)
-    return np.add.reduceat(np.add.reduceat(values.astype(np.float64), rows, 0), columns, 1)
+def deviation(luma: Floats, mask: NDArray[Any]) -> float:
+    """A block counts by its share in the mask."""
+    count, total, squares = (block_sums(mask * luma**power, DEVIATION_BLOCK) for power in (0, 1, 2))
+    area = block_sums(np.ones_like(luma), DEVIATION_BLOCK)
+    return float((np.sqrt(count * squares - total**2) / area).sum() / (count / area).sum())
 
 
-def deviation(luma: Floats) -> float:
-    count, total, squares = (block_sums(luma**power, DEVIATION_BLOCK) for power in (0, 1, 2))
-    return float((np.sqrt(count * squares - total**2) / count).mean())
-
-
-def contrast(luma: Floats, gradient: Floats) -> float:
-    """The mean of |I − ω| / (I + ω), where ω is the 3×3 mean weighted by the gradient; 0 where that is flat."""
+def contrast(luma: Floats, gradient: Floats) -> Floats:
+    """|I − ω| / (I + ω), where ω is the 3×3 mean weighted by the gradient; 0 where that is flat."""
     weight, weighted = (
         cv2.filter2D(values, -1, np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT)
         for values in (gradient, gradient * luma)
     )
-    return float((np.abs(luma * weight - weighted) / (luma * weight + weighted + 1e-12)).mean())
+    return np.abs(luma * weight - weighted) / (luma * weight + weighted + 1e-12)
 
 
-def sharpness(luma: NDArray[Any], dx: NDArray[Any], dy: NDArray[Any]) -> float:
-    """Feichtenhofer's PSI: 1 over the mean edge width in the sharpest 22 % of the 32×32 blocks, or all that have edges."""
+def sharpness(luma: NDArray[Any], dx: NDArray[Any], dy: NDArray[Any], mask: NDArray[Any]) -> float:
+    """Feichtenhofer's PSI: 1 over the mean edge width in the sharpest 22 % of the 32×32 blocks."""
     edges = cv2.Canny(dx.astype(np.int16), dy.astype(np.int16), *CANNY_THRESHOLDS) > 0
     along, across = np.maximum(abs(dx), abs(dy)), np.minimum(abs(dx), abs(dy))
-    ys, xs = np.nonzero(edges & (across <= AXIS_TANGENT * along))
+    ys, xs = np.nonzero(edges & mask & (across <= AXIS_TANGENT * along))
     sideways = abs(dx[ys, xs]) > abs(dy[ys, xs])
     uphill = np.sign([dy[ys, xs] * ~sideways, dx[ys, xs] * sideways]).astype(int)
 
@@ -56,7 +60,8 @@ def sharpness(luma: NDArray[Any], dx: NDArray[Any], dy: NDArray[Any]) -> float:
     widths[ys, xs] = steps * np.hypot(dx[ys, xs], dy[ys, xs]) / along[ys, xs]  # divided by the cosine
     totals, counts = block_sums(widths, EDGE_BLOCK), block_sums(widths > 0, EDGE_BLOCK)
     means = np.sort(totals[counts > 0] / counts[counts > 0])
-    return float(1 / means[: math.ceil(counts.size * SHARPEST_PERCENT / 100)].mean()) if means.size else 0.0
+    kept = math.ceil(np.count_nonzero(block_sums(mask, EDGE_BLOCK)) * SHARPEST_PERCENT / 100)
+    return float(1 / means[:kept].mean()) if means.size else 0.0
 
 
 def climb(values: NDArray[Any], ys: NDArray[Any], xs: NDArray[Any], direction: NDArray[Any]) -> NDArray[Any]:

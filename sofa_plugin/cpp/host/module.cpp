@@ -33,7 +33,7 @@ PYBIND11_MODULE(_host, module) {
         .def("use_camera", &Scene::use_camera, "camera"_a, "fit"_a)
         .def("step", &Scene::step, "dt"_a, "count"_a)
         .def("reset", &Scene::reset)
-        .def("draw", &Scene::draw)
+        .def("draw", &Scene::draw, "shift"_a = 0.0, "focus"_a = 1.0)
         .def("close", &Scene::close)
         .def("root", &Scene::root)
         .def("diverged", &Scene::diverged)

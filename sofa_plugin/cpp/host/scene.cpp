@@ -239,12 +239,14 @@ void Scene::reset() {
     });
 }
 
-void Scene::set_up_view(VisualParams& params) {
+void Scene::set_up_view(VisualParams& params, double shift, double focus) {
     const sofa::type::BoundingBox& box = node()->f_bbox.getValue();
     if (box.isValid()) camera_->setBoundingBox(box.minBBox(), box.maxBBox());
     double projection[16], model_view[16];
     camera_->getOpenGLProjectionMatrix(projection);
     camera_->getOpenGLModelViewMatrix(model_view);
+    model_view[12] -= shift;
+    projection[8] -= projection[0] * shift / focus;
 
     glViewport(0, 0, width_, height_);
     glMatrixMode(GL_PROJECTION);
@@ -262,11 +264,11 @@ void Scene::set_up_view(VisualParams& params) {
     params.setModelViewMatrix(model_view);
 }
 
-void Scene::draw() {
+void Scene::draw(double shift, double focus) {
     if (!camera_) throw std::runtime_error(context_ ? "no camera was chosen" : "this simulation is closed");
     run([&] {
         VisualParams& params = *VisualParams::defaultInstance();
-        set_up_view(params);
+        set_up_view(params, shift, focus);
         glClearColor(0, 0, 0, 1);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
         glEnable(GL_DEPTH_TEST);

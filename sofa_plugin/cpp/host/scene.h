@@ -32,7 +32,8 @@ class Scene {
     void use_camera(const pybind11::handle& camera, bool fit);
     void step(double dt, int count);
     void reset();
-    void draw();
+    // With a `shift`, from that far to the camera's right, and off-axis: what lies at `focus` stays in its place.
+    void draw(double shift, double focus);
     void close();
 
     pybind11::object root() const;
@@ -47,7 +48,7 @@ class Scene {
     template <class Work>
     void run(const Work& work);
     sofa::simulation::Node* node() const;
-    void set_up_view(sofa::core::visual::VisualParams& params);
+    void set_up_view(sofa::core::visual::VisualParams& params, double shift, double focus);
 
     int width_, height_;
     std::vector<std::string> search_paths_;

@@ -24,7 +24,7 @@ void LiveCodec::statistics(const Frame& frame, const LabelMap& labels, int class
 }
 
 void LiveCodec::stylize(const Frame& frame, const LabelMap& labels, std::span<const float> alpha, int depth,
-                        float smoothing, const Picture<uint8_t>& result) {
+                        float smoothing, bool second_view, const Picture<uint8_t>& result) {
     kernels_->begin(frame, labels);
     kernels_->set_result(result, alpha);
     // The decoder has no biases, so the levels beyond `depth` would add nothing.
@@ -33,7 +33,7 @@ void LiveCodec::stylize(const Frame& frame, const LabelMap& labels, std::span<co
         Level& level = kernels_->level(i);
         const bool changed = i < depth - 1;
         level.measure(classes_, changed);
-        level.solve(ridge_, smoothing);
+        level.solve(ridge_, smoothing, second_view);
         level.decode(changed);
     }
 }

@@ -31,8 +31,9 @@ class Level {
     // Each class's moments, of the features plus (if `changed`) what the coarser level decoded.
     virtual void measure(int classes, bool changed) = 0;
     virtual void read_moments(float* means, float* covariances) const = 0;
-    // Each class's affine map from these moments, smoothed over time, to the style's.
-    virtual void solve(float ridge, float smoothing) = 0;
+    // Each class's affine map from these moments, smoothed over time, to the style's. The second view of a
+    // stereo pair keeps the maps of the first, for the classes that it had.
+    virtual void solve(float ridge, float smoothing, bool second_view) = 0;
     // What the maps change, decoded for the finer level, or mixed into the frame.
     virtual void decode(bool changed) = 0;
 };
@@ -59,7 +60,7 @@ class LiveCodec {
     void statistics(const Frame& frame, const LabelMap& labels, int classes, const PerLevel& means,
                     const PerLevel& covariances);
     void stylize(const Frame& frame, const LabelMap& labels, std::span<const float> alpha, int depth, float smoothing,
-                 const Picture<uint8_t>& result);
+                 bool second_view, const Picture<uint8_t>& result);
 
   private:
     std::unique_ptr<LiveKernels> kernels_;

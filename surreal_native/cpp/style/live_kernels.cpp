@@ -128,8 +128,9 @@ class CpuLevel final : public Level {
         }
     }
 
-    void solve(float ridge, float smoothing) override {
-        parallel_for(int(transforms_.size()), [&](int k, int) { transforms_[k].solve(moments_[k], ridge, smoothing); });
+    void solve(float ridge, float smoothing, bool second_view) override {
+        parallel_for(int(transforms_.size()),
+                     [&](int k, int) { transforms_[k].solve(moments_[k], ridge, smoothing, second_view); });
     }
 
     void decode(bool changed) override {

@@ -40,6 +40,10 @@ struct Gradients {
     static int slot(int y) { return (y + 3) % 3; }
 };
 
+struct BlockSums {
+    double pixels = 0, luma = 0, blocks = 0, deviation = 0;
+};
+
 struct Band {
     std::vector<uint8_t*> stack;
     double contrast = 0;
@@ -47,7 +51,8 @@ struct Band {
 
 class Meter {
   public:
-    VisibilityMeasures operator()(const Frame& frame) {
+    VisibilityMeasures operator()(const Frame& frame, const Picture<const uint8_t>& mask) {
+        mask_ = mask;
         if (frame.height != height_ || frame.width != width_) resize(frame.height, frame.width);
         const int bands = int(bands_.size()), block_rows = int(block_sums_.size());
         parallel_for(block_rows, [&](int row, int worker) { read_luma(frame, row, columns_[worker]); });
@@ -55,16 +60,17 @@ class Meter {
         for (int y = edge_block; y < height_; y += edge_block) join_edges(y);
         parallel_for(bands, [&](int band, int) { measure_widths(band); });
 
-        double luma = 0, deviation = 0, contrast = 0;
-        for (const auto& [row_luma, row_deviation] : block_sums_) luma += row_luma, deviation += row_deviation;
+        BlockSums all;
+        for (const BlockSums& row : block_sums_)
+            all = {all.pixels + row.pixels, all.luma + row.luma, all.blocks + row.blocks,
+                   all.deviation + row.deviation};
+        double contrast = 0;
         for (const Band& band : bands_) contrast += band.contrast;
-        const double pixels = double(height_) * width_;
-        return {sharpness(), luma / pixels, deviation / (block_rows * blocks(width_, deviation_block)),
-                contrast / pixels};
+        return {sharpness(), all.luma / all.pixels, all.deviation / all.blocks, contrast / all.pixels};
     }
 
   private:
-    static int blocks(int length, int size) { return (length + size - 1) / size; }
+    const uint8_t* counted(int y) const { return mask_.data ? mask_.row(y) : ones_.data(); }
 
     void resize(int height, int width) {
         height_ = 0;  // should memory run out on the way
@@ -73,7 +79,8 @@ class Meter {
         bands_.resize(blocks(height, edge_block));
         block_sums_.resize(blocks(height, deviation_block));
         widths_.resize(bands_.size() * blocks(width, edge_block));
-        for (Buffer<int>& sums : columns_) sums.resize(2 * width);
+        for (Buffer<int>& sums : columns_) sums.resize(3 * width);
+        ones_.assign(width, 1);
         for (Gradients& rows : gradients_) {
             for (auto* plane : {&rows.dx, &rows.dy, &rows.sum}) plane->resize(3, width);
             for (auto* plane : {&rows.weight, &rows.weighted}) plane->resize(4, width);
@@ -86,30 +93,34 @@ class Meter {
     void read_luma(const Frame& frame, int block_row, Buffer<int>& columns) {
         const int width = width_, top = block_row * deviation_block, bottom = std::min(top + deviation_block, height_);
         std::ranges::fill(columns, 0);
-        int *sums = columns.data(), *squares = sums + width;
+        int *sums = columns.data(), *squares = sums + width, *counts = squares + width;
         for (int y = top; y < bottom; ++y) {
-            const uint8_t* rgb = frame.row(y);
+            const uint8_t *rgb = frame.row(y), *mask = counted(y);
             uint8_t* luma = luma_[y];
 #pragma omp simd
             for (int x = 0; x < width; ++x) {
                 const int value = (9798 * rgb[3 * x] + 19235 * rgb[3 * x + 1] + 3735 * rgb[3 * x + 2] + 16384) >> 15;
                 luma[x] = uint8_t(value);
-                sums[x] += value;
-                squares[x] += value * value;
+                sums[x] += mask[x] ? value : 0;
+                squares[x] += mask[x] ? value * value : 0;
+                counts[x] += mask[x];
             }
             luma[-1] = luma[0];
             luma[width] = luma[width - 1];
             if (y == 0) std::copy_n(luma - 1, width + 2, luma_[-1] - 1);
             if (y == height_ - 1) std::copy_n(luma - 1, width + 2, luma_[height_] - 1);
         }
-        double total = 0, deviations = 0;
+        BlockSums& row = block_sums_[block_row] = {};
         for (int left = 0; left < width; left += deviation_block) {
             const int right = std::min(left + deviation_block, width);
-            const double count = (right - left) * (bottom - top), sum = std::reduce(sums + left, sums + right);
-            deviations += std::sqrt(count * std::reduce(squares + left, squares + right) - sum * sum) / count;
-            total += sum;
+            const double count = std::reduce(counts + left, counts + right),
+                         sum = std::reduce(sums + left, sums + right);
+            const double area = (right - left) * (bottom - top);  // a block counts by its share in the mask
+            row.deviation += std::sqrt(count * std::reduce(squares + left, squares + right) - sum * sum) / area;
+            row.blocks += count / area;
+            row.pixels += count;
+            row.luma += sum;
         }
-        block_sums_[block_row] = {total, deviations};
     }
 
     void sobel(int y, Gradients& rows) {
@@ -145,14 +156,14 @@ class Meter {
             for (int x = 0; x < width; ++x) columns[x] = a[x] + b[x] + c[x];
         }
         const float *weight = rows.weight[3], *weighted = rows.weighted[3];
-        const uint8_t* luma = luma_[y];
+        const uint8_t *luma = luma_[y], *mask = counted(y);
         float total = 0;
 #pragma omp simd reduction(+ : total)
         for (int x = 0; x < width; ++x) {
             // |I − ω| / (I + ω), with both sides multiplied by the sum of the weights
             const float own = luma[x] * (weight[x - 1] + weight[x] + weight[x + 1]);
             const float around = weighted[x - 1] + weighted[x] + weighted[x + 1];
-            total += std::abs(own - around) / (own + around + 1e-12f);
+            total += mask[x] * std::abs(own - around) / (own + around + 1e-12f);
         }
         return total;
     }
@@ -245,9 +256,15 @@ class Meter {
     void measure_widths(int band) {
         const int columns = blocks(width_, edge_block), stride = luma_.stride;
         Width* widths = &widths_[band * columns];
-        std::fill_n(widths, columns, Width{});
-        for (int y = band * edge_block; y < std::min((band + 1) * edge_block, height_); ++y)
+        std::fill_n(widths, columns, Width{0, 0, !mask_.data});
+        for (int y = band * edge_block; y < std::min((band + 1) * edge_block, height_); ++y) {
+            const uint8_t* mask = counted(y);
+            if (mask_.data)
+                for (int x = 0; x < width_; x += edge_block)
+                    widths[x / edge_block].in_mask |=
+                        std::memchr(mask + x, 1, std::min(edge_block, width_ - x)) != nullptr;
             each_marked(y, edge | measurable, 0, [&](int x) {
+                if (!mask[x]) return;
                 const uint8_t* p = luma_[y] + x;
                 const int falling = p[stride + 1] - p[-stride - 1], rising = p[-stride + 1] - p[stride - 1];
                 const int dx = falling + rising + 2 * (p[1] - p[-1]),
@@ -262,6 +279,7 @@ class Meter {
                     float(steps) * std::sqrt(float(dx * dx + dy * dy)) / float(std::abs(along));
                 widths[x / edge_block].count += steps > 0;
             });
+        }
     }
 
     double sharpness() {
@@ -269,7 +287,9 @@ class Meter {
         for (const Width& block : widths_)
             if (block.count) means_.push_back(block.sum / block.count);
         if (means_.empty()) return 0;
-        const int kept = std::min(int(means_.size()), blocks(int(widths_.size()) * sharpest_percent, 100));
+        const int kept =
+            std::min(int(means_.size()),
+                     blocks(int(std::ranges::count(widths_, true, &Width::in_mask)) * sharpest_percent, 100));
         std::ranges::nth_element(means_, means_.begin() + kept - 1);
         return kept / std::accumulate(means_.begin(), means_.begin() + kept, 0.0);
     }
@@ -277,12 +297,15 @@ class Meter {
     struct Width {
         double sum = 0;
         int count = 0;
+        bool in_mask = false;
     };
 
     int height_ = 0, width_ = 0;
     Bordered<uint8_t> luma_, marks_;
     std::vector<Band> bands_;
-    std::vector<std::pair<double, double>> block_sums_;
+    std::vector<BlockSums> block_sums_;
+    Picture<const uint8_t> mask_;
+    Buffer<uint8_t> ones_;
     std::vector<Width> widths_;
     std::vector<double> means_;
     std::vector<Gradients> gradients_ = std::vector<Gradients>(worker_count());
@@ -291,9 +314,9 @@ class Meter {
 
 }  // namespace
 
-VisibilityMeasures visibility_measures(const Frame& frame) {
+VisibilityMeasures visibility_measures(const Frame& frame, const Picture<const uint8_t>& mask) {
     thread_local Meter meter;
-    return meter(frame);
+    return meter(frame, mask);
 }
 
 }  // namespace surreal

@@ -9,6 +9,7 @@ struct VisibilityMeasures {
     double sharpness, mean, deviation, contrast;
 };
 
-VisibilityMeasures visibility_measures(const Frame& frame);
+// Over the pixels where `mask` is 1, of which there must be some; over all, if it has no data.
+VisibilityMeasures visibility_measures(const Frame& frame, const Picture<const uint8_t>& mask);
 
 }  // namespace surreal

@@ -2,17 +2,20 @@
 
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
+TICK = Fraction(1, 90_000)  # seconds
 
 
 class VideoWriter:
     def __init__(self, path: Path, width: int, height: int, fps: float) -> None:
         import av
 
+        self._fps, self._count, self._ticks = fps, 0, -1
         self._padding = ((0, height % 2), (0, width % 2), (0, 0))  # 4:2:0 needs even sizes
         fragments = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
         self._container = av.open(str(path.absolute()), "w", "mp4", options=fragments)
@@ -22,15 +25,25 @@ class VideoWriter:
         self._stream.width, self._stream.height = width + width % 2, height + height % 2
         self._stream.pix_fmt = "yuv420p"
         context = self._stream.codec_context
+        context.time_base = TICK
         context.colorspace = context.color_primaries = context.color_trc = BT709
 
-    def write(self, picture: NDArray[np.uint8]) -> None:
+    def write(self, picture: NDArray[np.uint8], time: float | None = None) -> None:
+        """Without a `time`, in seconds, the frame follows the last one at the video's rate."""
         import av
 
         even = np.pad(picture, self._padding, "edge") if np.any(self._padding) else picture
         frame = av.VideoFrame.from_numpy_buffer(even, "rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
-        self._container.mux(self._stream.encode(frame))
+        self._ticks = max(self._ticks + 1, round((self._count / self._fps if time is None else time) / TICK))
+        self._count += 1
+        frame.pts, frame.time_base = self._ticks, TICK
+        self._mux(frame)
 
     def close(self) -> None:
         with self._container:
-            self._container.mux(self._stream.encode(None))
+            self._mux(None)
+
+    def _mux(self, frame: Any) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = round(1 / (self._fps * TICK))  # the muxer needs it for a fragment's last frame
+            self._container.mux(packet)

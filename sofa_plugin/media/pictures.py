@@ -1,4 +1,4 @@
-"""Picture files: one stream's frame, and the raw | labels | stylized preview."""
+"""Picture files, and pictures of what has no colour of its own."""
 
 from pathlib import Path
 from typing import Any
@@ -24,5 +24,12 @@ def colour_labels(labels: NDArray[np.uint16]) -> NDArray[np.uint8]:
     return cv2.cvtColor(hsv[None].astype(np.uint8), cv2.COLOR_HSV2RGB)[0][labels]
 
 
+def colour_disparity(disparity: NDArray[np.float32], low: float, high: float) -> NDArray[np.uint8]:
+    """Far is blue and near is red."""
+    levels = np.interp(disparity, [low, max(high, low + 1)], [0, 255]).astype(np.uint8)
+    return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1], np.uint8)
+
+
 def preview(frame: Frame) -> NDArray[np.uint8]:
-    return np.hstack([frame.raw, colour_labels(frame.labels), frame.stylized])
+    restored = [] if frame.restored is None else [frame.restored]
+    return np.hstack([frame.raw, colour_labels(frame.labels), frame.stylized, *restored])

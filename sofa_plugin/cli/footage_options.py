@@ -1,0 +1,89 @@
+"""What the commands that work on pictures and videos share: their options, and their report on visibility."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sofa_plugin.media.footage import Footage, Shot
+from sofa_plugin.media.metrics import metrics_columns, metrics_row, plot
+from sofa_plugin.media.results import Results, as_text
+from sofa_plugin.recording.layout import METRICS
+from surreal_native import Restorer, Visibility
+
+INPUT = "a picture, a folder of pictures, a video or a recording"
+PLOT = "visibility.png"
+
+
+def add_arguments(parser: argparse.ArgumentParser, out_help: str) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", help=out_help)
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in the folder")
+    parser.add_argument("--backend", default="auto", metavar="NAME", help="auto, cpu or python")
+
+
+def add_smoothing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--smoothing",
+        type=float,
+        metavar="S",
+        help="how much restoration remembers of past frames (default: 0.9 for videos and numbered pictures, else 0)",
+    )
+
+
+def make_restorer(args: argparse.Namespace, footage: Footage) -> Restorer:
+    return Restorer(0.9 * footage.continuous if args.smoothing is None else args.smoothing, backend=args.backend)
+
+
+def default_folder(source: Path, command: str) -> Path:
+    return Path("out") / f"{source.resolve().stem}-{command}"
+
+
+def mean_of(scores: Sequence[Visibility | None]) -> dict[str, float]:
+    return asdict(Visibility(*np.mean([astuple(score) for score in scores if score], 0).tolist()))
+
+
+class Report:
+    """A row for each frame, with its visibility before and perhaps after restoration."""
+
+    def __init__(self) -> None:
+        self.before: list[Visibility] = []
+        self.after: list[Visibility] = []
+        self._times: list[float | None] = []
+        self._rows: list[list[object]] = []
+        self._more: list[str] = []
+
+    def add(self, shot: Shot, before: Visibility, after: Visibility | None = None, **more: float) -> None:
+        numbers = [*metrics_row(shot.time, before, after), *(f"{value:.6f}" for value in more.values())]
+        self._rows.append([len(self._rows), as_text(shot.name), *numbers])
+        self._times.append(shot.time)
+        self._more = list(more)
+        self.before.append(before)
+        self.after += [after] if after else []
+
+    def write(self, results: Results, curves: Mapping[str, Sequence[Visibility | None]] | None = None) -> None:
+        results.write_table(METRICS, ["frame", "name", *metrics_columns(bool(self.after)), *self._more], self._rows)
+        if len(self._rows) > 1:
+            own = {"before": self.before, "restored": self.after} if self.after else {"whole frame": self.before}
+            plot(results.path(PLOT), self._times, {**own, **(curves or {})})
+
+    def summary(self, results: Results | None) -> dict[str, Any]:
+        return {
+            "frames": len(self._rows),
+            "visibility": mean_of(self.before),
+            "restored_visibility": mean_of(self.after) if self.after else None,
+            "files": [str(results.folder / name) for name in results.names] if results else [],
+        }
+
+
+def show(result: Mapping[str, Any], more: Mapping[str, Any] | None = None, notes: Sequence[str] = ()) -> str:
+    """A table of mean visibility, then the notes, then the files written."""
+    rows = {"input": result["visibility"], "restored": result["restored_visibility"]}
+    named = [(name, scores) for name, scores in [*rows.items(), *(more or {}).items()] if scores]
+    corner = f"mean of {result['frames']}" if result["frames"] > 1 else ""
+    width = max(len(corner), *(len(name) for name, _ in named))
+    lines = [f"{corner:{width}}" + "".join(f"{part:>13}" for part in result["visibility"])]
+    lines += [f"{name:{width}}" + "".join(f"{value:13.4f}" for value in scores.values()) for name, scores in named]
+    return "\n".join([*lines, *notes, *(f"  {file}" for file in result["files"])])

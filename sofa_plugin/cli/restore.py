@@ -1,0 +1,54 @@
+"""Restore the visibility of dim or unevenly lit pictures or video."""
+
+import argparse
+import math
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import surreal_native as sn
+from sofa_plugin.cli import footage_options
+from sofa_plugin.cli.progress import progress
+from sofa_plugin.media.footage import Footage
+from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.media.results import Results
+from sofa_plugin.media.video import VideoWriter
+from sofa_plugin.recording.layout import METRICS
+
+PICTURES, VIDEO, COMPARISON = "restored", "restored.mp4", "before_after.png"
+
+show = footage_options.show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help=footage_options.INPUT)
+    footage_options.add_smoothing(parser)
+    footage_options.add_arguments(parser, "the folder for the results (default: out/INPUT-restored)")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    footage, report = Footage(args.input), footage_options.Report()
+    restorer = footage_options.make_restorer(args, footage)
+    folder = args.out or footage_options.default_folder(args.input, "restored")
+    names = [PICTURES, VIDEO, COMPARISON, METRICS, footage_options.PLOT]
+    video, best_gain = None, -math.inf
+    with Results(folder, names, [args.input], args.overwrite) as results, ExitStack() as files:
+        for shot in progress(footage, "restoring", footage.count):
+            restored = restorer(shot.picture)
+            if not footage.video:
+                write_picture(results.path(PICTURES, f"{shot.name}.png"), restored)
+            else:
+                height, width = restored.shape[:2]
+                video = video or files.enter_context(
+                    closing(VideoWriter(results.path(VIDEO), width, height, footage.fps or 30))
+                )
+                video.write(restored, shot.time)
+            before, after = (sn.visibility(picture, backend=args.backend) for picture in (shot.picture, restored))
+            report.add(shot, before, after)
+            if after.score - before.score > best_gain:
+                best_gain, compared = after.score - before.score, (shot.picture, restored)
+        write_picture(results.path(COMPARISON), np.hstack(compared))
+        report.write(results)
+    return report.summary(results)

@@ -1,0 +1,136 @@
+"""Match rectified stereo pictures or videos: disparity, density, depth and a coloured surface."""
+
+import argparse
+import math
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import surreal_native as sn
+from sofa_plugin.cli import footage_options
+from sofa_plugin.cli.progress import progress
+from sofa_plugin.media.footage import Footage, Shot
+from sofa_plugin.media.pictures import colour_disparity, write_picture
+from sofa_plugin.media.results import Results
+from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT
+
+SURFACE = "surface.ply"
+
+
+def point(text: str) -> tuple[float, float]:
+    x, y = map(float, text.split(","))
+    return x, y
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("left", type=Path, metavar="LEFT", help="a picture, a folder or a video; or a stereo recording")
+    parser.add_argument("right", type=Path, nargs="?", metavar="RIGHT", help="the same, of the right view")
+    parser.add_argument("--max-disparity", type=int, metavar="N", help="of the nearest thing, in pixels")
+    parser.add_argument("--min-disparity", type=int, metavar="N", help="of the farthest; may be negative (default: 0)")
+    parser.add_argument("--restore", action="store_true", help="restore both views first")
+    footage_options.add_smoothing(parser)
+    footage_options.add_arguments(parser, "the folder for the results (default: out/LEFT-stereo)")
+    rig = parser.add_argument_group("for depth and the surface (a recording knows its own, and its range)")
+    rig.add_argument("--focal", type=float, metavar="PIXELS", help="the focal length")
+    rig.add_argument("--baseline", type=float, metavar="LENGTH", help="between the views; depth gets its unit")
+    rig.add_argument(
+        "--offset", type=float, metavar="PIXELS", help="the right principal point minus the left (default: 0)"
+    )
+    rig.add_argument("--centre", type=point, metavar="X,Y", help="the left principal point (default: the middle)")
+
+
+@dataclass
+class Geometry:
+    """The user's options, and where they are silent, the recording's."""
+
+    min_disparity: int = 0
+    max_disparity: int | None = None
+    focal: float | None = None
+    baseline: float | None = None
+    offset: float = 0
+    centre: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, args: argparse.Namespace, manifest: dict[str, Any]) -> "Geometry":
+        geometry = cls()
+        if rig := manifest.get("stereo"):
+            (_, _, cx), (_, _, cy), _ = manifest["camera"]["matrix"]
+            geometry = cls(0, None, rig["focal"], rig["baseline"], rig["offset"], (cx, cy))
+            if span := rig["disparity_range"]:
+                geometry.min_disparity, geometry.max_disparity = math.floor(span[0]) - 2, math.ceil(span[1]) + 2
+        vars(geometry).update({name: getattr(args, name) for name in vars(geometry) if getattr(args, name) is not None})
+        if (geometry.focal is None) != (geometry.baseline is None):
+            raise sn.InputError("depth needs both --focal and --baseline")
+        return geometry
+
+
+def open_views(left: Path, right: Path | None) -> tuple[Footage, Footage]:
+    if right:
+        return Footage(left), Footage(right)
+    first = Footage(left)
+    if not first.manifest.get("stereo"):
+        raise sn.InputError(f"{left} is no recording made with --stereo: name the right view too")
+    return first, Footage(left, f"stylized{RIGHT}")
+
+
+def pairs(left: Footage, right: Footage) -> Iterator[tuple[Shot, Shot]]:
+    unequal = sn.InputError(f"{left.path} and {right.path} do not have the same number of frames")
+    if left.count and right.count and left.count != right.count:
+        raise unequal
+    for one, other in zip_longest(left, right):
+        if one is None or other is None:
+            raise unequal
+        if one.picture.shape != other.picture.shape:
+            raise sn.InputError(f"the left view {one.name} and the right view {other.name} differ in size")
+        yield one, other
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    left, right = open_views(args.left, args.right)
+    geometry, report = Geometry.of(args, left.manifest), footage_options.Report()
+    densities: list[float] = []
+    low, high = geometry.min_disparity, geometry.max_disparity
+    if high is None:
+        raise sn.InputError("give --max-disparity: by how many pixels the nearest thing shifts between the views")
+    restorer = footage_options.make_restorer(args, left) if args.restore else None
+    folder = args.out or footage_options.default_folder(args.left, "stereo")
+    names = ["disparity", "depth", SURFACE, PREVIEW, METRICS, footage_options.PLOT]
+    with Results(folder, names, [left.path, right.path], args.overwrite) as results:
+        for shot, other in progress(pairs(left, right), "matching", left.count):
+            views = restorer.pair(shot.picture, other.picture) if restorer else (shot.picture, other.picture)
+            match = sn.match_stereo(*views, high, low, backend=args.backend)
+            write_picture(results.path("disparity", f"{shot.name}.tiff"), match.disparity)
+            if not densities:
+                write_picture(
+                    results.path(PREVIEW), np.hstack([views[0], colour_disparity(match.disparity, low, high)])
+                )
+            if geometry.focal is not None and geometry.baseline is not None:
+                depth = sn.depth_from_disparity(match.disparity, geometry.focal, geometry.baseline, geometry.offset)
+                write_picture(results.path("depth", f"{shot.name}.tiff"), depth)
+                if not densities:
+                    cx, cy = geometry.centre or (np.array(depth.shape[::-1]) - 1) / 2
+                    matrix = np.array([[geometry.focal, 0, cx], [0, geometry.focal, cy], [0, 0, 1]])
+                    sn.save_surface(results.path(SURFACE), depth, views[0], matrix)
+            densities.append(match.density)
+            after = sn.visibility(views[0], backend=args.backend) if restorer else None
+            report.add(shot, sn.visibility(shot.picture, backend=args.backend), after, density=match.density)
+        report.write(results)
+    return {
+        **report.summary(results),
+        "density": statistics.fmean(densities),
+        "range": [low, high],
+        "depth": geometry.focal is not None,
+    }
+
+
+def show(result: dict[str, Any]) -> str:
+    notes = [
+        "Disparities {} to {}: {:.1%} of pixels pass the left-right check.".format(*result["range"], result["density"])
+    ]
+    notes += [] if result["depth"] else ["Add --focal and --baseline for depth and a surface."]
+    return footage_options.show(result, notes=notes)

@@ -1,0 +1,52 @@
+"""Score how visible the field is in pictures or a video."""
+
+import argparse
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+import surreal_native as sn
+from sofa_plugin.cli import footage_options
+from sofa_plugin.cli.progress import progress
+from sofa_plugin.media.footage import Footage, read_picture
+from sofa_plugin.media.metrics import metrics_columns, metrics_row
+from sofa_plugin.media.results import Results, as_text
+from sofa_plugin.recording.layout import METRICS
+
+BY_CLASS = "classes.csv"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help=footage_options.INPUT)
+    parser.add_argument("--by-class", action="store_true", help="also score each class of a recording that has labels")
+    footage_options.add_arguments(parser, "also write a table, and a plot over time, into this folder")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    footage, report = Footage(args.input), footage_options.Report()
+    if args.by_class and "labels" not in footage.manifest.get("streams", ()):
+        raise sn.InputError(f"--by-class needs a recording made with --save labels, and {args.input} is none")
+    classes = {label["id"]: label["class"] for label in footage.manifest.get("labels", ())}
+    by_class: list[dict[str, sn.Visibility]] = []
+    rows: list[list[object]] = []
+    names = [METRICS, footage_options.PLOT, BY_CLASS]
+    with Results(args.out, names, [args.input], args.overwrite) if args.out else nullcontext() as results:
+        for index, shot in enumerate(progress(footage, "scoring", footage.count)):
+            report.add(shot, sn.visibility(shot.picture, backend=args.backend))
+            if args.by_class:
+                labels = read_picture(args.input / "labels" / f"{shot.name}.png", cv2.IMREAD_UNCHANGED)
+                by_class.append(sn.visibility_by_class(shot.picture, labels, classes, backend=args.backend))
+                rows += [[index, as_text(name), *metrics_row(shot.time, v, None)] for name, v in by_class[-1].items()]
+        curves = {name: [scores.get(name) for scores in by_class] for name in sorted(set().union(*by_class))}
+        if results:
+            report.write(results, curves)
+            if args.by_class:
+                results.write_table(BY_CLASS, ["frame", "class", *metrics_columns(False)], rows)
+    return {**report.summary(results), "classes": {name: footage_options.mean_of(v) for name, v in curves.items()}}
+
+
+def show(result: dict[str, Any]) -> str:
+    hint = ["Add --out DIR for each frame's score and a plot."] if result["frames"] > 1 and not result["files"] else []
+    return footage_options.show(result, result["classes"], hint)

@@ -1,0 +1,115 @@
+"""What the commands read: a picture, a folder of pictures, a video or a recording, as frames in order."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from sofa_plugin.recording.layout import MANIFEST
+from surreal_native import InputError
+
+PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+
+
+@dataclass(frozen=True)
+class Shot:
+    name: str  # unique in its footage, and fit to name a file
+    time: float | None  # seconds, where known
+    picture: NDArray[np.uint8]
+
+
+class Footage:
+    """Iterating reads one frame at a time.
+
+    Attributes:
+        count: of frames, where that is known beforehand.
+        fps: of a video or a recording.
+        continuous: whether the frames follow each other in time. In a folder they do if they are named by numbers.
+        manifest: a recording's, or empty.
+    """
+
+    def __init__(self, path: Path, stream: str = "stylized") -> None:
+        self.path, self.manifest = path, read_manifest(path)
+        self.fps: float | None = self.manifest.get("fps")
+        self.count: int | None = None
+        if self.manifest:  # its pictures if it has them, as they are exact
+            path = path / stream if stream in self.manifest["streams"] else path / f"{stream}.mp4"
+        if not path.exists():
+            raise InputError(f"there is no file or folder {path}")
+        self.video = path if not path.is_dir() and path.suffix.lower() not in PICTURES else None
+        self._files = [] if self.video else list_pictures(path) if path.is_dir() else [path]
+        if self.video:
+            with open_video(path) as container:
+                self.fps = float(container.streams.video[0].guessed_rate or 30)
+                self.count = self.manifest.get("frames") or container.streams.video[0].frames or None
+        else:
+            self.count = len(self._files)
+        self.continuous = all(file.stem.isdigit() for file in self._files)
+
+    def __iter__(self) -> Iterator[Shot]:
+        if self.video:
+            yield from self._decode(self.video)
+        unique = len({file.stem for file in self._files}) == len(self._files)
+        for index, file in enumerate(self._files):
+            yield Shot(file.stem if unique else file.name, self.fps and index / self.fps, read_picture(file))
+
+    def _decode(self, path: Path) -> Iterator[Shot]:
+        import av
+
+        width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
+        count = 0
+        with open_video(path) as container:
+            try:
+                for count, frame in enumerate(container.decode(video=0), 1):
+                    picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+                    yield Shot(f"{count - 1:06d}", frame.time, picture[:height, :width])
+            except av.FFmpegError as error:
+                raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None
+        if not count:
+            raise InputError(f"{path} holds no frame")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Empty unless the folder is a recording."""
+    if not (folder / MANIFEST).is_file():
+        return {}
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except ValueError as error:
+        raise InputError(f"{folder / MANIFEST} is damaged: {error}") from None
+    return manifest if isinstance(manifest, dict) and {"streams", "labels", "size"} <= manifest.keys() else {}
+
+
+def list_pictures(folder: Path) -> Sequence[Path]:
+    """In the order that people expect: 2 comes before 10."""
+    files = [f for f in folder.iterdir() if f.suffix.lower() in PICTURES and f.is_file() and not f.name.startswith(".")]
+    if not files:
+        raise InputError(f"{folder} holds no picture ({', '.join(sorted(PICTURES))})")
+    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))
+
+
+def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
+    content = np.fromfile(path, np.uint8)
+    picture = cv2.imdecode(content, mode) if content.size else None
+    if picture is None:
+        raise InputError(f"{path} is not a picture that can be read, or is cut off")
+    return picture
+
+
+def open_video(path: Path) -> Any:
+    import av
+
+    try:
+        container = av.open(str(path.absolute()))
+    except av.FFmpegError as error:
+        raise InputError(f"{path} is not a picture or a video that can be read: {error.strerror}") from None
+    if not container.streams.video:
+        container.close()
+        raise InputError(f"{path} holds no video")
+    return container

@@ -1,0 +1,80 @@
+"""A command's results: written aside, and moved into their folder only when they are whole."""
+
+import csv
+import json
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sofa_plugin.recording.layout import MANIFEST
+from surreal_native import InputError
+
+LISTING = "results.json"  # the files written, so that --overwrite removes those and no others
+
+
+class Results:
+    """Use it in a `with` block. `names` are the files and folders that may be written."""
+
+    def __init__(self, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> None:
+        self.folder, self._made = folder, not folder.exists()
+        self.names: list[str] = []  # those that were written
+        targets = [folder / name for name in (*names, LISTING)]
+        if (folder / MANIFEST).exists():
+            raise InputError(f"{folder} is a recording, whose files would be lost: choose another folder with --out")
+        for source in inputs:
+            if any(source.resolve().is_relative_to(target.resolve()) for target in [*targets, *self._earlier()]):
+                raise InputError(f"the results would replace the input {source}: choose another folder with --out")
+        for target in targets:
+            if target.exists() and not overwrite:
+                raise InputError(f"{target} exists: choose another folder with --out, or replace it with --overwrite")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._aside = tempfile.TemporaryDirectory(".partial", ".", folder)
+        except OSError as error:
+            raise InputError(
+                f"cannot write to the folder {folder} ({error.strerror}): choose another with --out"
+            ) from None
+
+    def path(self, *parts: str) -> Path:
+        """Where to write a file for now."""
+        path = Path(self._aside.name, *parts)
+        path.parent.mkdir(exist_ok=True)
+        return path
+
+    def write_table(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        with self.path(name).open("w", newline="", encoding="utf-8", errors="replace") as file:
+            csv.writer(file, lineterminator="\n").writerows([columns, *rows])
+
+    def __enter__(self) -> "Results":
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        with self._aside as aside:
+            if error is None:
+                self._move_in(Path(aside))
+        if error and self._made:
+            with suppress(OSError):
+                self.folder.rmdir()
+
+    def _move_in(self, aside: Path) -> None:
+        self.names = sorted(path.name for path in aside.iterdir())
+        files = sorted(str(path.relative_to(aside)) for path in aside.rglob("*") if path.is_file())
+        (aside / LISTING).write_text(json.dumps({"files": files}, indent=0))
+        for path in self._earlier():
+            path.unlink()
+        for name in [*files, LISTING]:
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (aside / name).replace(self.folder / name)
+
+    def _earlier(self) -> list[Path]:
+        try:
+            paths = [self.folder / name for name in json.loads((self.folder / LISTING).read_bytes())["files"]]
+            return [path for path in paths if path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()]
+        except (OSError, ValueError, LookupError, TypeError):
+            return []
+
+
+def as_text(cell: str) -> str:
+    """A name that a spreadsheet will not take for a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

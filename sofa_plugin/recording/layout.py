@@ -1,0 +1,47 @@
+"""The names in a recording's folder."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sofa_plugin.frame import Frame
+from surreal_native import InputError
+
+MANIFEST, METRICS, PREVIEW = "manifest.json", "metrics.csv", "preview.png"
+RIGHT = "_right"  # what one view has, a stereo pair has twice; the second name ends so
+
+OF_A_VIEW = {"raw": ".png", "stylized": ".png", "restored": ".png", "labels": ".png", "depth": ".tiff"}
+OF_A_PAIR = {"disparity": ".tiff", "occlusion": ".png"}
+SUFFIXES = OF_A_VIEW | {name + RIGHT: suffix for name, suffix in OF_A_VIEW.items()} | OF_A_PAIR
+
+
+def with_right(names: Sequence[str], stereo: bool) -> list[str]:
+    return [*names, *(name + RIGHT for name in names if stereo and name not in OF_A_PAIR)]
+
+
+def videos(restore: bool, stereo: bool) -> dict[str, str]:
+    """Stream -> file name"""
+    return {name: f"{name}.mp4" for name in with_right(["stylized", "restored"][: 1 + restore], stereo)}
+
+
+def camera_tables(stereo: bool) -> list[str]:
+    return [f"{name}.csv" for name in with_right(["cameras"], stereo)]
+
+
+def streams_to_save(wanted: Sequence[str], restore: bool, stereo: bool) -> list[str]:
+    names = list(dict.fromkeys([wanted] if isinstance(wanted, str) else wanted))
+    for name in names:
+        if name not in OF_A_VIEW | OF_A_PAIR:
+            raise InputError(f"there is no stream {name!r} to save; there are {', '.join(OF_A_VIEW | OF_A_PAIR)}")
+        if (name == "restored" and not restore) or (name in OF_A_PAIR and not stereo):
+            raise InputError(f"the stream {name} needs {'--restore' if name == 'restored' else '--stereo BASELINE'}")
+    return with_right(names, stereo)
+
+
+def picture_of(frame: Frame, stream: str) -> NDArray[Any]:
+    picture = getattr(frame.right if stream.endswith(RIGHT) else frame, stream.removesuffix(RIGHT), None)
+    if picture is None:
+        raise InputError(f"this frame has no {stream}: a recording's streams cannot change while it runs")
+    return picture * np.uint8(255) if picture.dtype == bool else picture

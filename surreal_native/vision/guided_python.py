@@ -1,0 +1,50 @@
+"""The guided filter: the fallback, and the reference for cpp/vision/guided.cpp."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surreal_native.arrays import Floats
+from surreal_native.vision.planes_python import box_mean, enlarge, shrink
+
+
+def guided_filter(guide: NDArray[Any], source: NDArray[Any], radius: int, eps: float, subsample: int) -> Floats | None:
+    """Pictures are (H, W, C). None if they are not finite."""
+    # In float32 a small eps would drown in the rounding of the variance.
+    guide, source = (values / 255 if values.dtype == np.uint8 else values.astype(float) for values in (guide, source))
+    if not (np.isfinite(guide).all() and np.isfinite(source).all()):
+        return None
+    if subsample == 1:
+        model = LocalModel(guide, radius, eps)
+    else:
+        model = LocalModel(shrink(guide, subsample), max(1, (radius + subsample // 2) // subsample), eps)
+        source = shrink(source, subsample)
+    planes = []
+    for plane in np.moveaxis(source, 2, 0):
+        fit = model.fit(plane)
+        planes.append(apply(fit if subsample == 1 else enlarge(fit, subsample, guide.shape), guide))
+    return np.stack(planes, 2).astype(np.float32)
+
+
+class LocalModel:
+    """What the fits to one guide (H, W, G) have in common."""
+
+    def __init__(self, guide: Floats, radius: int, eps: float) -> None:
+        self.guide, self.radius = guide, radius
+        exact = guide.astype(float)
+        mean = box_mean(exact, radius)
+        covariance = box_mean(exact[..., None] * exact[..., None, :], radius) - mean[..., None] * mean[..., None, :]
+        self.mean = mean.astype(guide.dtype)
+        self.inverse = np.linalg.inv(covariance + eps * np.eye(guide.shape[2])).astype(guide.dtype)
+
+    def fit(self, plane: Floats) -> Floats:
+        """The mean over windows of a and b, (H, W, G + 1)."""
+        mean = box_mean(plane, self.radius)
+        covariance = box_mean(self.guide * plane[..., None], self.radius) - self.mean * mean[..., None]
+        a = np.einsum("yxij,yxj->yxi", self.inverse, covariance)
+        return box_mean(np.dstack([a, mean - np.einsum("yxi,yxi->yx", a, self.mean)]), self.radius)
+
+
+def apply(fit: Floats, guide: Floats) -> Floats:
+    return np.einsum("yxi,yxi->yx", fit[..., :-1], guide) + fit[..., -1]

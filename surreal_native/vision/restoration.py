@@ -1,0 +1,90 @@
+"""Restores a dim or unevenly lit field: retinex, colour recovery, equalization and guided fusion (Luo et al. 2018)."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surreal_native.arrays import Floats, Frame, as_frame, as_number, as_pair
+from surreal_native.backend import Backend, implementation
+
+CLIPPED = 0.01  # the share of pixels at each end of the retinex range that is cut off
+NARROWEST = 100  # bins: a nearly flat frame is not stretched over the whole range
+STEEPEST = 2.5  # the equalization's slope, in units of a plain stretch
+MOST_GAIN = 4.0
+WELL_LIT_MEAN, WELL_LIT_HIGHLIGHTS = 100, 205  # luma: the mean, and the 99th percentile
+
+
+class Restorer:
+    """Restores the frames of a video in turn, without flicker.
+
+    Args:
+        smoothing: how much of the past frames' histograms is kept from frame to frame; 0 for no memory.
+    """
+
+    def __init__(self, smoothing: float = 0.9, *, backend: Backend = "auto") -> None:
+        self.smoothing = as_number("smoothing", smoothing, 0, 1)
+        self._eyes = [implementation(backend, "restoration").Restoration() for _ in range(2)]
+        self._lock = threading.RLock()  # the eyes keep their buffers, and run without the GIL
+        self._size: tuple[int, ...] = ()
+        self.reset()
+
+    def __call__(self, frame: ArrayLike) -> Frame:
+        return self._restore([as_frame(frame)])[0]
+
+    def pair(self, left: ArrayLike, right: ArrayLike) -> tuple[Frame, Frame]:
+        """Both views of a stereo pair, restored with the same curves."""
+        left, right = self._restore(as_pair(left, right))
+        return left, right
+
+    def reset(self) -> None:
+        """Forgets past frames: call it at a cut."""
+        self._retinex: Floats | float = 0.0
+        self._luma: Floats | float = 0.0
+
+    def _restore(self, frames: Sequence[Frame]) -> list[Frame]:
+        with self._lock:
+            if frames[0].shape != self._size:
+                self.reset()
+                self._size = frames[0].shape
+            measured = [eye.measure(frame) for eye, frame in zip(self._eyes, frames)]
+            retinex, luma = (np.sum(counts, 0) for counts in zip(*measured))
+            if not luma.any():
+                return [frame.copy() for frame in frames]
+            self._retinex = self.smoothing * self._retinex + retinex
+            self._luma = self.smoothing * self._luma + luma
+            curve, gains = equalization(np.asarray(self._retinex)), gain_limits(np.asarray(self._luma))
+            if gains[1] == 1:
+                return [frame.copy() for frame in frames]
+            return [eye.fuse(frame, curve, *gains) for eye, frame in zip(self._eyes, frames)]
+
+
+def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
+    """Brightens what is badly lit in one picture, and keeps its hues. For a video, use a `Restorer`."""
+    return Restorer(backend=backend)(frame)
+
+
+def quantile(counts: Floats, share: float) -> float:
+    """In bins, as if each bin's pixels were spread evenly over it."""
+    return float(np.interp(share * counts.sum(), np.append(0, counts.cumsum()), np.arange(len(counts) + 1)))
+
+
+def equalization(counts: Floats) -> Floats:
+    """The luma, 0 to 255, that the lower edge of each retinex bin should get, and one more for the last upper edge."""
+    low, high = quantile(counts, CLIPPED), quantile(counts, 1 - CLIPPED)
+    spare = max(0.0, NARROWEST - (high - low)) / 2
+    bins = np.arange(len(counts))
+    inside = np.clip(np.minimum(bins + 1, high + spare) - np.maximum(bins, low - spare), 0, 1)
+    even = inside / inside.sum()
+    slopes = np.minimum(inside * counts / counts.sum(), STEEPEST * even)
+    slopes += (1 - slopes.sum()) * even
+    return np.append(0, 255 * slopes.cumsum()).astype(np.float32)
+
+
+def gain_limits(counts: Floats) -> tuple[float, float]:
+    """The least and the most that a pixel is brightened. Both are 1 for a well-lit frame."""
+    for_highlights = WELL_LIT_HIGHLIGHTS / quantile(counts, 1 - CLIPPED)
+    for_mean = WELL_LIT_MEAN / np.average(np.arange(len(counts)), weights=counts)
+    least = np.clip(min(for_highlights, for_mean), 1, MOST_GAIN)
+    return float(least), float(np.clip(least * (for_mean / least) ** 0.75, least, MOST_GAIN))

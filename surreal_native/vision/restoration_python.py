@@ -1,0 +1,73 @@
+"""Restoration's steps on pixels: the fallback, and the reference for cpp/vision/restoration.cpp."""
+
+import cv2
+import numpy as np
+
+from surreal_native.arrays import Floats, Frame
+from surreal_native.vision.guided_python import LocalModel, apply
+from surreal_native.vision.planes_python import LUMA, box_mean, enlarge, gaussian, shrink
+
+BLACK = 3  # pixels with no channel above this, such as an endoscope's border, are left out of all statistics
+SIGMAS = (15, 80, 250)
+SHRUNK = 8  # the surrounds are blurred at this fraction of the size
+OFFSET = 8  # added before each logarithm, or noise in the dark would rule it
+KAPPA, ETA = 125, 46
+BINS, BIN_WIDTH = 1024, 2
+
+
+class Restoration:
+    """One view. `measure` a frame, then `fuse` the same frame."""
+
+    def measure(self, frame: Frame) -> tuple[Floats, Floats]:
+        """Histograms of the retinex picture's luminance, and of the frame's luma, over every fourth pixel."""
+        lit = frame.max(2) > BLACK
+        self.position = np.clip(retinex(frame, lit) @ LUMA / BIN_WIDTH + BINS / 2, 0, BINS - 0.5)
+        sampled = np.zeros_like(lit)
+        sampled[::2, ::2] = lit[::2, ::2]
+        luma = (frame[sampled] @ LUMA + 0.5).astype(int)
+        return np.bincount(self.position[sampled].astype(int), minlength=BINS) * 1.0, np.bincount(
+            luma, minlength=256
+        ) * 1.0
+
+    def fuse(self, frame: Frame, curve: Floats, least_gain: float, most_gain: float) -> Frame:
+        # One gain for R, G and B, below clipping, keeps each pixel's hue.
+        luma = np.maximum(frame @ LUMA, 0.1) / 255
+        headroom = np.float32(255) / np.maximum(frame.max(2), 1)
+        wanted = np.interp(self.position, np.arange(BINS + 1), curve).astype(np.float32) / 255
+        equalized = luma * np.minimum(np.clip(wanted / luma, least_gain, most_gain), headroom)
+        floor = luma * np.minimum(np.float32(least_gain), headroom)
+        gain = np.clip(fusion(floor, equalized) / luma, 1, headroom)
+        return (frame * gain[..., None] + 0.5).astype(np.uint8)
+
+
+def retinex(frame: Frame, lit: Floats) -> Floats:
+    """Multiscale retinex with colour recovery."""
+    values = frame.astype(np.float32) + OFFSET
+    small = shrink(np.dstack([values, np.ones_like(values[..., 0])]) * lit[..., None], SHRUNK)
+    surround = np.zeros_like(small[..., :3])
+    for sigma in SIGMAS:
+        blurred = gaussian(small, sigma / SHRUNK)
+        surround += np.log((blurred[..., :3] + 1e-3 * OFFSET) / (blurred[..., 3:] + 1e-3)) / len(SIGMAS)
+    colour = ETA * (np.log(KAPPA * values) - np.log(values.sum(2, keepdims=True)))
+    return colour * (np.log(values) - enlarge(surround, SHRUNK, frame.shape))
+
+
+def fusion(plain: Floats, equalized: Floats) -> Floats:
+    """Li, Kang and Hu 2013, on luma. Saliency alone would pick the equalized picture everywhere."""
+    claim, rival = (saliency(picture) * exposure(picture) for picture in (equalized, plain))
+    weight = claim / (claim + rival)
+    guide = plain[..., None]
+    for_base = apply(enlarge(LocalModel(shrink(guide, 4), 11, 0.3).fit(shrink(weight, 4)), 4, plain.shape), guide)
+    for_detail = apply(LocalModel(guide.astype(float), 7, 1e-6).fit(weight.astype(float)), guide).astype(np.float32)
+    difference = equalized - plain
+    base = box_mean(difference, 15)
+    return plain + for_base.clip(0, 1) * base + for_detail.clip(0, 1) * (difference - base)
+
+
+def saliency(luma: Floats) -> Floats:
+    return gaussian(np.abs(cv2.Laplacian(luma, -1, borderType=cv2.BORDER_REPLICATE)), 5, radius=5) + 1e-3
+
+
+def exposure(luma: Floats) -> Floats:
+    """1 at mid-grey, and nearly 0 at black and white."""
+    return (4 * luma * (1 - luma) + 0.02) ** 2

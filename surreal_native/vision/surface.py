@@ -1,0 +1,52 @@
+"""From disparity to depth, and from depth to a coloured surface."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from surreal_native.arrays import as_frame, as_map, as_number
+from surreal_native.errors import InputError
+from surreal_native.files import replacing
+
+STEEPEST = 12  # a triangle that spans more depth than this many pixels' widths joins two objects, and is left out
+
+
+def depth_from_disparity(disparity: ArrayLike, focal: float, baseline: float, offset: float = 0) -> NDArray[np.float32]:
+    """focal × baseline / (disparity + offset), in the baseline's units; infinite where that sum is not positive.
+
+    Args:
+        focal: the focal length in pixels.
+        offset: the right view's principal point minus the left one's, in pixels. It is 0 for parallel cameras.
+    """
+    scale = as_number("focal", focal, 1e-9, 1e12) * as_number("baseline", baseline, 1e-9, 1e12)
+    shifted = np.asarray(disparity, np.float32) + np.float32(as_number("offset", offset, -1e9, 1e9))
+    return np.divide(scale, shifted, out=np.full_like(shifted, np.inf), where=shifted > 0)
+
+
+def save_surface(path: str | PathLike[str], depth: ArrayLike, frame: ArrayLike, matrix: ArrayLike) -> None:
+    """Writes a PLY mesh with a coloured vertex for each pixel of finite depth, in the camera's frame.
+
+    Args:
+        matrix: the camera's 3×3 matrix, in OpenCV's convention.
+    """
+    import trimesh
+
+    frame, matrix = as_frame(frame), np.asarray(matrix, float)
+    depths = as_map("depth", depth, frame)
+    if matrix.shape != (3, 3) or not np.isfinite(matrix).all() or not np.linalg.det(matrix):
+        raise InputError("the camera matrix is 3×3: [[focal, 0, cx], [0, focal, cy], [0, 0, 1]]")
+    known = np.isfinite(depths) & (depths > 0)
+    rows, columns = np.nonzero(known)
+    points = np.column_stack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(matrix).T * depths[known][:, None]
+
+    index = np.where(known, known.cumsum().reshape(known.shape) - 1, -1)
+    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
+    faces = np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+    faces = faces[(faces >= 0).all(1)]
+    z = points[:, 2][faces]
+    faces = faces[np.ptp(z, axis=1) <= STEEPEST * z.min(1, initial=np.inf) / matrix[0, 0]]
+    mesh = trimesh.Trimesh(points, faces, vertex_colors=frame[known], process=False)
+    with replacing(Path(path).expanduser()) as partial:
+        partial.write_bytes(trimesh.exchange.ply.export_ply(mesh, vertex_normal=False))
