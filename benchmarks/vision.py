@@ -49,13 +49,17 @@ def guided_filters() -> Iterator[list[object]]:
 
 def sgbm_with_wls(left: NDArray[Any], right: NDArray[Any], high: int, low: int = 0) -> NDArray[Any]:
     count = (high - low) // 16 * 16 + 16
-    padded = [cv2.copyMakeBorder(view, 0, 0, count, 0, cv2.BORDER_REPLICATE) for view in (left, right)]
-    matcher = cv2.StereoSGBM.create(low, count, 3, P1=216, P2=864, mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY)
+    # The views are padded so that no column is lost, and shifted so that the range starts at 0.
+    padded = [
+        cv2.copyMakeBorder(view, 0, 0, count + more, -low - more, cv2.BORDER_REPLICATE)
+        for view, more in ((left, -low), (right, 0))
+    ]
+    matcher = cv2.StereoSGBM.create(0, count, 3, P1=216, P2=864, mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY)
     wls, other = contrib.createDisparityWLSFilter(matcher), contrib.createRightMatcher(matcher)
     wls.setLambda(8000)
     wls.setSigmaColor(1.5)
     found = wls.filter(matcher.compute(*padded), padded[0], None, other.compute(*padded[::-1]))
-    return found[:, count:] / 16
+    return found[:, count - low :] / 16 + low
 
 
 def stereo_row(name: str, left: NDArray[Any], right: NDArray[Any], high: int, low: int, score: Any) -> list[object]:
@@ -87,7 +91,8 @@ def stereo_memory() -> Iterator[list[object]]:
     for count in (16, 512):
         code = (
             "import numpy as np, surreal_native as sn; view = np.zeros((720, 1280, 3), np.uint8);"
-            f"sn.disparity(view, view, {count - 1}); print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+            f"sn.disparity(view, view, {count - 1});"
+            "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
         )
         yield [count, int(subprocess.check_output([sys.executable, "-c", code])) // 1024]
 
@@ -109,8 +114,8 @@ def restoration() -> Iterator[list[object]]:
 
 def other_stages() -> Iterator[list[object]]:
     frame, classes = cataract((1280, 720))
-    view = {"depth": frame.depth, "focus": 190, "label_map": frame.labels, "classes": classes}
-    calls = {
+    view: dict[str, Any] = {"depth": frame.depth, "focus": 190, "label_map": frame.labels, "classes": classes}
+    calls: dict[str, Any] = {
         "`photorealistic`": partial(sn.photorealistic, frame.raw, frame.stylized),
         "`Optics`: blur, glare, vignette, grain": partial(sn.Optics(0.7, 0, 0.5, 0.3, 2), frame.stylized),
         "`Optics`: with depth of field and a gain too": partial(
@@ -119,7 +124,7 @@ def other_stages() -> Iterator[list[object]]:
         "`Degradation`: all five": partial(sn.Degradation(0.5, 0.5, 0.2, 2, 3), frame.stylized),
         "`visibility_by_class`: six classes": partial(sn.visibility_by_class, frame.stylized, frame.labels, classes),
     }
-    yield from map(list, race(dict(calls)).items())
+    yield from map(list, race(calls).items())
 
 
 if __name__ == "__main__":

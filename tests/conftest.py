@@ -1,7 +1,10 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from commands import SQUARE
 
 import surreal_native as sn
 from surreal_native.backend import instruction_sets
@@ -29,3 +32,16 @@ def real_data():
     if "SURREAL_DATA" not in os.environ:
         pytest.skip("needs real pictures: set SURREAL_DATA")
     return Path(os.environ["SURREAL_DATA"])
+
+
+@pytest.fixture
+def surreal(tmp_path):
+    (tmp_path / "square.scn").write_text(f"<Node>{SQUARE}</Node>")
+
+    def run(*arguments, before=(), **environment):
+        command = [*before, sys.executable, "-m", "sofa_plugin", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True, timeout=120
+        )
+
+    return run

@@ -28,20 +28,23 @@ def guided_filter(guide: NDArray[Any], source: NDArray[Any], radius: int, eps: f
 
 
 class LocalModel:
-    """What the fits to one guide (H, W, G) have in common."""
+    """What the fits to one guide (H, W, G) have in common. Windows are made of square blocks, with a fit for each."""
 
-    def __init__(self, guide: Floats, radius: int, eps: float) -> None:
-        self.guide, self.radius = guide, radius
+    def __init__(self, guide: Floats, radius: int, eps: float, block: int = 1) -> None:
+        self.guide, self.radius, self.block = guide, radius, block
         exact = guide.astype(float)
-        mean = box_mean(exact, radius)
-        covariance = box_mean(exact[..., None] * exact[..., None, :], radius) - mean[..., None] * mean[..., None, :]
+        mean = self.window_mean(exact)
+        covariance = self.window_mean(exact[..., None] * exact[..., None, :]) - mean[..., None] * mean[..., None, :]
         self.mean = mean.astype(guide.dtype)
         self.inverse = np.linalg.inv(covariance + eps * np.eye(guide.shape[2])).astype(guide.dtype)
 
+    def window_mean(self, values: Floats) -> Floats:
+        return box_mean(values if self.block == 1 else shrink(values, self.block), self.radius)
+
     def fit(self, plane: Floats) -> Floats:
-        """The mean over windows of a and b, (H, W, G + 1)."""
-        mean = box_mean(plane, self.radius)
-        covariance = box_mean(self.guide * plane[..., None], self.radius) - self.mean * mean[..., None]
+        """The mean over windows of a and b: G + 1 values a block."""
+        mean = self.window_mean(plane)
+        covariance = self.window_mean(self.guide * plane[..., None]) - self.mean * mean[..., None]
         a = np.einsum("yxij,yxj->yxi", self.inverse, covariance)
         return box_mean(np.dstack([a, mean - np.einsum("yxi,yxi->yx", a, self.mean)]), self.radius)
 

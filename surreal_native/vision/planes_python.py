@@ -40,9 +40,9 @@ def box_mean(values: Floats, radius: int) -> Floats:
     return np.asarray(sums.reshape(values.shape).T / counts.T, values.dtype).T
 
 
-def gaussian(values: Floats, sigma: float, radius: int | None = None) -> Floats:
-    """Cut off at three σ, unless told otherwise, with the border repeated."""
+def gaussian(values: Floats, sigma: float, radius: int | None = None, border: int = cv2.BORDER_REPLICATE) -> Floats:
+    """Cut off at three σ, and with the border repeated, unless told otherwise."""
     if sigma <= 0:
         return values
     size = 2 * (math.ceil(3 * sigma) if radius is None else radius) + 1
-    return cv2.GaussianBlur(values, (size, size), sigma, borderType=cv2.BORDER_REPLICATE)  # type: ignore[return-value]
+    return cv2.GaussianBlur(values, (size, size), sigma, borderType=border)  # type: ignore[return-value]

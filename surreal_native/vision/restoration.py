@@ -13,7 +13,9 @@ CLIPPED = 0.01  # the share of pixels at each end of the retinex range that is c
 NARROWEST = 100  # bins: a nearly flat frame is not stretched over the whole range
 STEEPEST = 2.5  # the equalization's slope, in units of a plain stretch
 MOST_GAIN = 4.0
-WELL_LIT_MEAN, WELL_LIT_HIGHLIGHTS = 100, 205  # luma: the mean, and the 99th percentile
+OFFSET = 8  # added to a value before its logarithm is taken, or noise in the dark would rule it
+GLINTS, HIGHLIGHTS = 0.02, 0.1  # shares of the brightest pixels: the highlights, less the glints, show the exposure
+WELL_LIT_MEAN, WELL_LIT_HIGHLIGHTS = 100, 190  # mean luma
 
 
 class Restorer:
@@ -42,6 +44,7 @@ class Restorer:
         """Forgets past frames: call it at a cut."""
         self._retinex: Floats | float = 0.0
         self._luma: Floats | float = 0.0
+        self._gains: Floats = np.zeros(4)  # the three limits, and their weight
 
     def _restore(self, frames: Sequence[Frame]) -> list[Frame]:
         with self._lock:
@@ -54,10 +57,13 @@ class Restorer:
                 return [frame.copy() for frame in frames]
             self._retinex = self.smoothing * self._retinex + retinex
             self._luma = self.smoothing * self._luma + luma
-            curve, gains = equalization(np.asarray(self._retinex)), gain_limits(np.asarray(self._luma))
+            # Exposure is what the eye sees flicker, so the gains are smoothed once more.
+            self._gains = self.smoothing * self._gains + np.append(gain_limits(np.asarray(self._luma)), 1)
+            curve, gains = equalization(np.asarray(self._retinex)), (self._gains[:3] / self._gains[3]).tolist()
             if gains[1] == 1:
                 return [frame.copy() for frame in frames]
-            return [eye.fuse(frame, curve, *gains) for eye, frame in zip(self._eyes, frames)]
+            lighting = float(np.average(np.log(np.arange(256) + OFFSET), weights=self._luma))
+            return [eye.fuse(frame, curve, *gains, lighting) for eye, frame in zip(self._eyes, frames)]
 
 
 def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
@@ -82,9 +88,16 @@ def equalization(counts: Floats) -> Floats:
     return np.append(0, 255 * slopes.cumsum()).astype(np.float32)
 
 
-def gain_limits(counts: Floats) -> tuple[float, float]:
-    """The least and the most that a pixel is brightened. Both are 1 for a well-lit frame."""
-    for_highlights = WELL_LIT_HIGHLIGHTS / quantile(counts, 1 - CLIPPED)
-    for_mean = WELL_LIT_MEAN / np.average(np.arange(len(counts)), weights=counts)
-    least = np.clip(min(for_highlights, for_mean), 1, MOST_GAIN)
-    return float(least), float(np.clip(least * (for_mean / least) ** 0.75, least, MOST_GAIN))
+def gain_limits(counts: Floats) -> Floats:
+    """How much a pixel is brightened: the least, the most, and the most in the shade. All are 1 for a well-lit frame.
+
+    The least is what the whole frame lacks, as far as its highlights allow. The equalization may make up for part of
+    the rest. The dimmer the frame, the more the shaded parts may gain on top.
+    """
+    levels, brighter = np.arange(len(counts)), counts[::-1].cumsum()[::-1] - counts
+    highlights, glints = (np.clip(share * counts.sum() - brighter, 0, counts) for share in (HIGHLIGHTS, GLINTS))
+    for_highlights = WELL_LIT_HIGHLIGHTS / max(1, np.average(levels, weights=highlights - glints))
+    for_mean = max(1, WELL_LIT_MEAN / max(1, np.average(levels, weights=counts)))
+    least = max(1, min(for_highlights, for_mean))
+    most = least * (for_mean / least) ** 0.6
+    return np.clip([least, most, most * least], 1, MOST_GAIN)

@@ -6,11 +6,12 @@ import numpy as np
 from surreal_native.arrays import Floats, Frame
 from surreal_native.vision.guided_python import LocalModel, apply
 from surreal_native.vision.planes_python import LUMA, box_mean, enlarge, gaussian, shrink
+from surreal_native.vision.restoration import OFFSET
 
 BLACK = 3  # pixels with no channel above this, such as an endoscope's border, are left out of all statistics
 SIGMAS = (15, 80, 250)
 SHRUNK = 8  # the surrounds are blurred at this fraction of the size
-OFFSET = 8  # added before each logarithm, or noise in the dark would rule it
+EVENING = 0.5  # 1 would light the shade as brightly as the average
 KAPPA, ETA = 125, 46
 BINS, BIN_WIDTH = 1024, 2
 
@@ -21,7 +22,8 @@ class Restoration:
     def measure(self, frame: Frame) -> tuple[Floats, Floats]:
         """Histograms of the retinex picture's luminance, and of the frame's luma, over every fourth pixel."""
         lit = frame.max(2) > BLACK
-        self.position = np.clip(retinex(frame, lit) @ LUMA / BIN_WIDTH + BINS / 2, 0, BINS - 0.5)
+        around, self.lighting = surround(frame, lit), lighting(frame, lit)
+        self.position = np.clip(retinex(frame, around) @ LUMA / BIN_WIDTH + BINS / 2, 0, BINS - 0.5)
         sampled = np.zeros_like(lit)
         sampled[::2, ::2] = lit[::2, ::2]
         luma = (frame[sampled] @ LUMA + 0.5).astype(int)
@@ -29,27 +31,50 @@ class Restoration:
             luma, minlength=256
         ) * 1.0
 
-    def fuse(self, frame: Frame, curve: Floats, least_gain: float, most_gain: float) -> Frame:
+    def fuse(
+        self,
+        frame: Frame,
+        curve: Floats,
+        least_gain: float,
+        most_gain: float,
+        shade_gain: float,
+        average_lighting: float,
+    ) -> Frame:
         # One gain for R, G and B, below clipping, keeps each pixel's hue.
         luma = np.maximum(frame @ LUMA, 0.1) / 255
         headroom = np.float32(255) / np.maximum(frame.max(2), 1)
         wanted = np.interp(self.position, np.arange(BINS + 1), curve).astype(np.float32) / 255
-        equalized = luma * np.minimum(np.clip(wanted / luma, least_gain, most_gain), headroom)
-        floor = luma * np.minimum(np.float32(least_gain), headroom)
+        shade = np.exp(EVENING * np.maximum(average_lighting - self.lighting, 0))
+        shade, limit = enlarge(shade, SHRUNK, frame.shape), np.minimum(headroom, shade_gain)
+        floor = luma * np.minimum(least_gain * shade, limit)
+        equalized = np.clip(wanted, floor, luma * np.minimum(most_gain * shade, limit))
         gain = np.clip(fusion(floor, equalized) / luma, 1, headroom)
         return (frame * gain[..., None] + 0.5).astype(np.uint8)
 
 
-def retinex(frame: Frame, lit: Floats) -> Floats:
-    """Multiscale retinex with colour recovery."""
+def surround(frame: Frame, lit: Floats) -> Floats:
+    """Shrunk: the mean logarithm of three blurs of the lit pixels."""
     values = frame.astype(np.float32) + OFFSET
     small = shrink(np.dstack([values, np.ones_like(values[..., 0])]) * lit[..., None], SHRUNK)
-    surround = np.zeros_like(small[..., :3])
+    total = np.zeros_like(small[..., :3])
     for sigma in SIGMAS:
-        blurred = gaussian(small, sigma / SHRUNK)
-        surround += np.log((blurred[..., :3] + 1e-3 * OFFSET) / (blurred[..., 3:] + 1e-3)) / len(SIGMAS)
+        blurred = gaussian(small, sigma / SHRUNK, border=cv2.BORDER_CONSTANT)
+        total += np.log((blurred[..., :3] + 1e-9 * OFFSET) / (blurred[..., 3:] + 1e-9)) / len(SIGMAS)
+    return total
+
+
+def lighting(frame: Frame, lit: Floats) -> Floats:
+    """Shrunk: a blur of the logarithm of luma, in which a glint counts for little."""
+    small = shrink(np.dstack([np.log(frame @ LUMA + OFFSET) * lit, lit]), SHRUNK)
+    blurred = gaussian(small, SIGMAS[1] / SHRUNK, border=cv2.BORDER_CONSTANT)
+    return blurred[..., 0] / (blurred[..., 1] + 1e-9)
+
+
+def retinex(frame: Frame, around: Floats) -> Floats:
+    """Multiscale retinex with colour recovery."""
+    values = frame.astype(np.float32) + OFFSET
     colour = ETA * (np.log(KAPPA * values) - np.log(values.sum(2, keepdims=True)))
-    return colour * (np.log(values) - enlarge(surround, SHRUNK, frame.shape))
+    return colour * (np.log(values) - enlarge(around, SHRUNK, frame.shape))
 
 
 def fusion(plain: Floats, equalized: Floats) -> Floats:

@@ -46,7 +46,11 @@ def match_stereo(
         )
     if restore:
         left, right = Restorer(backend=backend).pair(left, right)
-    return StereoMatch(*implementation(backend, "stereo").match_stereo(left, right, low, high))
+    height, width = left.shape[:2]
+    if height % 2 or width % 2:  # the filter works on 2×2 blocks
+        left, right = (np.pad(view, ((0, height % 2), (0, width % 2), (0, 0)), "edge") for view in (left, right))
+    maps = implementation(backend, "stereo").match_stereo(left, right, low, high)
+    return StereoMatch(*(np.ascontiguousarray(values[:height, :width]) for values in maps))
 
 
 def disparity(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from surreal_native.arrays import Floats, Frame
 from surreal_native.vision.guided_python import LocalModel, apply
 
-RADIUS, EPS = 6, 2  # of the guided filter, with the guide in bytes
+BLOCK, RADIUS, EPS = 2, 3, 2  # the guided filter's windows are 7×7 blocks of 2×2 pixels; its guide is in bytes
 OUT_OF_VIEW = 198  # three quarters of the highest cost
 JUMP = 1.5  # between neighbours, more than this is the border of an object
 RAMP_LENGTH = 40
@@ -60,11 +60,11 @@ def costs(own: NDArray[Any], other: NDArray[Any], shift: int) -> Floats:
 def best_matches(view: Frame, other_view: Frame, sign: int, low: int, high: int) -> tuple[NDArray[Any], Floats]:
     """Each pixel's disparity of the lowest filtered cost, whole and to a fraction. The volume is never in memory."""
     own, other, guide = features(view), features(other_view), view.astype(np.float32)
-    model = LocalModel(guide, RADIUS, EPS)
+    model = LocalModel(guide, RADIUS, EPS, BLOCK)
     whole = np.full(view.shape[:2], low)
     lowest, before, after, previous = (np.full_like(guide[..., 0], 1e30) for _ in range(4))
     for d in range(low, high + 1):
-        cost = apply(model.fit(costs(own, other, sign * d)), guide)
+        cost = apply(model.fit(costs(own, other, sign * d)).repeat(BLOCK, 0).repeat(BLOCK, 1), guide)
         np.copyto(after, cost, where=whole == d - 1)
         better = cost < lowest
         before[better], lowest[better], whole[better] = previous[better], cost[better], d

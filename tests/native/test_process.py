@@ -15,7 +15,9 @@ import surreal_native as sn
 from pictures import CLASSES, picture
 def digest():
     result = sn.Stylizer("cataract", CLASSES)(*picture(300, 200))
-    return hashlib.sha256(result).hexdigest(), sn.visibility(result)
+    dim = sn.Degradation(0.4, 0.5, noise=2)(result)
+    others = sn.restore(dim), sn.disparity(result, dim, 9)
+    return [hashlib.sha256(array).hexdigest() for array in (result, *others)], sn.visibility(result)
 """
 
 

@@ -208,3 +208,14 @@ def test_wrong_arrays_are_refused(cataract):
     ]:
         with pytest.raises(sn.InputError):
             stylizer(*arguments)
+
+
+def test_a_stereo_pair_shares_its_statistics(cataract, backend):
+    left, labels = picture(128, 512)[0], np.ones((128, 512), np.uint8)
+    right, right_labels = left.copy(), labels.copy()
+    right[:, -100:], right_labels[:, -20:] = 255, 5  # only the right view has this, and an instrument
+    views = sn.Stylizer(cataract, CLASSES, backend=backend).pair(left, labels, right, right_labels)
+    assert np.array_equal(views[0], sn.Stylizer(cataract, CLASSES, backend=backend)(left, labels))
+    assert worst(views[0][:, :200], views[1][:, :200]) <= 1
+    assert worst(views[0][:, :200], sn.Stylizer(cataract, CLASSES, backend=backend)(right, right_labels)[:, :200]) > 10
+    assert views[1][:, -10:].mean() < 220

@@ -71,3 +71,26 @@ def test_native_matches_python_on_real_frames(real_data):
     for path in sorted((real_data / "cataract1k/frames").glob("*.png"))[::3]:
         frame = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
         assert astuple(sn.visibility(frame)) == pytest.approx(astuple(sn.visibility(frame, backend="python")), rel=1e-5)
+
+
+def test_each_class_is_scored_by_its_own_pixels(backend):
+    # Borders at multiples of both block sizes, with nothing near them, so each half scores as it would alone.
+    sharp, soft = (
+        grey(np.tile(np.interp(np.arange(352), [99, 99 + w, 200, 200 + w], [90, 170, 170, 90]), (40, 1)))
+        for w in (1, 4)
+    )
+    labels = np.repeat([[7, 9]], 352, 1).repeat(40, 0)
+    found = sn.visibility_by_class(
+        np.hstack([sharp, soft]), labels, {7: "iris", 9: "skin", 3: "pupil"}, backend=backend
+    )
+    assert list(found) == ["iris", "skin"]
+    for name, half in (("iris", sharp), ("skin", soft)):
+        assert astuple(found[name]) == pytest.approx(astuple(sn.visibility(half, backend=backend)), rel=1e-5)
+    assert astuple(sn.visibility(sharp, np.zeros((40, 352), bool), backend=backend)) == (0, 0, 0, 0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_native_matches_python_within_a_mask(native, seed):
+    frame, labels = picture(150 + seed, 211, seed, 30)
+    ours, reference = (sn.visibility(frame, labels == seed, backend=name) for name in (native, "python"))
+    assert astuple(ours) == pytest.approx(astuple(reference), rel=1e-5, abs=1e-8)

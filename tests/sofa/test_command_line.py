@@ -1,43 +1,15 @@
-import csv
 import json
-import os
-import subprocess
-import sys
 
 import av
 import cv2
 import numpy as np
 import pytest
+from commands import SQUARE, assert_one_line, manifest_of, table
 from pictures import psnr
 from stage import add_square, simulate
 
 import surreal_native as sn
 from sofa_plugin import Recorder, Simulation
-
-SQUARE = '<OglModel name="iris" position="-1 -1 0  1 -1 0  1 1 0  -1 1 0" triangles="0 1 2  0 2 3"/>'
-
-
-@pytest.fixture
-def surreal(tmp_path):
-    (tmp_path / "square.scn").write_text(f"<Node>{SQUARE}</Node>")
-
-    def run(*arguments, before=(), **environment):
-        command = [*before, sys.executable, "-m", "sofa_plugin", *map(str, arguments)]
-        return subprocess.run(
-            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True, timeout=120
-        )
-
-    return run
-
-
-def manifest_of(folder):
-    return json.loads((folder / "manifest.json").read_text())
-
-
-def assert_one_line(done, says):
-    assert done.returncode in (1, 2), done.stderr
-    assert len(done.stderr.splitlines()) == 1 and says in done.stderr, done.stderr
-    assert not done.stdout
 
 
 def test_a_recording_holds_what_the_simulation_gives(surreal, tmp_path):
@@ -52,9 +24,7 @@ def test_a_recording_holds_what_the_simulation_gives(surreal, tmp_path):
     assert [manifest[key] for key in ("version", "finished", "frames", "seed", "units")] == [1, True, 5, 2, "mm"]
     assert {"id": 5, "name": "/Eye/Iris/model", "class": "iris"} in manifest["labels"]
     assert manifest["camera"]["matrix"] == frames[0].camera.matrix.tolist()
-    metrics, cameras = (
-        list(csv.DictReader((folder / f"{n}.csv").read_text().splitlines())) for n in ("metrics", "cameras")
-    )
+    metrics, cameras = table(folder / "metrics.csv"), table(folder / "cameras.csv")
     with av.open(folder / "stylized.mp4") as video:
         assert video.streams.video[0].codec_context.name == "h264"
         decoded = [(frame.time, frame.to_ndarray(format="rgb24")) for frame in video.decode(video=0)]
@@ -140,7 +110,11 @@ def test_a_broken_scene_gets_one_line(surreal, tmp_path, name, text, says):
         (["--size", "0x10"], "pixels a side"),
         (["--frames", "0"], "from 1 up"),
         (["--fps", "nan"], "fps"),
-        (["--save", "normals"], "raw, stylized, labels, depth"),
+        (["--save", "normals"], "raw, stylized, restored, labels, depth"),
+        (["--save", "disparity"], "--stereo"),
+        (["--save", "restored"], "--restore"),
+        (["--optics", "blur"], "NAME=VALUE"),
+        (["--degrade", "dim=0.5"], "light, uneven"),
         (["--data", "gone"], "no data folder"),
         (["--set", "pupil=6"], "XML"),
         (["--camera", "1,2,3"], "X,Y,Z"),

@@ -69,13 +69,16 @@ auto measure(Restoration& restoration, const Array<uint8_t>& pixels) {
                      Array<double>(counts.luma.size(), counts.luma.data()));
 }
 
-auto fuse(Restoration& restoration, const Array<uint8_t>& pixels, const Array<float>& curve, float least, float most) {
+auto fuse(Restoration& restoration, const Array<uint8_t>& pixels, const Array<float>& curve, float least, float most,
+          float in_shade, float lighting) {
     constexpr int length = Restoration::bins + 1;
     const Frame frame = frame_of(pixels);
     require(restoration.has_measured(frame) && curve.size() == length, "measure the frame first, and pass its curve");
     const auto [result, out] = result_for<uint8_t>(frame, 3);
-    without_gil(
-        [&] { restoration.fuse(frame, std::span<const float, length>(curve.data(), length), least, most, out); });
+    without_gil([&] {
+        restoration.fuse(frame, std::span<const float, length>(curve.data(), length), {least, most, in_shade}, lighting,
+                         out);
+    });
     return result;
 }
 
@@ -83,6 +86,7 @@ auto stereo(const Array<uint8_t>& left_pixels, const Array<uint8_t>& right_pixel
     const Frame left = frame_of(left_pixels), right = frame_of(right_pixels);
     require(left.height == right.height && left.width == right.width && low <= high,
             "two views of one size, and a range");
+    require(left.height % 2 == 0 && left.width % 2 == 0, "height and width are even");
     const auto [disparity, to_disparity] = result_for<float>(left, 1);
     const auto [consistent, to_consistent] = result_for<bool>(left, 1);
     without_gil([&] { match_stereo(left, right, low, high, to_disparity, to_consistent); });

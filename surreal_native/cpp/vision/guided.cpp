@@ -62,21 +62,19 @@ struct Model {
         task.read<P>(task.source, task.channel, y, left, width, planes + G * stride, stride);
     }
 
-    auto products_of(int) const {
-        return [](int, const std::array<V, inputs>& in) __attribute__((always_inline)) {
-            std::array<V, products> all;
-            if constexpr (G == 1) {
-                all[0] = in[0], all[1] = in[0] * in[0];
-            } else {
-                const auto colours = ColourCovariance<V>::products(in[0], in[1], in[2]);
-                SURREAL_UNROLL for (int i = 0; i < 9; ++i) all[i] = colours[i];
-            }
-            SURREAL_UNROLL for (int p = 0; p < P; ++p) {
-                SURREAL_UNROLL for (int g = 0; g <= G; ++g) all[of_guide + p * (G + 1) + g] =
-                    g < G ? in[g] * in[G + p] : in[G + p];
-            }
-            return all;
-        };
+    [[gnu::always_inline]] static auto products_of(const std::array<V, inputs>& in) {
+        std::array<V, products> all;
+        if constexpr (G == 1) {
+            all[0] = in[0], all[1] = in[0] * in[0];
+        } else {
+            const auto colours = ColourCovariance<V>::products(in[0], in[1], in[2]);
+            SURREAL_UNROLL for (int i = 0; i < 9; ++i) all[i] = colours[i];
+        }
+        SURREAL_UNROLL for (int p = 0; p < P; ++p) {
+            SURREAL_UNROLL for (int g = 0; g <= G; ++g) all[of_guide + p * (G + 1) + g] =
+                g < G ? in[g] * in[G + p] : in[G + p];
+        }
+        return all;
     }
 
     auto fit(int) const {

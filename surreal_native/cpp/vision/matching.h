@@ -9,6 +9,7 @@ namespace surreal {
 enum Match { whole, fine };
 
 // Both views' matches. A disparity is x in the left view minus x in the right one, from `low` to `high` inclusive.
+// Height and width are even.
 void match_views(const Frame& left, const Frame& right, int low, int high, std::array<Planes, 2>& matches);
 
 }  // namespace surreal

@@ -157,9 +157,11 @@ class Enlarger {
     int width_ = 0, factor_ = 0;
 };
 
-// A Gaussian blur, a row at a time, with the border repeated.
+// A Gaussian blur, a row at a time, with the border repeated or with zeros beyond it.
 class Gaussian {
   public:
+    enum Border { repeated, zeros };
+
     void set(float sigma, int radius = -1) {
         radius_ = radius >= 0 ? radius : int(std::ceil(3 * sigma));
         weights_.assign(radius_ + 1, 1);
@@ -168,13 +170,18 @@ class Gaussian {
         for (float& weight : weights_) weight /= total;
     }
 
-    void row(const Planes& planes, int plane, int y, Buffer<float>& scratch, float* out) const {
+    void row(const Planes& planes, int plane, int y, Buffer<float>& scratch, float* out,
+             Border border = repeated) const {
         const int width = planes.width(), margin = round_up(radius_, lanes);
-        scratch.resize(std::max(scratch.size(), size_t(planes.stride() + 2 * margin)));
-        float* columns = scratch.data() + margin;
-        sum(width, columns, [&](int offset) { return planes.nearest_row(plane, y + offset); });
-        std::fill_n(columns - radius_, radius_, columns[0]);
-        std::fill_n(columns + width, radius_, columns[width - 1]);
+        scratch.resize(std::max(scratch.size(), size_t(2 * planes.stride() + 2 * margin)));
+        float *columns = scratch.data() + margin, *beyond = columns + planes.stride() + margin;
+        if (border == zeros) std::fill_n(beyond, planes.stride(), 0.f);
+        sum(width, columns, [&](int offset) {
+            const bool outside = y + offset < 0 || y + offset >= planes.height();
+            return border == zeros && outside ? beyond : planes.nearest_row(plane, y + offset);
+        });
+        std::fill_n(columns - radius_, radius_, border == zeros ? 0 : columns[0]);
+        std::fill_n(columns + width, radius_, border == zeros ? 0 : columns[width - 1]);
         sum(width, out, [&](int offset) { return columns + offset; });
     }
 

@@ -5,7 +5,7 @@
 namespace surreal {
 namespace {
 
-constexpr float black = 3, offset = 8, kappa = 125, eta = 46, bin_width = 2;
+constexpr float black = 3, offset = 8, kappa = 125, eta = 46, bin_width = 2, evening = 0.5;
 constexpr float sigmas[] = {15, 80, 250};
 constexpr int shrunk = 8;
 
@@ -63,38 +63,55 @@ Restoration::Histograms Restoration::measure(const Frame& frame) {
     return all;
 }
 
-// The mean logarithm of the three blurs, each over the lit pixels alone.
+// The mean logarithm of the three blurs, each over the lit pixels alone; and as a fourth plane, the lighting.
 void Restoration::find_surround(const Frame& frame) {
-    small_.compute(4, frame.height, frame.width, shrunk, [&](int y, float* planes, int stride) {
+    small_.compute(5, frame.height, frame.width, shrunk, [&](int y, float* planes, int stride) {
         split<3>(frame.row(y), 3, frame.width, 1, planes, stride);
         for (int x = 0, width = frame.width; x < width; x += lanes) {
             const auto rgb = load_rgb(planes + x, stride);
             const Floats lit = brightest(rgb) > black ? splat(1) : Floats{};
             for (int c = 0; c < 3; ++c) store(planes + c * stride + x, lit * (rgb[c] + offset));
             store(planes + 3 * stride + x, lit);
+            store(planes + 4 * stride + x, lit * log(luma_of(rgb) + offset));
         }
     });
     const int width = small_.width();
-    surround_.resize(3, small_.height(), width);
+    surround_.resize(4, small_.height(), width);
     enlarger_.resize(frame.width, shrunk);
     for (int i = 0; i < 3; ++i) gaussians_[i].set(sigmas[i] / shrunk);
     parallel_for(small_.height(), [&](int y, int index) {
         Planes& blurred = workers_[index].small;
         blurred.resize(12, 1, width);
-        for (int i = 0; i < 12; ++i) gaussians_[i / 4].row(small_, i % 4, y, workers_[index].scratch, blurred.row(i));
+        for (int i = 0; i < 12; ++i)
+            gaussians_[i / 4].row(small_, i % 4, y, workers_[index].scratch, blurred.row(i), Gaussian::zeros);
+        float* lighting = surround_.row(3, y);
+        gaussians_[1].row(small_, 4, y, workers_[index].scratch, lighting, Gaussian::zeros);
+        for (int x = 0; x < width; ++x) lighting[x] /= blurred.row(7)[x] + 1e-9f;
         for (int c = 0; c < 3; ++c)
             for (int x = 0; x < width; x += lanes) {
                 Floats product = splat(1);
                 for (int i = 0; i < 12; i += 4)
-                    product *= (load(blurred.row(i + c) + x) + 1e-3f * offset) / (load(blurred.row(i + 3) + x) + 1e-3f);
+                    product *= (load(blurred.row(i + c) + x) + 1e-9f * offset) / (load(blurred.row(i + 3) + x) + 1e-9f);
                 store(surround_.row(c, y) + x, log(product) / 3);
             }
     });
 }
 
-void Restoration::fuse(const Frame& frame, std::span<const float, bins + 1> curve, float least_gain, float most_gain,
+// How much more each place gains for lying below the average lighting.
+void Restoration::find_shade(float average) {
+    const int width = surround_.width();
+    shade_.resize(1, surround_.height(), width);
+    parallel_for(surround_.height(), [&](int y, int) {
+        std::transform(surround_.row(3, y), surround_.row(3, y) + width, shade_.row(0, y), [=](float lighting) {
+            return lighting < average ? std::exp(evening * (average - lighting)) : 1;
+        });
+    });
+}
+
+void Restoration::fuse(const Frame& frame, std::span<const float, bins + 1> curve, Gains gains, float average_lighting,
                        const Picture<uint8_t>& result) {
-    equalize(frame, curve.data(), least_gain, most_gain);
+    find_shade(average_lighting);
+    equalize(frame, curve.data(), gains);
     weigh();
     const Image guide = Image::of(planes_, plain), source = Image::of(planes_, weight);
     guided_filter(guide, source, 45, 0.3, 4, planes_.row(for_base), planes_.row_stride());
@@ -102,7 +119,7 @@ void Restoration::fuse(const Frame& frame, std::span<const float, bins + 1> curv
     blend(frame, result);
 }
 
-void Restoration::equalize(const Frame& frame, const float* curve, float least_gain, float most_gain) {
+void Restoration::equalize(const Frame& frame, const float* curve, Gains gains) {
     parallel_for(frame.height, [=, this](int y, int index) {
         Planes& row = workers_[index].rgb;
         const int width = frame.width, stride = row.stride();
@@ -115,11 +132,15 @@ void Restoration::equalize(const Frame& frame, const float* curve, float least_g
             const int bin = int(positions[x]);
             wanted[x] = curve[bin] + (positions[x] - float(bin)) * (curve[bin + 1] - curve[bin]);
         }
+        const auto shade_at = enlarger_.row(shade_, y);
         for (int x = 0; x < width; x += lanes) {
             const auto rgb = load_rgb(planes + x, stride);
-            const Floats luma = unit_luma(rgb), limit = luma * headroom(rgb), least = least_gain * luma;
-            store(to_plain + x, min(least, limit));
-            store(to_equalized + x, min(clamp(load(wanted + x) * (1 / 255.f), least, most_gain * luma), limit));
+            const Floats luma = unit_luma(rgb), shade = shade_at(0, x),
+                         limit = min(headroom(rgb), splat(gains.in_shade));
+            const Floats floor = luma * min(gains.least * shade, limit),
+                         ceiling = luma * min(gains.most * shade, limit);
+            store(to_plain + x, floor);
+            store(to_equalized + x, clamp(load(wanted + x) * (1 / 255.f), floor, ceiling));
         }
     });
 }

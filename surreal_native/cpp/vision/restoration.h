@@ -16,11 +16,15 @@ class Restoration {
         std::array<double, 256> luma{};
     };
 
+    struct Gains {
+        float least, most, in_shade;
+    };
+
     Histograms measure(const Frame& frame);
     bool has_measured(const Frame& frame) const {
         return frame.height == planes_.height() && frame.width == planes_.width();
     }
-    void fuse(const Frame& frame, std::span<const float, bins + 1> curve, float least_gain, float most_gain,
+    void fuse(const Frame& frame, std::span<const float, bins + 1> curve, Gains gains, float average_lighting,
               const Picture<uint8_t>& result);
 
   private:
@@ -38,7 +42,8 @@ class Restoration {
     };
 
     void find_surround(const Frame& frame);
-    void equalize(const Frame& frame, const float* curve, float least_gain, float most_gain);
+    void find_shade(float average);
+    void equalize(const Frame& frame, const float* curve, Gains gains);
     void weigh();
     void blend(const Frame& frame, const Picture<uint8_t>& result);
 
@@ -50,7 +55,7 @@ class Restoration {
         std::array<int, 256> luma;
     };
 
-    Planes planes_, surround_;
+    Planes planes_, surround_, shade_;
     Shrunk small_;
     Enlarger enlarger_;
     Gaussian gaussians_[3];

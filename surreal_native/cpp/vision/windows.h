@@ -147,7 +147,7 @@ class Windows {
 // Windows' means of products, a fit in each window, and the windows' means of the fits. The Model has:
 //   inputs, products, coefficients           how many planes of each
 //   read(y, planes, stride)                  a row of inputs
-//   products_of(y)(x, inputs)                0 where the inputs are
+//   products_of(inputs)                      0 where the inputs are
 //   fit(y)(x, means of the products)         0 where those are
 //   finish(y)(x, inputs, means of the fits)  and then done(y)
 template <class V, class Model>
@@ -171,10 +171,9 @@ class LocalFit {
             const float* stale = inputs_.row(0, slot(leaving, first_input));
             if (entering < height) model.read(entering, fresh, stride);
             if (entering < height || (middle < height && leaving >= first_input)) {
-                const auto of_fresh = model.products_of(entering), of_stale = model.products_of(leaving);
                 products_.add([=](int x) {
-                    auto change = of_fresh(x, read<Model::inputs>(fresh + x, stride));
-                    const auto old = of_stale(x, read<Model::inputs>(stale + x, stride));
+                    auto change = Model::products_of(read<Model::inputs>(fresh + x, stride));
+                    const auto old = Model::products_of(read<Model::inputs>(stale + x, stride));
                     SURREAL_UNROLL for (int i = 0; i < Model::products; ++i) change[i] -= old[i];
                     return change;
                 });

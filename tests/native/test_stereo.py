@@ -1,0 +1,103 @@
+import cv2
+import numpy as np
+import pytest
+import trimesh
+from measures import Middlebury
+from pictures import picture
+
+import surreal_native as sn
+
+
+def texture(height, width, seed):
+    rng = np.random.default_rng(seed)
+    noise = cv2.GaussianBlur(rng.normal(size=(height, width, 3)), (0, 0), 1.2)
+    return (rng.uniform(80, 170, 3) + 120 * noise).clip(0, 255).astype(np.uint8)
+
+
+def seen_from_the_right(left, disparity):
+    """Of a surface whose disparity is a + b x."""
+    a, b = disparity if isinstance(disparity, tuple) else (disparity, 0)
+    warp = np.array([[1 - b, 0, -a], [0, 1, 0]], float)
+    return cv2.warpAffine(left, warp, left.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+@pytest.mark.parametrize("true", [-8, -5.5, -0.25, 0, 3, 6.75, 10])
+def test_a_shifted_plane_is_found_to_a_fraction_of_a_pixel(backend, true):
+    left = texture(61, 121, 0)
+    found = sn.disparity(left, seen_from_the_right(left, true), 10, -8, backend=backend)
+    assert (found.dtype, found.shape) == (np.float32, (61, 121))
+    assert np.median(abs(found - true)) < 0.15
+    assert (abs(found - true) < 1).mean() > 0.97
+
+
+def test_a_slope_goes_on_where_the_other_view_ends(backend):
+    left = texture(60, 200, 0)
+    found = sn.disparity(left, seen_from_the_right(left, (30, -0.08)), 32, backend=backend)
+    assert np.median(abs(found - (30 - 0.08 * np.arange(200)))[:, :10]) < 1
+
+
+def test_an_occlusion_fails_the_check_and_is_filled_from_behind(backend):
+    wall, card = texture(80, 160, 1), texture(40, 50, 2)
+    left, right = wall.copy(), np.roll(wall, 4, 1)
+    left[20:60, 70:120], right[20:60, 58:108] = card, card
+    match = sn.match_stereo(left, right, 16, -6, backend=backend)
+    hidden = np.s_[26:54, 57:67]
+    assert match.consistent[hidden].mean() < 0.1
+    assert np.median(match.disparity[hidden]) == pytest.approx(-4, abs=0.5)
+    assert np.median(match.disparity[20:60, 70:120]) == pytest.approx(12, abs=0.1)
+    assert match.density == pytest.approx(1 - (16 * 40 + 4 * 80) / (80 * 160), abs=0.03)
+
+
+def test_teddy_and_venus(real_data, native):
+    pairs = [Middlebury.read(real_data / "middlebury" / name) for name in ("teddy", "venus")]
+    assert np.mean([pair.score(sn.disparity(pair.left, pair.right, pair.max_disparity)) for pair in pairs]) < 5.7
+
+
+@pytest.mark.parametrize(("height", "width"), [(1, 1), (3, 40), (47, 9), (50, 131), (210, 60), (21, 1011)])
+def test_native_matches_python(native, height, width):
+    left = picture(height, width, height, 30)[0] // 2 + texture(height, width, width) // 2
+    right = np.roll(seen_from_the_right(left, (2.3, 2 / width)), 1, 0) // 4 + seen_from_the_right(left, 3.4) // 4 * 3
+    ours, reference = (sn.match_stereo(left, right, 12, -3, backend=name) for name in (native, "python"))
+    assert (abs(ours.disparity - reference.disparity) < 0.01).mean() > 0.995
+    assert (ours.consistent == reference.consistent).mean() > 0.995
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 0), (5, 5), (-900, 100), (500, 600)])
+def test_flat_views_and_any_range_give_values_in_the_range(backend, low, high):
+    flat = np.full((6, 10, 3), 90, np.uint8)
+    found = sn.disparity(flat, flat, high, low, backend=backend)
+    assert ((found >= low) & (found <= high)).all()
+
+
+def test_it_can_restore_first():
+    left = texture(60, 120, 0) // 5
+    pair = left, seen_from_the_right(left, 4)
+    assert np.array_equal(sn.disparity(*pair, 8, restore=True), sn.disparity(*sn.Restorer().pair(*pair), 8))
+    assert not np.array_equal(sn.disparity(*pair, 8, restore=True), sn.disparity(*pair, 8))
+
+
+def test_wrong_arguments_are_refused():
+    view = texture(8, 8, 0)
+    for arguments, says in [
+        ((view[:7], 4), "same size"),
+        ((view, 4, 5), "max_disparity"),
+        ((view, 4.5), "whole"),
+        ((view, 2000), "at most 1024"),
+    ]:
+        with pytest.raises(sn.InputError, match=says):
+            sn.disparity(view, *arguments)
+
+
+def test_depth_from_disparity():
+    assert sn.depth_from_disparity([10, 0, -5, -10, -11], 500, 4, offset=10).tolist() == [100, 200, 400, np.inf, np.inf]
+
+
+def test_the_surface_has_the_pixels_places_and_colours_and_is_cut_at_jumps(tmp_path):
+    frame, depth = texture(4, 6, 0), np.array([[10.0] * 3 + [20.0] * 3] * 4)
+    depth[0, 0] = np.inf
+    sn.save_surface(tmp_path / "surface.ply", depth, frame, [[100, 0, 2], [0, 100, 1], [0, 0, 1]])
+    mesh = trimesh.load(tmp_path / "surface.ply", process=False)
+    assert len(mesh.vertices) == 23 and len(mesh.faces) == 2 * (3 * 2 + 3 * 2) - 2
+    assert mesh.vertices[-1] == pytest.approx([3 / 100 * 20, 2 / 100 * 20, 20])
+    assert np.array_equal(mesh.visual.vertex_colors[:, :3], frame.reshape(-1, 3)[1:])
+    assert (mesh.face_normals[:, 2] < 0).all()  # toward the camera
