@@ -39,13 +39,15 @@ def createScene(root: Node, seed: int = 0, pupil: float = 7.4, stiffness: float 
     # SOFA reads textures from files, so they are kept until the scene is gone.
     folder, rng = Path(tempfile.mkdtemp(prefix="surreal-")), np.random.default_rng(seed)
 
+    surgeon = instrument.Hand(press)
+
     def move_instrument(time: float) -> None:
-        hand.findData("position").value = [instrument.pose(time + root.getDt(), press)]
+        hand.findData("position").value = [surgeon.move(time, root.findData("dt").value)]
 
     weakref.finalize(move_instrument, rmtree, folder, ignore_errors=True)
 
     # Near things come first, so that what they hide is not shaded.
-    hand = add_instrument(root, instrument.pose(0, press))
+    hand = add_instrument(root, surgeon.move(0, 0))
     add_model(root, "Speculum", anatomy.speculum(), "steel")
     add_model(root, "Lids", anatomy.lids(), "tissue", textures.lids(rng).save(folder / "lids.bmp"), wetness=0.5)
     eye = root.addChild("Eye")
@@ -57,6 +59,8 @@ def createScene(root: Node, seed: int = 0, pupil: float = 7.4, stiffness: float 
     add_model(eye, "Cornea", anatomy.cornea(), "cornea", see_through=True)
 
     sofa_plugin.on_step(root, move_instrument)
+    sofa_plugin.on_pointer(root, surgeon.follow)
+    sofa_plugin.on_reset(root, surgeon.reset)
     classes = {"/Lids": "skin", "/Eye/Lens": "pupil"}
     sofa_plugin.attach(root, style="cataract", alpha=0.85, classes=classes, focus=WORKING_DISTANCE, units="mm")
 

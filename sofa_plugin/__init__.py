@@ -3,12 +3,12 @@
 from sofa_plugin.attachment import Attachment, attach
 from sofa_plugin.camera import Camera
 from sofa_plugin.errors import SceneError
-from sofa_plugin.events import on_reset, on_step
+from sofa_plugin.events import Pointer, on_pointer, on_reset, on_step
 from sofa_plugin.frame import Frame
+from sofa_plugin.hosts import Node, include
 from sofa_plugin.labels import Label
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.settings import Settings
-from sofa_plugin.simulator.host import Node
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.stereo import StereoRig
 
@@ -18,12 +18,15 @@ __all__ = [
     "Frame",
     "Label",
     "Node",
+    "Pointer",
     "Recorder",
     "SceneError",
     "Settings",
     "Simulation",
     "StereoRig",
     "attach",
+    "include",
+    "on_pointer",
     "on_reset",
     "on_step",
 ]

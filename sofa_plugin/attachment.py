@@ -1,21 +1,27 @@
-"""Joins the capture component to the pipeline: each frame is read, finished and written back within SOFA's draw."""
+"""SurReal in one scene: each frame is read, finished, shown and written back within SOFA's draw."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from sofa_plugin.camera import Camera
-from sofa_plugin.errors import SceneError
+from sofa_plugin.capture import CaptureComponent
 from sofa_plugin.frame import Capture, Frame
-from sofa_plugin.labels import Label, make_labels, require_matches
+from sofa_plugin.hosts import Node, handler_of, listen, log
+from sofa_plugin.labels import Label
+from sofa_plugin.live import keys, views
+from sofa_plugin.live.data import ControllerData
+from sofa_plugin.live.overlay import AMBER, RED, WHITE, Overlay
+from sofa_plugin.live.takes import Takes, save_screenshot
 from sofa_plugin.pipeline import Pipeline
+from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
-from sofa_plugin.simulator.host import Node, handler_of, listen
+from sofa_plugin.spelling import spell
+from surreal_native import SurrealError
+from surreal_native.arrays import Frame as Picture
 
 CONTROLLER = "SurrealController"
-
-NOTHING_DRAWN = (
-    'the scene draws nothing: give each body <Node name="Visual"><OglModel name="model"/><IdentityMapping/></Node>, '
-    'or add <VisualStyle displayFlags="showForceFields"/> to the root'
-)
+PATIENCE = 100  # steps without a draw
 
 
 def attach(root: Node, **settings: Any) -> "Attachment":
@@ -28,82 +34,168 @@ def attach(root: Node, **settings: Any) -> "Attachment":
     if controller is None:
         return Attachment(root, Settings().updated(**settings))
     attachment: Attachment = handler_of(controller)
-    attachment.configure(attachment.settings.updated(**settings))
+    attachment.change(**settings)
     return attachment
 
 
-def node_paths(node: Node) -> list[str]:
-    return [path for child in node.children for path in (child.getPathName(), *node_paths(child))]
-
-
 class Attachment:
-    """SurReal in one scene. `frame` is the last frame drawn, and `labels` says what its ids stand for."""
+    """What `attach` returns.
+
+    Attributes:
+        controller: the SurrealController in the scene, whose Data are the settings and the visibility.
+        frame: the last finished frame.
+        error: what went wrong in the last draw, which then showed the raw frame; None if all went well.
+    """
 
     def __init__(self, root: Node, settings: Settings) -> None:
         self.frame: Frame | None = None
-        self.labels: tuple[Label, ...] = ()
+        self.error: Exception | None = None
+        self.pipeline, self.overlay, self.takes = Pipeline(settings), Overlay(), Takes()
+        self.log_errors = True
+        self.glancing = False  # then a frame goes no further than the pipeline
+        self.controller = listen(root, CONTROLLER, self)
         self._root = root
+        self._data = ControllerData(self.controller, settings)
+        self._capture = CaptureComponent(root, self.controller)
+        self._capture.configure(settings)
+        self._subscribers: list[Callable[[Frame], object]] = []
+        self._logged: set[str] = set()
+        self._run: Run | None = None
+        self._size = (0, 0)
+        self._steps = 0
         self._views: list[Capture] = []
         self._expected = 1
-        self.pipeline = Pipeline(settings)
-        controller = listen(root, CONTROLLER, self)
-        self._capture = root.addObject("SurrealCapture", name="SurrealCapture", target=controller.getLinkPath())
-        self.configure(settings)
 
     @property
     def settings(self) -> Settings:
         return self.pipeline.settings
 
-    def configure(self, settings: Settings) -> None:
-        """Takes other settings from the next frame on."""
-        if self.labels:  # a mistake is refused now, and changes nothing
-            nodes = node_paths(self._root)
-            require_matches(settings, [*(label.name for label in self.labels), *nodes], nodes)
-        if settings is not self.settings:
-            self.pipeline = Pipeline(settings)
-        self._capture.findData("groups").value = list(settings.groups)
-        self._capture.findData("opaque").value = list(settings.opaque)
-        self._listing: tuple[list[str], list[str]] | None = None
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return self._capture.labels
 
-    def __call__(self, event: str) -> bool:
-        """Handles one of SOFA's events. True has the capture component write the frame back."""
-        if event == "reset":
-            self.pipeline.reset()
-        if event != "frame":
-            return False
-        self._update_labels()
-        self._views.append(self._read_capture())
-        if len(self._views) < self._expected:
-            return False
-        views, self._views, self._expected = self._views, [], 1
-        self.frame = self.pipeline(views[-1], self.labels, *views[:-1])
-        self._capture.findData("color").value = self.frame.shown.ravel()
-        return True
+    @property
+    def run(self) -> Run:
+        """As `Simulation` sets it. Other hosts draw after each step."""
+        dt = self._root.findData("dt").value
+        return self._run or Run(self._root.getName(), {}, self._size, min(1 / dt, 1000), dt)
+
+    @run.setter
+    def run(self, run: Run) -> None:
+        self._run = run
+
+    def change(self, **settings: Any) -> None:
+        """Takes effect with the next frame. A mistake is refused now, and changes nothing."""
+        self._configure(self.settings.updated(**settings))
+
+    def subscribe(self, callback: Callable[[Frame], object]) -> None:
+        """Calls `callback(frame)` with each finished frame, also those drawn while the scene is paused."""
+        self._subscribers.append(callback)
 
     def expect_pair(self) -> None:
         """The next two draws are the right view of a stereo pair and then the left one, which is shown."""
         self._views, self._expected = [], 2
 
-    def _read(self, name: str) -> Any:
-        return self._capture.findData(name).value
+    def __call__(self, event: str) -> bool:
+        """Handles one of SOFA's events. True has the capture component write the frame back."""
+        if event == "frame":
+            return self._on_frame()
+        if event == "reset":
+            self.pipeline.reset()
+        elif event.startswith("key "):
+            self._on_key(event[4:].upper())
+        elif event == "step":
+            self._steps += 1
+        elif event == "close":
+            self.takes.stop()
+        if self._size == (0, 0) and self._steps and (event == "close" or self._steps == PATIENCE) and not self._run:
+            self._log(
+                "SOFA does not draw, as in batch mode, so nothing is stylized or recorded: use surreal record", False
+            )
+        return False
 
-    def _read_capture(self) -> Capture:
-        height, width = map(int, self._read("shape"))
-        return Capture(
-            time=self._root.getTime(),
-            raw=self._read("color").reshape(height, width, 3),
-            labels=self._read("labels").reshape(height, width),
-            depth=self._read("depth").reshape(height, width),
-            camera=Camera.from_opengl(width, height, self._read("projection"), self._read("modelView")),
+    def _on_frame(self) -> bool:
+        capture = self._capture.read()
+        self._size, self.error = (capture.camera.width, capture.camera.height), None
+        try:
+            picture = self._finish(capture)
+        except Exception as error:
+            self.error = error
+            text = str(error) if isinstance(error, SurrealError) else f"{type(error).__name__}: {error}"
+            if self.log_errors:
+                self._log(text, True)
+            picture = self.overlay.draw(capture.raw, None, [(text, RED)])
+        if picture is not None:
+            self._capture.write(picture)
+        return picture is not None
+
+    def _finish(self, capture: Capture) -> Picture | None:
+        if edited := self._data.edited(self.settings):
+            self._configure(edited, edited_as_data=True)
+        labels = self._capture.read_labels(self.settings, self.pipeline.style)
+        self._views.append(capture)
+        if len(self._views) < self._expected:
+            return None
+        right, self._views, self._expected = self._views[:-1], [], 1
+        frame = self.pipeline(capture, labels, *right)
+        self.frame = frame = replace(frame, shown=self._show(frame))
+        if not self.glancing:
+            self._record(frame)
+            for callback in self._subscribers:
+                callback(frame)
+        return frame.shown
+
+    def _show(self, frame: Frame) -> Picture:
+        settings, view = self.settings, views.resolve(self.settings.view, frame)
+        visibility = frame.restored_visibility if view == "restored" and frame.restored_visibility else frame.visibility
+        self._data.publish(visibility)
+        self.overlay.add(visibility)
+        picture = views.picture_of(view, frame)
+        if not (settings.overlay or settings.record_overlay):
+            return picture
+        notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
+        notes += [] if settings.weights is None else [(spell(settings.weights).replace(",", ", "), WHITE)]
+        notes += [(f"stylized at 1/{settings.shrink} resolution", AMBER)] * (settings.shrink > 1)
+        notes += [("recording", RED)] * settings.record
+        return self.overlay.draw(picture, visibility, notes)
+
+    def _record(self, frame: Frame) -> None:
+        try:
+            if self.settings.record:
+                self.takes.add(self, frame)
+            elif self.takes.stop():
+                self.overlay.notify(f"saved {self.takes.folder}")
+        except Exception as error:
+            self.change(record=False)
+            self.overlay.notify(f"recording stopped: {error}")
+            self.takes.stop(finished=False)
+            raise
+
+    def _on_key(self, key: str) -> None:
+        if key == "H":
+            self.overlay.help = () if self.overlay.help else keys.HELP
+            self.change(overlay=True)
+        elif key == "P" and self.frame:
+            picture = views.picture_of(views.resolve(self.settings.view, self.frame), self.frame)
+            self.overlay.notify(f"saved {save_screenshot(Path(self.settings.out).expanduser(), picture)}")
+        else:
+            self.change(**keys.changes_for(key, self.settings, self.pipeline.style))
+
+    def _configure(self, settings: Settings, edited_as_data: bool = False) -> None:
+        old = self.settings
+        relabel = any(
+            getattr(settings, name) != getattr(old, name) for name in ("classes", "groups", "opaque", "style")
         )
+        if relabel:
+            self._capture.check(settings)
+        self.pipeline.configure(settings)
+        if relabel:
+            self._capture.configure(settings)
+        if edited_as_data:
+            self._data.accept_edits()
+        self._data.show(settings)
 
-    def _update_labels(self) -> None:
-        paths, see_through = listing = self._read("labelPaths"), self._read("seeThrough")
-        if listing == self._listing:
-            return
-        if self._listing is None:
-            if not paths:
-                raise SceneError(NOTHING_DRAWN)
-            require_matches(self.settings, paths, node_paths(self._root))
-        self.labels = make_labels(paths, set(see_through), self.settings.classes, self.pipeline.style.classes)
-        self._listing = listing
+    def _log(self, text: str, error: bool) -> None:
+        if text not in self._logged:
+            self._logged.add(text)
+            log(self.controller, text, error=error)

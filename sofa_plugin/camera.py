@@ -38,5 +38,11 @@ class Camera:
         plane = local[..., :2] if self.orthographic else local[..., :2] / local[..., 2:]
         return plane @ self.matrix[:2, :2].T + self.matrix[:2, 2]
 
+    def ray(self, x: float, y: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The origin and direction, in the scene, of what pixel (x, y) sees. A step of 1 is a depth of 1."""
+        local, to_world = np.linalg.solve(self.matrix, [x, y, 1]), np.linalg.inv(self.world_to_camera)
+        origin, direction = (local * [1, 1, 0], [0, 0, 1]) if self.orthographic else (np.zeros(3), local)
+        return to_world[:3, :3] @ origin + to_world[:3, 3], to_world[:3, :3] @ direction
+
     def to_json(self) -> dict[str, Any]:
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}

@@ -31,11 +31,7 @@ class Frame(Capture):
     restored: NDArray[np.uint8] | None = None  # with the setting `restore`
     restored_visibility: Visibility | None = None
     right: "Frame | None" = None  # under a stereo microscope, where this frame is the left view
-
-    @property
-    def shown(self) -> NDArray[np.uint8]:
-        """The pipeline's last picture, which goes back into the viewport."""
-        return self.stylized if self.restored is None else self.restored
+    shown: NDArray[np.uint8] | None = None  # what went back into the viewport: the view, and the overlay if it is on
 
     @cached_property
     def disparity(self) -> NDArray[np.float32] | None:

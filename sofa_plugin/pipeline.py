@@ -1,7 +1,9 @@
 """From what SOFA drew to the finished frame. It knows nothing of SOFA or of the host."""
 
+import time
 import warnings
 from collections.abc import Sequence
+from os import PathLike
 
 import numpy as np
 
@@ -12,42 +14,62 @@ from sofa_plugin.settings import Settings
 from surreal_native.arrays import Frame as Picture
 
 
+def make_stylizer(settings: Settings, style: str | PathLike[str] | sn.Style) -> sn.Stylizer:
+    look = {name: getattr(settings, name) for name in ("alpha", "depth", "weights", "smoothing", "shrink", "backend")}
+    return sn.Stylizer(style, {}, **look)
+
+
 class Pipeline:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.style = settings.style if isinstance(settings.style, sn.Style) else sn.Style.load(settings.style)
-        self.stylizer = sn.Stylizer(
-            self.style,
-            {},
-            settings.alpha,
-            settings.depth,
-            settings.weights,
-            settings.smoothing,
-            backend=settings.backend,
-        )
-        self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend) if settings.restore else None
-        self.focus = settings.focus
+        self.settings, self.focus = settings, settings.focus
+        self.stylizer = make_stylizer(settings, settings.style)
+        self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
+        self.stylizing_time = 0.0  # seconds, for the last frame
         self._labels: Sequence[Label] = ()
         self._reported: set[str] = set()
         self._pictures = 0  # since the last reset; each gets its own grain and noise
+
+    @property
+    def style(self) -> sn.Style:
+        return self.stylizer.style
+
+    def configure(self, settings: Settings) -> None:
+        """Keeps what the change does not touch, and all of it if the change is refused."""
+        old = self.settings
+        if settings.optics and self._labels:
+            self._check_gain(settings.optics, self._labels)
+        if any(
+            getattr(settings, name) is not getattr(old, name)
+            for name in ("style", "weights", "depth", "smoothing", "backend")
+        ):
+            self.stylizer = make_stylizer(settings, self.style if settings.style is old.style else settings.style)
+            self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
+            self._labels = ()
+        self.stylizer.alpha, self.stylizer.shrink = settings.alpha, settings.shrink
+        self.settings, self.focus = settings, self.focus if settings.focus == old.focus else settings.focus
 
     def __call__(self, capture: Capture, labels: Sequence[Label], right: Capture | None = None) -> Frame:
         """stylize → camera → degrade → restore → assess, for one view or for both of a stereo pair."""
         if labels != self._labels:
             self._set_labels(labels)
+        restoring = self.settings.restore or self.settings.view == "restored"
+        if not restoring:
+            self.restorer.reset()
         if right is None:
-            picture = self._photograph(capture, self.stylizer(capture.raw, capture.labels))
-            return self._assess(capture, picture, self.restorer(picture) if self.restorer else None)
+            start = time.perf_counter()
+            picture = self.stylizer(capture.raw, capture.labels)
+            self.stylizing_time = time.perf_counter() - start
+            picture = self._photograph(capture, picture)
+            return self._assess(capture, picture, self.restorer(picture) if restoring else None)
         stylized = self.stylizer.pair(capture.raw, capture.labels, right.raw, right.labels)
         pictures = self._photograph(capture, stylized[0]), self._photograph(right, stylized[1])
-        restored = self.restorer.pair(*pictures) if self.restorer else (None, None)
+        restored = self.restorer.pair(*pictures) if restoring else (None, None)
         return self._assess(capture, pictures[0], restored[0], self._assess(right, pictures[1], restored[1]))
 
     def reset(self) -> None:
         self.stylizer.reset()
         self._pictures = 0
-        if self.restorer:
-            self.restorer.reset()
+        self.restorer.reset()
 
     def _photograph(self, view: Capture, picture: Picture) -> Picture:
         settings, backend = self.settings, self.settings.backend
@@ -77,11 +99,15 @@ class Pipeline:
             **vars(view), stylized=picture, visibility=before, restored=restored, restored_visibility=after, right=right
         )
 
-    def _set_labels(self, labels: Sequence[Label]) -> None:
-        known = sorted({*self.style.classes, *(label.class_name for label in labels)})
-        for name in self.settings.optics.gain if self.settings.optics else ():
+    def _check_gain(self, optics: sn.Optics, labels: Sequence[Label]) -> None:
+        known = sorted({label.class_name for label in labels})
+        for name in optics.gain:
             if name not in known:
                 raise sn.InputError(f"the gain names the class {name!r}; there are {', '.join(known)}")
+
+    def _set_labels(self, labels: Sequence[Label]) -> None:
+        if self.settings.optics:
+            self._check_gain(self.settings.optics, labels)
         visible = [label for label in labels if not label.see_through]
         styled = [label for label in visible if label.class_name in self.style.classes]
         lacking = [label for label in visible if label.class_name not in self.style.classes]

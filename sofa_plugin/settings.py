@@ -1,4 +1,4 @@
-"""The one list of settings, from which `attach`, `Simulation` and the command line take theirs."""
+"""The one list of settings, for `attach`, `Simulation`, the controller's Data and the command line."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -7,6 +7,8 @@ from typing import Any
 
 from surreal_native import Alpha, Backend, Degradation, InputError, Optics, Style, Weights
 from surreal_native.arrays import as_number, as_whole_number
+
+VIEWS = ("stylized", "raw", "split", "labels", "depth", "restored")
 
 
 def setting(default: Any, help_text: str) -> Any:
@@ -43,6 +45,13 @@ class Settings:
     restore: bool = setting(False, "restore visibility, and report it before and after")
     focus: float | None = setting(None, "the distance in focus; the first frame's median depth otherwise")
     seed: int = setting(0, "for grain and noise, and for createScene if it takes a seed")
+    shrink: int = setting(1, "stylize at 1/N of the size, 1 to 4, and bring the result back with the guided filter")
+    view: str = setting("auto", f"what the viewport shows: {', '.join(VIEWS)}; auto is the pipeline's last picture")
+    overlay: bool = setting(True, "show the visibility score and the frame time in the viewport")
+    record: bool = setting(False, "record the frames drawn, each time into a new numbered folder")
+    record_overlay: bool = setting(False, "also record viewport.mp4: the view with its overlay")
+    out: str | PathLike[str] = setting("out/live", "where live recordings and screenshots go")
+    save: Sequence[str] = setting((), "the streams that live recordings keep as a picture a frame")
     groups: Sequence[str] = setting((), "paths of nodes whose models share one label")
     opaque: Sequence[str] = setting((), "paths of see-through models that get labels and depth all the same")
     units: str = setting("scene units", "what a length of 1 is in the scene, such as mm")
@@ -60,6 +69,9 @@ class Settings:
         for name, stage in (("optics", Optics), ("degrade", Degradation)):
             object.__setattr__(self, name, as_stage(name, getattr(self, name), stage))
         as_whole_number("seed", self.seed, 0)
+        as_whole_number("shrink", self.shrink, 1, 4)
+        if self.view not in ("auto", *VIEWS):
+            raise InputError(f"view is auto or one of {', '.join(VIEWS)}, not {self.view!r}")
         if self.focus is not None:
             as_number("focus", self.focus, 1e-12, 1e12)
 

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from surreal_native.errors import InputError, UnavailableError
 
@@ -39,15 +39,15 @@ def thread_count() -> int:
     return core().worker_count()
 
 
-def choose(backend: str) -> str:
+def choose(backend: str) -> Backend:
     """The back end that `backend` stands for. Naming one that is absent is an error."""
     if backend not in get_args(Backend):
         raise InputError(f"backend is one of {', '.join(get_args(Backend))}, not {backend!r}")
     if backend == "auto":
-        return backends()[0]
+        backend = backends()[0]
     if backend not in backends():
         raise UnavailableError(f"this installation has no {backend} back end; it has {' and '.join(backends())}")
-    return backend
+    return cast(Backend, backend)
 
 
 def core() -> ModuleType:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -45,3 +46,16 @@ def surreal(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def display(tmp_path_factory):
+    """A screen of 1024×768 that only the tests use."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    folder = tmp_path_factory.mktemp("screen")
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-nocursor", "-screen", "0", "1024x768x24", "-fbdir", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        os.environ["SURREAL_TEST_SCREEN"] = str(folder / "Xvfb_screen0")
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()

@@ -24,3 +24,8 @@ def test_an_example_runs_without_a_warning(code, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_scripted_experiment():
+    rows = subprocess.check_output([sys.executable, ROOT / "examples/experiment.py"], text=True).splitlines()[1:]
+    assert [float(restored) > float(before) for _, before, restored in map(str.split, rows)] == [True] * 4

@@ -1,6 +1,7 @@
 """surreal visibility, restore and stereo."""
 
 import json
+from fractions import Fraction
 
 import av
 import cv2
@@ -64,7 +65,7 @@ def test_a_picture_is_restored(surreal, tmp_path):
 
 @pytest.mark.parametrize(("names", "smoothing"), [(("0", "1"), 0.9), (("a", "b"), 0)])
 def test_only_numbered_pictures_are_restored_as_a_video(surreal, tmp_path, names, smoothing):
-    frames, restorer = [DIM * 2, DIM], sn.Restorer(smoothing)
+    frames, restorer = [DIM + 4, DIM], sn.Restorer(smoothing)
     for name, frame in zip(names, frames):
         save(tmp_path / "in" / f"{name}.png", frame)
     result_of(surreal("restore", "in", "--out", "result", "--json"))
@@ -83,6 +84,21 @@ def test_a_video_is_restored_and_keeps_its_timing(surreal, tmp_path):
     assert [float(row["time"]) for row in table(tmp_path / "result/metrics.csv")] == pytest.approx(times)
 
 
+def test_an_avi_keeps_its_order_and_shape_and_is_reported_when_cut_off(surreal, tmp_path):
+    with av.open(tmp_path / "old.avi", "w") as container:
+        stream = container.add_stream("libx264", 25, {"bf": "3"}, width=120, height=90)
+        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        for frame in [*(av.VideoFrame.from_ndarray(np.roll(DIM, 3 * i, 1), "rgb24") for i in range(50)), None]:
+            container.mux(stream.encode(frame))
+    assert not surreal("restore", "old.avi", "--out", "result").stderr
+    with av.open(tmp_path / "result/restored.mp4") as video:
+        assert video.streams.video[0].sample_aspect_ratio == Fraction(4, 3)
+        assert [frame.time for frame in video.decode(video=0)] == pytest.approx(np.arange(50) / 25)
+    whole = (tmp_path / "old.avi").read_bytes()
+    (tmp_path / "cut.avi").write_bytes(whole[: whole.rindex(b"00dc", 0, len(whole) * 3 // 4)])
+    assert "cut off" in surreal("visibility", "cut.avi").stderr
+
+
 def test_results_replace_only_earlier_results_and_only_when_whole(surreal, tmp_path):
     for name in "ab":
         save(tmp_path / "in" / f"{name}.png")
@@ -91,6 +107,8 @@ def test_results_replace_only_earlier_results_and_only_when_whole(surreal, tmp_p
     save(tmp_path / "result/restored/mine.png")
     assert_one_line(surreal(*command), "--overwrite")
     assert_one_line(surreal("restore", "result/restored", "--out", "result", "--overwrite"), "replace the input")
+    assert_one_line(surreal("restore", "in", "--out", "in"), "mix with")
+    assert_one_line(surreal("visibility", "in", "--out", "result", "--overwrite"), "results of surreal restore")
     (tmp_path / "in/b.png").write_text("broken")
     assert_one_line(surreal(*command, "--overwrite"), "b.png")
     assert {path.name for path in (tmp_path / "result/restored").iterdir()} == {"a.png", "b.png", "mine.png"}
@@ -126,7 +144,17 @@ def test_a_pair_of_pictures_gives_disparity_depth_and_a_surface(surreal, tmp_pat
 
 
 def test_a_stereo_recording_holds_both_views_and_can_be_matched_and_scored(surreal, tmp_path):
-    stages = ("--stereo", 22, "--restore", "--degrade", "light=0.5", "--optics", "blur=0.5,gain.pupil=1.2")
+    stages = (
+        "--stereo",
+        22,
+        "--restore",
+        "--degrade",
+        "light=0.5",
+        "--optics",
+        "blur=0.5",
+        "--optics",
+        "gain.pupil=1.2",
+    )
     save_all = ("--save", "stylized,restored,labels,depth,disparity,occlusion")
     result_of(surreal("record", "--size", "641x361", "--frames", 2, "--out", "run", *stages, *save_all, "--json"))
     settings = {"restore": True, "degrade": {"light": 0.5}, "optics": {"blur": 0.5, "gain": {"pupil": 1.2}}}
@@ -163,20 +191,32 @@ def test_a_stereo_recording_holds_both_views_and_can_be_matched_and_scored(surre
     ("command", "says"),
     [
         ("visibility gone.png", "no file or folder"),
+        ("restore deep.png", "white is 65535"),
+        ("restore float.tif", "8 or 16 bits"),
         ("visibility empty", "holds no picture"),
         ("restore square.scn", "not a picture or a video"),
         ("visibility one --by-class", "--save labels"),
         ("restore one --smoothing 2", "smoothing"),
         ("stereo one", "right view"),
-        ("stereo one one", "--max-disparity"),
+        ("stereo one one", "are both"),
+        ("stereo two three --max-disparity 4", "only one has b"),
+        ("stereo one/a.png two/a.png", "--max-disparity"),
         ("stereo one two --max-disparity 4", "same number"),
         ("stereo one/a.png two/b.png --max-disparity 4", "differ in size"),
-        ("stereo one one --max-disparity 4 --focal 9", "--baseline"),
-        ("stereo one one --max-disparity 4000", "at most"),
+        ("stereo one/a.png two/a.png --max-disparity 4 --focal 9", "--baseline"),
+        ("stereo one/a.png two/a.png --max-disparity 4000", "at most"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing(surreal, tmp_path, command, says):
-    for name, frame in (("one/a.png", DIM), ("two/a.png", DIM), ("two/b.png", DIM[:50])):
+    for name, frame in (
+        ("one/a.png", DIM),
+        ("two/a.png", DIM),
+        ("two/b.png", DIM[:50]),
+        ("three/a.png", DIM),
+        ("three/c.png", DIM),
+        ("deep.png", DIM.astype(np.uint16) * 16),
+        ("float.tif", DIM.astype(np.float32)),
+    ):
         save(tmp_path / name, frame)
     (tmp_path / "empty").mkdir()
     assert_one_line(surreal(*command.split(), "--out", "result"), says)

@@ -25,7 +25,7 @@ def add_model(
     """A child node with an OglModel named "model"."""
     node = parent.addChild(name)
     vertex, fragment = str(SHADERS / "lamp.vert"), str(SHADERS / f"{shader}.frag")
-    node.addObject("OglShader", fileVertexShaders=[vertex], fileFragmentShaders=[fragment])
+    node.addObject("OglShader", fileVertexShaders=f"['{vertex}']", fileFragmentShaders=f"['{fragment}']")
     if wetness is not None:
         node.addObject("OglFloatVariable", name="wetness", value=wetness)
     data: dict[str, Any] = {"material": SEE_THROUGH, "premultipliedAlpha": True} if see_through else {}

@@ -2,21 +2,22 @@
 
 import argparse
 import json
+import os
 import signal
 import sys
 import traceback
 import warnings
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
-from sofa_plugin.cli import doctor, labels, record, restore, stereo, visibility
+from sofa_plugin.cli import doctor, labels, record, restore, stereo, view, visibility
 from surreal_native import SurrealError
 
 COMMANDS = {
     "record": record,
+    "view": view,
     "labels": labels,
     "visibility": visibility,
     "restore": restore,
@@ -45,7 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
     command = COMMANDS[args.command]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` too leaves whole files
-    with warnings.catch_warnings(), redirect_stdout(sys.stderr):  # a scene may print
+    stdout = take_stdout()
+    with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
             result = command.run(args)
@@ -56,8 +58,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             say(f"error: {explain(error, getattr(args, 'scene', ''))}")
             return 1
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly
-    print(json.dumps(result, indent=2) if args.json else command.show(result))
+    print(json.dumps(result, indent=2) if args.json else command.show(result), file=stdout, flush=True)
     return 0 if result.get("ok", True) else 1
+
+
+def take_stdout() -> TextIO:
+    """Scenes print, and so does SofaPython3 up to the process's end. That goes to stderr; this is for results."""
+    stdout = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    return stdout
 
 
 def say(text: str) -> None:

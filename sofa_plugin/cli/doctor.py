@@ -4,10 +4,14 @@ import argparse
 import platform
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import surreal_native as sn
-from sofa_plugin.simulator.host import Node, host
+from sofa_plugin.hosts import Node
+from sofa_plugin.installation import GET_SOFAPYTHON3, built_for
+from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
 
 
@@ -41,6 +45,13 @@ def video() -> str:
     return f"H.264 by PyAV {av.__version__}"
 
 
+def sofapython3() -> str:
+    spec = find_spec("SofaRuntime")
+    if spec is None:
+        raise sn.UnavailableError(f"only scenes that import Sofa need it: {GET_SOFAPYTHON3}")
+    return str(Path(str(spec.origin)).parents[1])
+
+
 def trial_frame() -> str:
     def createScene(root: Node) -> None:
         root.addObject("OglModel", name="iris", position=[[0, 0, 0], [1, 0, 0], [0, 1, 0]], triangles=[[0, 1, 2]])
@@ -59,7 +70,8 @@ CHECKS: dict[str, tuple[Callable[[], str], bool]] = {
     "PyTorch": (torch, False),
     "styles": (style, True),
     "video": (video, True),
-    "SOFA": (lambda: host().sofa_version, True),
+    "SOFA": (lambda: host() and built_for().version, True),
+    "SofaPython3": (sofapython3, False),
     "OpenGL": (lambda: host().renderer(), True),
     "trial frame": (trial_frame, True),
 }

@@ -9,6 +9,7 @@ from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.recording import layout
 from sofa_plugin.recording.recorder import Recorder
+from sofa_plugin.spelling import items
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fps", type=float, default=30, metavar="F", help="frames a simulated second (default: 30)")
     parser.add_argument(
         "--save",
-        type=scene_options.items,
+        type=items,
         action="extend",
         default=[],
         metavar="STREAM,...",
@@ -46,7 +47,11 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         "duration": args.frames / args.fps,
         "visibility": visibility,
         "restored_visibility": restored if restore else None,
-        "files": [*layout.videos(restore, args.stereo is not None).values(), layout.PREVIEW, layout.METRICS],
+        "files": [
+            *layout.videos(restore, args.stereo is not None, simulation.settings.record_overlay).values(),
+            layout.PREVIEW,
+            layout.METRICS,
+        ],
         "frames_per_second": args.frames / (time.perf_counter() - start),
     }
 

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     folder = args.out or footage_options.default_folder(args.input, "restored")
     names = [PICTURES, VIDEO, COMPARISON, METRICS, footage_options.PLOT]
     video, best_gain = None, -math.inf
-    with Results(folder, names, [args.input], args.overwrite) as results, ExitStack() as files:
+    with Results(args.command, folder, names, [args.input], args.overwrite) as results, ExitStack() as files:
         for shot in progress(footage, "restoring", footage.count):
             restored = restorer(shot.picture)
             if not footage.video:
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
             else:
                 height, width = restored.shape[:2]
                 video = video or files.enter_context(
-                    closing(VideoWriter(results.path(VIDEO), width, height, footage.fps or 30))
+                    closing(VideoWriter(results.path(VIDEO), width, height, footage.fps or 30, footage.pixel_aspect))
                 )
                 video.write(restored, shot.time)
             before, after = (sn.visibility(picture, backend=args.backend) for picture in (shot.picture, restored))

@@ -10,6 +10,9 @@ from typing import Any
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
+from sofa_plugin.spelling import SPELLINGS, pair
+
+LIVE_ONLY = ("overlay", "record", "out", "save")
 
 
 def size(text: str) -> tuple[int, int]:
@@ -25,34 +28,29 @@ def count(text: str) -> int:
     return int(text)
 
 
-def items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+def parsed_by(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """For argparse, which otherwise hides what a ValueError says."""
+
+    def parse_option(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse_option
 
 
-def pair(text: str) -> tuple[str, str]:
-    name, _, value = (part.strip() for part in text.partition("="))
-    if not name or not value:
-        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
-    return name, value
+class Accumulate(argparse.Action):
+    """An option that is given again adds to its list or mapping."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
+        setattr(namespace, self.dest, merged(getattr(namespace, self.dest), values))
 
 
-def pairs(text: str) -> list[tuple[str, str]]:
-    return [pair(item) for item in items(text)]
-
-
-def alpha(text: str) -> float | dict[str, float]:
-    return {name: float(value) for name, value in pairs(text)} if "=" in text else float(text)
-
-
-def weights(text: str) -> dict[str, float]:
-    return {name: float(value) for name, value in (pair(item) if "=" in item else (item, 1) for item in items(text))}
-
-
-def amounts(text: str) -> dict[str, Any]:
-    """blur=1,gain.iris=2 gives {"blur": 1, "gain": {"iris": 2}}."""
-    values = {name: float(value) for name, value in pairs(text)}
-    gain = {name.removeprefix("gain."): values.pop(name) for name in list(values) if name.startswith("gain.")}
-    return values | ({"gain": gain} if gain else {})
+def merged(first: Any, second: Any) -> Any:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first | {name: merged(first.get(name), value) for name, value in second.items()}
+    return first + second if isinstance(first, list) else second
 
 
 def camera(text: str) -> str | list[float]:
@@ -70,34 +68,19 @@ def argument(text: str) -> tuple[str, Any]:
         return name, value
 
 
-# How each of the Settings is typed. Those that are lists can be given more than once.
-SPELLINGS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "style": (str, "STYLE"),
-    "classes": (pairs, "PATH=CLASS,..."),
-    "alpha": (alpha, "A|CLASS=A,..."),
-    "weights": (weights, "NAME[=W],..."),
-    "depth": (int, "N"),
-    "smoothing": (float, "S"),
-    "photorealism": (bool, ""),
-    "optics": (amounts, "NAME=VALUE,..."),
-    "degrade": (amounts, "NAME=VALUE,..."),
-    "restore": (bool, ""),
-    "focus": (float, "DISTANCE"),
-    "seed": (int, "S"),
-    "groups": (items, "PATH,..."),
-    "opaque": (items, "PATH,..."),
-    "units": (str, "NAME"),
-    "backend": (str, "NAME"),
-}
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, size_default: tuple[int, int] = (1280, 720), live: bool = False
+) -> None:
     parser.add_argument(
         "scene", nargs="?", default="cataract", metavar="SCENE", help="a .scn or .py file (default: cataract)"
     )
     scene = parser.add_argument_group("the scene")
     scene.add_argument(
-        "--size", type=size, default=(1280, 720), metavar="WxH", help="of the frames (default: 1280x720)"
+        "--size",
+        type=size,
+        default=size_default,
+        metavar="WxH",
+        help="of the frames (default: {}x{})".format(*size_default),
     )
     scene.add_argument(
         "--camera", type=camera, help="the name of one in the scene, a .view file, or X,Y,Z,X,Y,Z[,DEGREES]: from, to"
@@ -106,31 +89,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", action="append", default=[], metavar="DIR", help="where to look for meshes and textures"
     )
     scene.add_argument(
-        "--set", type=argument, action="append", default=[], metavar="NAME=VALUE", help="an argument for createScene"
+        "--set",
+        type=parsed_by(argument),
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an argument for createScene",
     )
+    scene.add_argument(
+        "--samples", type=int, default=0, metavar="N", help="multisampling, which smooths edges (default: 0)"
+    )
+    scene.add_argument("--host", default="auto", metavar="NAME", help="auto, embedded or sofapython3")
     look = parser.add_argument_group("settings (what the scene passes to attach is the default)")
     for setting in fields(Settings):
-        parse, spelling = SPELLINGS[setting.name]
+        if not live and setting.name in LIVE_ONLY:
+            continue
+        parse, _, example = SPELLINGS[setting.name]
         how: dict[str, Any] = {
-            "type": parse,
-            "metavar": spelling,
-            "action": "extend" if parse in (items, pairs) else "store",
+            "type": parsed_by(parse),
+            "metavar": example,
+            "action": Accumulate,
         }
         how = {"action": argparse.BooleanOptionalAction} if parse is bool else how
-        look.add_argument(f"--{setting.name}", help=setting.metadata["help"], **how)
+        option = f"--{setting.name.replace('_', '-')}"
+        look.add_argument(option, dest=f"setting_{setting.name}", help=setting.metadata["help"], **how)
 
 
 def open_simulation(args: argparse.Namespace, **more: Any) -> Simulation:
     host().exit_on_crash(f"surreal: error: SOFA crashed on {args.scene}: check its meshes and the files it includes\n")
-    settings = {name: getattr(args, name) for name in SPELLINGS if getattr(args, name) is not None}
-    if "classes" in settings:
-        settings["classes"] = dict(settings["classes"])
-    return Simulation(
-        args.scene,
-        args.size,
-        camera=args.camera,
-        data=args.data,
-        arguments=dict(args.set),
-        **settings,
-        **more,
-    )
+    given = {name: getattr(args, f"setting_{name}", None) for name in SPELLINGS}
+    settings: dict[str, Any] = {
+        name: dict(value) if name == "classes" else value for name, value in given.items() if value is not None
+    }
+    scene = {"camera": args.camera, "data": args.data, "arguments": dict(args.set), "samples": args.samples}
+    return Simulation(args.scene, args.size, host=args.host, **scene, **(more | settings))

@@ -70,6 +70,8 @@ class Geometry:
 
 
 def open_views(left: Path, right: Path | None) -> tuple[Footage, Footage]:
+    if right and right.resolve() == left.resolve():
+        raise sn.InputError(f"the left and the right view are both {left}; a stereo recording is named once")
     if right:
         return Footage(left), Footage(right)
     first = Footage(left)
@@ -82,6 +84,10 @@ def pairs(left: Footage, right: Footage) -> Iterator[tuple[Shot, Shot]]:
     unequal = sn.InputError(f"{left.path} and {right.path} do not have the same number of frames")
     if left.count and right.count and left.count != right.count:
         raise unequal
+    if set(left.names) & set(right.names) and left.names != right.names:
+        raise sn.InputError(
+            f"{left.path} and {right.path} do not pair up: only one has {min({*left.names} ^ {*right.names})}"
+        )
     for one, other in zip_longest(left, right):
         if one is None or other is None:
             raise unequal
@@ -100,7 +106,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     restorer = footage_options.make_restorer(args, left) if args.restore else None
     folder = args.out or footage_options.default_folder(args.left, "stereo")
     names = ["disparity", "depth", SURFACE, PREVIEW, METRICS, footage_options.PLOT]
-    with Results(folder, names, [left.path, right.path], args.overwrite) as results:
+    with Results(args.command, folder, names, [left.path, right.path], args.overwrite) as results:
         for shot, other in progress(pairs(left, right), "matching", left.count):
             views = restorer.pair(shot.picture, other.picture) if restorer else (shot.picture, other.picture)
             match = sn.match_stereo(*views, high, low, backend=args.backend)
@@ -132,5 +138,6 @@ def show(result: dict[str, Any]) -> str:
     notes = [
         "Disparities {} to {}: {:.1%} of pixels pass the left-right check.".format(*result["range"], result["density"])
     ]
+    notes += ["That is few: check that left and right are not swapped, and the range."] * (result["density"] < 0.4)
     notes += [] if result["depth"] else ["Add --focal and --baseline for depth and a surface."]
     return footage_options.show(result, notes=notes)

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     by_class: list[dict[str, sn.Visibility]] = []
     rows: list[list[object]] = []
     names = [METRICS, footage_options.PLOT, BY_CLASS]
-    with Results(args.out, names, [args.input], args.overwrite) if args.out else nullcontext() as results:
+    with Results(args.command, args.out, names, [args.input], args.overwrite) if args.out else nullcontext() as results:
         for index, shot in enumerate(progress(footage, "scoring", footage.count)):
             report.add(shot, sn.visibility(shot.picture, backend=args.backend))
             if args.by_class:

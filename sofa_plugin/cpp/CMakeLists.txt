@@ -5,6 +5,10 @@ endforeach()
 find_library(EGL_LIBRARY EGL REQUIRED)
 find_path(EGL_INCLUDE_DIR EGL/egl.h REQUIRED)
 
+# sofa_plugin.installation reads this, so as not to load the libraries into another version of SOFA.
+file(GENERATE OUTPUT built_for.txt CONTENT "${Sofa.Config_VERSION}\n$<TARGET_FILE:Sofa.Core>\n")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/built_for.txt DESTINATION sofa_plugin)
+
 # The SOFA plugin. It links no Python.
 add_library(SurReal MODULE plugin/plugin.cpp plugin/capture.cpp plugin/label_pass.cpp plugin/label_table.cpp)
 target_compile_definitions(SurReal PRIVATE SOFA_TARGET=SurReal SURREAL_VERSION="${PROJECT_VERSION}")

@@ -2,8 +2,10 @@
 
 import json
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.recording.layout import MANIFEST
-from surreal_native import InputError
+from surreal_native import InputError, SurrealWarning
 
 PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
 
@@ -38,6 +40,7 @@ class Footage:
         self.path, self.manifest = path, read_manifest(path)
         self.fps: float | None = self.manifest.get("fps")
         self.count: int | None = None
+        self.pixel_aspect: Fraction | None = None
         if self.manifest:  # its pictures if it has them, as they are exact
             path = path / stream if stream in self.manifest["streams"] else path / f"{stream}.mp4"
         if not path.exists():
@@ -47,32 +50,44 @@ class Footage:
         if self.video:
             with open_video(path) as container:
                 self.fps = float(container.streams.video[0].guessed_rate or 30)
+                self.pixel_aspect = container.streams.video[0].sample_aspect_ratio
                 self.count = self.manifest.get("frames") or container.streams.video[0].frames or None
         else:
             self.count = len(self._files)
         self.continuous = all(file.stem.isdigit() for file in self._files)
+
+    @property
+    def names(self) -> list[str]:
+        """Of its picture files."""
+        return [file.stem for file in self._files]
 
     def __iter__(self) -> Iterator[Shot]:
         if self.video:
             yield from self._decode(self.video)
         unique = len({file.stem for file in self._files}) == len(self._files)
         for index, file in enumerate(self._files):
-            yield Shot(file.stem if unique else file.name, self.fps and index / self.fps, read_picture(file))
+            yield Shot(file.stem if unique else file.name, self.fps and index / self.fps, read_frame(file))
 
     def _decode(self, path: Path) -> Iterator[Shot]:
         import av
 
         width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
-        count = 0
+        count, time, period = 0, 0.0, 1 / (self.fps or 30)
         with open_video(path) as container:
+            timed = container.format.name != "avi"  # which has no presentation times
+            promised = self.count * period if self.count else (container.duration or 0) / av.time_base
             try:
                 for count, frame in enumerate(container.decode(video=0), 1):
                     picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
-                    yield Shot(f"{count - 1:06d}", frame.time, picture[:height, :width])
+                    time = frame.time if timed and frame.time is not None else (count - 1) * period
+                    yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
             except av.FFmpegError as error:
                 raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None
         if not count:
             raise InputError(f"{path} holds no frame")
+        if count != self.count and time + 2 * period + 0.25 < promised:
+            message = f"{path} seems cut off: its pictures end at {time + period:.1f} s of {promised:.1f} s"
+            warnings.warn(message, SurrealWarning, stacklevel=1)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -100,6 +115,17 @@ def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
     if picture is None:
         raise InputError(f"{path} is not a picture that can be read, or is cut off")
     return picture
+
+
+def read_frame(path: Path) -> NDArray[np.uint8]:
+    picture = read_picture(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    if path.suffix.lower() in (".tif", ".tiff") and cv2.imcount(str(path)) > 1:
+        raise InputError(f"{path} holds several pictures: save each as a file of its own")
+    if picture.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"{path} holds {picture.dtype} values: save it with 8 or 16 bits")
+    if picture.dtype == np.uint16 and 0 < picture.max() < 4096:
+        raise InputError(f"{path} has 16 bits but no value above {picture.max()}: scale it so that white is 65535")
+    return picture if picture.dtype == np.uint8 else ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)
 
 
 def open_video(path: Path) -> Any:

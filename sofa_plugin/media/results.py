@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError
@@ -16,15 +17,24 @@ LISTING = "results.json"  # the files written, so that --overwrite removes those
 class Results:
     """Use it in a `with` block. `names` are the files and folders that may be written."""
 
-    def __init__(self, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> None:
+    def __init__(
+        self, command: str, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool
+    ) -> None:
+        self._command = command
         self.folder, self._made = folder, not folder.exists()
         self.names: list[str] = []  # those that were written
         targets = [folder / name for name in (*names, LISTING)]
         if (folder / MANIFEST).exists():
             raise InputError(f"{folder} is a recording, whose files would be lost: choose another folder with --out")
+        if (other := self._listing().get("command", command)) != command:
+            raise InputError(f"{folder} holds the results of surreal {other}: choose another folder with --out")
         for source in inputs:
-            if any(source.resolve().is_relative_to(target.resolve()) for target in [*targets, *self._earlier()]):
-                raise InputError(f"the results would replace the input {source}: choose another folder with --out")
+            if source.resolve() == folder.resolve() or any(
+                source.resolve().is_relative_to(target.resolve()) for target in [*targets, *self._earlier()]
+            ):
+                raise InputError(
+                    f"the results would mix with or replace the input {source}: choose another folder with --out"
+                )
         for target in targets:
             if target.exists() and not overwrite:
                 raise InputError(f"{target} exists: choose another folder with --out, or replace it with --overwrite")
@@ -60,19 +70,22 @@ class Results:
     def _move_in(self, aside: Path) -> None:
         self.names = sorted(path.name for path in aside.iterdir())
         files = sorted(str(path.relative_to(aside)) for path in aside.rglob("*") if path.is_file())
-        (aside / LISTING).write_text(json.dumps({"files": files}, indent=0))
+        (aside / LISTING).write_text(json.dumps({"command": self._command, "files": files}, indent=0))
         for path in self._earlier():
             path.unlink()
         for name in [*files, LISTING]:
             (self.folder / name).parent.mkdir(exist_ok=True)
             (aside / name).replace(self.folder / name)
 
-    def _earlier(self) -> list[Path]:
+    def _listing(self) -> dict[str, Any]:
         try:
-            paths = [self.folder / name for name in json.loads((self.folder / LISTING).read_bytes())["files"]]
-            return [path for path in paths if path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()]
-        except (OSError, ValueError, LookupError, TypeError):
-            return []
+            return dict(json.loads((self.folder / LISTING).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def _earlier(self) -> list[Path]:
+        paths = [self.folder / str(name) for name in self._listing().get("files", ())]
+        return [path for path in paths if path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()]
 
 
 def as_text(cell: str) -> str:

@@ -12,7 +12,7 @@ TICK = Fraction(1, 90_000)  # seconds
 
 
 class VideoWriter:
-    def __init__(self, path: Path, width: int, height: int, fps: float) -> None:
+    def __init__(self, path: Path, width: int, height: int, fps: float, pixel_aspect: Fraction | None = None) -> None:
         import av
 
         self._fps, self._count, self._ticks = fps, 0, -1
@@ -26,6 +26,8 @@ class VideoWriter:
         self._stream.pix_fmt = "yuv420p"
         context = self._stream.codec_context
         context.time_base = TICK
+        if pixel_aspect:
+            context.sample_aspect_ratio = pixel_aspect
         context.colorspace = context.color_primaries = context.color_trc = BT709
 
     def write(self, picture: NDArray[np.uint8], time: float | None = None) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from sofa_plugin.recording.layout import MANIFEST, METRICS, PREVIEW, SUFFIXES, camera_tables, videos
 from surreal_native import InputError
 
-FILES = [MANIFEST, *videos(True, True).values(), METRICS, *camera_tables(True), PREVIEW]
+FILES = [MANIFEST, *videos(True, True, True).values(), METRICS, *camera_tables(True), PREVIEW]
 
 
 class Folder:

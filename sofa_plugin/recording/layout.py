@@ -21,9 +21,10 @@ def with_right(names: Sequence[str], stereo: bool) -> list[str]:
     return [*names, *(name + RIGHT for name in names if stereo and name not in OF_A_PAIR)]
 
 
-def videos(restore: bool, stereo: bool) -> dict[str, str]:
+def videos(restore: bool, stereo: bool, overlay: bool) -> dict[str, str]:
     """Stream -> file name"""
-    return {name: f"{name}.mp4" for name in with_right(["stylized", "restored"][: 1 + restore], stereo)}
+    names = {name: f"{name}.mp4" for name in with_right(["stylized", "restored"][: 1 + restore], stereo)}
+    return names | ({"shown": "viewport.mp4"} if overlay else {})
 
 
 def camera_tables(stereo: bool) -> list[str]:

@@ -2,30 +2,46 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sofa_plugin.frame import Frame
-from sofa_plugin.simulator.host import host
-from sofa_plugin.simulator.simulation import Simulation
+from sofa_plugin.installation import built_for
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Degradation, Optics, replacing
+
+if TYPE_CHECKING:
+    from sofa_plugin import Attachment
 
 VERSION = 1
 
 
+@dataclass(frozen=True)
+class Run:
+    """What is being simulated, and how it is cut into frames."""
+
+    scene: str
+    arguments: Mapping[str, Any]
+    size: tuple[int, int]
+    fps: float
+    dt: float
+    stereo: float | None = None
+
+
 def describe(
-    simulation: Simulation,
+    attachment: "Attachment",
+    run: Run,
     first: Frame,
     streams: Sequence[str],
     frames: int,
     disparities: Sequence[float],
     finished: bool,
 ) -> dict[str, Any]:
-    pipeline = simulation.attachment.pipeline
+    pipeline = attachment.pipeline
     stereo = first.right and {
         **vars(StereoRig.of(first.camera, first.right.camera)),
         "focus": pipeline.focus,
@@ -36,20 +52,20 @@ def describe(
         "version": VERSION,
         "finished": finished,
         "frames": frames,
-        "fps": simulation.fps,
-        "size": simulation.size,
+        "fps": run.fps,
+        "size": run.size,
         "streams": streams,
-        "scene": simulation.name,
-        "arguments": simulation.arguments,
-        "seed": simulation.seed,
-        "dt": simulation.dt,
-        "units": simulation.settings.units,
+        "scene": run.scene,
+        "arguments": run.arguments,
+        "seed": attachment.settings.seed,
+        "dt": run.dt,
+        "units": attachment.settings.units,
         "camera": first.camera.to_json(),
         "stereo": stereo,
-        "labels": [label.to_json() for label in simulation.labels],
-        "settings": {**vars(simulation.settings), "backend": pipeline.stylizer.backend},
+        "labels": [label.to_json() for label in attachment.labels],
+        "settings": {**vars(attachment.settings), "backend": pipeline.stylizer.backend},
         "style_credit": pipeline.style.credit,
-        "versions": {"surreal": version("surreal-sofa"), "sofa": host().sofa_version},
+        "versions": {"surreal": version("surreal-sofa"), "sofa": built_for().version},
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Frame
@@ -13,8 +14,10 @@ from sofa_plugin.media.pictures import preview, write_picture
 from sofa_plugin.media.video import VideoWriter
 from sofa_plugin.recording import layout, manifest
 from sofa_plugin.recording.folder import Folder
-from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, replacing
+
+if TYPE_CHECKING:
+    from sofa_plugin import Attachment, Simulation
 
 CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
 
@@ -27,7 +30,7 @@ class Recorder:
     """Use it in a `with` block, and `write` each frame. The manifest says "finished" only if the block ends well.
 
     Args:
-        simulation: where the frames come from.
+        source: where the frames come from: a Simulation, or what `attach` returned.
         folder: made if need be.
         save: what to keep as a picture a frame, beside the video: raw, stylized, restored, labels and depth, which a
             stereo pair has twice, and its disparity and occlusion.
@@ -35,12 +38,18 @@ class Recorder:
     """
 
     def __init__(
-        self, simulation: Simulation, folder: str | PathLike[str], save: Sequence[str] = (), overwrite: bool = False
+        self,
+        source: "Simulation | Attachment",
+        folder: str | PathLike[str],
+        save: Sequence[str] = (),
+        overwrite: bool = False,
     ) -> None:
-        self._restore, self._stereo = simulation.settings.restore, simulation.stereo is not None
+        self._attachment: Attachment = getattr(source, "attachment", source)  # type: ignore[arg-type]
+        self._run = self._attachment.run
+        self._restore, self._stereo = source.settings.restore, self._run.stereo is not None
+        self._video_names = layout.videos(self._restore, self._stereo, source.settings.record_overlay)
         self._streams = layout.streams_to_save(save, self._restore, self._stereo)
         self.count = 0
-        self._simulation = simulation
         self._folder = Folder(Path(folder).expanduser(), self._streams, overwrite)
         self._open = True
         self._files = ExitStack()
@@ -48,17 +57,18 @@ class Recorder:
         self._disparities: list[float] = []  # the least and the most so far
         self._shown: Frame | None = None  # in the preview
 
-    def write(self, frame: Frame) -> None:
+    def write(self, frame: Frame, time: float | None = None) -> None:
+        """`time` is the frame's place in the videos, in seconds; without it, frames are evenly spaced."""
         if not self._open:
             raise InputError("this recorder is closed")
-        if frame.labels.shape[::-1] != self._simulation.size:
-            raise InputError(f"this recording's frames are {self._simulation.size}, not {frame.labels.shape[::-1]}")
+        if frame.labels.shape[::-1] != self._run.size:
+            raise InputError(f"this recording's frames are {self._run.size}, not {frame.labels.shape[::-1]}")
         if self._first is None:
             if is_blank(frame) and self._folder.earlier_files():
                 raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
             self._start(frame)
         for stream, video in self._videos.items():
-            video.write(layout.picture_of(frame, stream))
+            video.write(layout.picture_of(frame, stream), time)
         for stream in self._streams:
             write_picture(self._folder.frame_path(stream, self.count), layout.picture_of(frame, stream))
         for add_row, view in zip(self._add_cameras, (frame, frame.right or frame)):
@@ -109,10 +119,10 @@ class Recorder:
             (self._folder.path / stream).mkdir(exist_ok=True)
         self._add_metrics = self._table(layout.METRICS, ["frame", *metrics_columns(self._restore)])
         self._add_cameras = [self._table(name, CAMERA_COLUMNS) for name in layout.camera_tables(self._stereo)]
-        (width, height), fps = self._simulation.size, self._simulation.fps
+        (width, height), fps = self._run.size, self._run.fps
         self._videos = {
             stream: self._files.enter_context(closing(VideoWriter(self._folder.path / name, width, height, fps)))
-            for stream, name in layout.videos(self._restore, self._stereo).items()
+            for stream, name in self._video_names.items()
         }
 
     def _table(self, name: str, columns: Sequence[str]) -> Callable[[Iterable[object]], object]:
@@ -122,5 +132,7 @@ class Recorder:
         return table.writerow
 
     def _write_manifest(self, first: Frame, finished: bool) -> None:
-        description = manifest.describe(self._simulation, first, self._streams, self.count, self._disparities, finished)
+        description = manifest.describe(
+            self._attachment, self._run, first, self._streams, self.count, self._disparities, finished
+        )
         manifest.write(self._folder.path / layout.MANIFEST, description)

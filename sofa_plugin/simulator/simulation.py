@@ -12,12 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin import hosts
 from sofa_plugin.attachment import attach
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Frame
+from sofa_plugin.hosts import Node
 from sofa_plugin.labels import Label
+from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
-from sofa_plugin.simulator.host import Node, host
+from sofa_plugin.simulator import host as embedded
 from sofa_plugin.simulator.messages import describe, raise_errors
 from sofa_plugin.simulator.sources import SceneSpec, Source
 from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
@@ -39,6 +42,8 @@ class Simulation:
         camera: the name of one of the scene's, a .view file, or (x, y, z, x, y, z[, degrees]): from where, to where.
         data: folders in which SOFA looks for meshes, textures and shaders, after the scene's own.
         arguments: more keyword arguments for `createScene`.
+        samples: multisampling of the colour; labels and depth have none.
+        host: "embedded" or "sofapython3": whose nodes `createScene` gets. "auto" follows its imports.
         settings: any of the `Settings`, on top of those that the scene gives to `attach`.
     """
 
@@ -49,6 +54,7 @@ class Simulation:
     stereo: float | None
     arguments: dict[str, Any]
     _scene: Any
+    _own_root: Node = None
     _count: int
 
     def __init__(
@@ -62,6 +68,8 @@ class Simulation:
         camera: CameraSpec = None,
         data: Folder | Sequence[Folder] = (),
         arguments: Mapping[str, Any] | None = None,
+        samples: int = 0,
+        host: str = "auto",
         **settings: Any,
     ) -> None:
         if np.shape(size) != (2,) or not all(isinstance(length, Integral) for length in size):
@@ -71,35 +79,43 @@ class Simulation:
         self.stereo = None if stereo is None else as_number("the stereo baseline", stereo, 1e-12, 1e12)
         self.fps = as_number("fps", fps, 0.01, 1000)
         self.arguments = dict(arguments or {})
+        if host not in ("auto", "embedded", "sofapython3"):
+            raise InputError(f"host is auto, embedded or sofapython3, not {host!r}")
         source = Source.find(scene)
         self.name = source.name
         self._count = 0  # of frames since the start or the last reset
         self._warned: set[str] = set()
-        self._scene = host().Scene(*self.size, search_paths(source, data))
+        self._scene = embedded.host().Scene(
+            *self.size, search_paths(source, data), as_whole_number("samples", samples, 0, 32)
+        )
         try:
-            self._start(source, camera, settings)
+            self._start(source, host, camera, settings)
         except BaseException:
             self.close()
             raise
 
-    def _start(self, source: Source, camera: CameraSpec, settings: Mapping[str, Any]) -> None:
-        source.load(self._scene, self.seed, self.arguments)
+    def _start(self, source: Source, host: str, camera: CameraSpec, settings: Mapping[str, Any]) -> None:
+        self._own_root = source.load(self._scene, self.seed, self.arguments, host)
         raise_errors(self.name, self._scene.take_messages())
-        self.attachment = attach(self.root, seed=self.seed, **settings)
+        self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **settings})
+        self.attachment.log_errors = False  # they are raised
         viewpoint = Viewpoint(self._scene, camera, source.path)
-        if not self.root.getDt() > 0:
+        if not self.root.findData("dt").value > 0:
             raise SceneError(f"{self.name}: the root's dt must be above 0")
-        self.steps_per_frame = max(1, math.ceil(1 / (self.fps * self.root.getDt()) - 1e-4))
+        self.steps_per_frame = max(1, math.ceil(1 / (self.fps * self.root.findData("dt").value) - 1e-4))
         self.dt = 1 / (self.fps * self.steps_per_frame)
         self.root.findData("dt").value = self.dt
         self._scene.init()
         raise_errors(self.name, self._scene.take_messages())
         viewpoint.use()
+        self.camera = viewpoint.camera
+        self.resize(self.size)
 
     @property
     def root(self) -> Node:
         """The scene graph, to read or change between frames."""
-        return self._scene.root()
+        embedded_root = self._scene.root()  # which raises once the scene is closed
+        return embedded_root if self._own_root is None else self._own_root
 
     @property
     def settings(self) -> Settings:
@@ -116,17 +132,38 @@ class Simulation:
         """The next `count` frames, or frames without end. The very first shows the scene before any step."""
         for _ in itertools.count() if count is None else range(count):
             if self._count:
-                self._scene.step(self.dt, self.steps_per_frame)
+                self.step()
             self._count += 1
-            if body := self._scene.diverged():
-                raise SceneError(f"{self.name}: {body} has diverged at {self.root.getTime():.3f} s: try a smaller dt")
-            frame = self._draw() if self.stereo is None else self._draw_pair(self.stereo)
-            self._report(frame)
-            yield frame
+            yield self.draw()
+
+    def step(self) -> None:
+        """Simulates the time between two frames, without drawing."""
+        with hosts.raising():
+            self._scene.step(self.dt, self.steps_per_frame)
+        if body := self._scene.diverged():
+            raise SceneError(f"{self.name}: {body} has diverged at {self.root.getTime():.3f} s: try a smaller dt")
+
+    def draw(self) -> Frame:
+        """A frame of the scene as it is now."""
+        frame = self._draw() if self.stereo is None else self._draw_pair(self.stereo)
+        self._report(frame)
+        return frame
+
+    def send(self, event: str) -> None:
+        """Sends the scene "key K" as a key press, and any other name as a ScriptEvent."""
+        with hosts.raising():
+            self._scene.send(event)
+
+    def resize(self, size: tuple[int, int]) -> None:
+        check_size(*size)
+        self.size = size
+        self._scene.resize(*size)
+        self.attachment.run = Run(self.name, self.arguments, size, self.fps, self.dt, self.stereo)
 
     def reset(self) -> None:
         """Takes the scene back to its start."""
-        self._scene.reset()
+        with hosts.raising():
+            self._scene.reset()
         self._count = 0
 
     def read_viewport(self) -> NDArray[np.uint8]:
@@ -134,7 +171,9 @@ class Simulation:
         return self._scene.read_pixels()
 
     def close(self) -> None:
-        self._scene.close()
+        self._own_root = None
+        with hosts.raising():
+            self._scene.close()
 
     def __enter__(self) -> "Simulation":
         return self
@@ -144,14 +183,24 @@ class Simulation:
 
     def _draw(self, shift: float = 0, focus: float = 1) -> Frame:
         before = self.attachment.frame
-        self._scene.draw(shift, focus)
+        self._draw_view(shift, focus)
         if self.attachment.frame is None or self.attachment.frame is before:
             raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
         return self.attachment.frame
 
+    def _draw_view(self, shift: float, focus: float) -> None:
+        with hosts.raising():
+            self._scene.draw(shift, focus)
+        if self.attachment.error:
+            raise self.attachment.error
+
     def _glance(self) -> None:
         """A frame that only finds the labels and the focus, and leaves no trace in the next one."""
-        self._draw()
+        self.attachment.glancing = True
+        try:
+            self._draw()
+        finally:
+            self.attachment.glancing = False
         self.attachment.pipeline.reset()
 
     def _draw_pair(self, baseline: float) -> Frame:
@@ -161,14 +210,16 @@ class Simulation:
         if focus is None:
             raise SceneError(f"{self.name}: nothing is in view to focus on: give the focus, or another camera")
         self.attachment.expect_pair()
-        self._scene.draw(baseline / 2, focus)
+        self._draw_view(baseline / 2, focus)
         frame = self._draw(-baseline / 2, focus)
         if frame.camera.orthographic:
             raise SceneError(f"{self.name}: an orthographic camera has no stereo: choose another camera")
         return frame
 
     def _report(self, frame: Frame) -> None:
-        problems = {message.source: describe(message) for message in self._scene.take_messages() if message.error}
+        errors = [message for message in self._scene.take_messages() if message.error]
+        raise_errors(self.name, [message for message in errors if "Python exception" in message.text])
+        problems = {message.source: describe(message) for message in errors}
         if not frame.labels.max():
             unlabelled = "what is in view has no labels: it is see-through (see --opaque), or made by a shader"
             problems["no labels"] = unlabelled if frame.raw.any() else "nothing is in the camera's view"

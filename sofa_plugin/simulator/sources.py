@@ -1,10 +1,11 @@
 """Where a scene comes from: a bundled name, an XML file, a Python file or a `createScene` function."""
 
+import ast
 import inspect
 import runpy
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,10 +13,13 @@ from typing import Any, TypeAlias
 from xml.etree import ElementTree
 
 from sofa_plugin.errors import SceneError
-from surreal_native import InputError
+from sofa_plugin.hosts import Node, sofapython3
+from sofa_plugin.installation import GET_SOFAPYTHON3
+from surreal_native import InputError, UnavailableError
 
 SceneSpec: TypeAlias = str | PathLike[str] | Callable[..., object]
 
+SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
 BUNDLED = Path(__file__).parents[1] / "scenes"
 
 
@@ -39,31 +43,64 @@ class Source:
             raise InputError(f"{scene} is not a scene: name a .scn, .xml or .py file")
         return cls(str(scene), path)
 
-    def load(self, scene: Any, seed: int, arguments: Mapping[str, Any]) -> None:
-        """Fills one of the host's scenes."""
-        if self.function:
-            scene.build(lambda root: create(self.function, root, seed, arguments))
-        elif self.path and self.path.suffix.lower() == ".py":
-            self._run_file(scene, self.path, seed, arguments)
-        elif arguments:
-            raise InputError(f"{self.name} is XML and has no createScene to take {', '.join(arguments)}")
-        elif self.path:
+    def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str) -> Node:
+        """Fills one of the embedded host's scenes. Returns its root if SofaPython3 built it, and else None."""
+        if self.path and self.path.suffix.lower() != ".py":
+            if arguments:
+                raise InputError(f"{self.name} is XML and has no createScene to take {', '.join(arguments)}")
             require_root_node(self.path)
             scene.load(str(self.path))
-
-    def _run_file(self, scene: Any, path: Path, seed: int, arguments: Mapping[str, Any]) -> None:
-        sys.path.insert(0, str(path.parent))  # for the modules beside it, as under runSofa
-        try:
-            function = runpy.run_path(str(path)).get("createScene")
+            return None
+        with beside(self.path):
+            if host == "auto" and self.path and imports_sofa(self.path):
+                host = "sofapython3"
+            if host == "sofapython3":
+                sofapython3(self.name)
+            function = self.function or runpy.run_path(str(self.path)).get("createScene")
             if not callable(function):
                 raise SceneError(f"{self.name} defines no createScene(root)")
-            scene.build(lambda root: create(function, root, seed, arguments))
-        except ModuleNotFoundError as error:
-            if not (error.name or "").startswith("Sofa"):
-                raise
-            raise SceneError(f"{self.name} imports {error.name}, which is SofaPython3's: see docs/scenes.md") from None
-        finally:
-            sys.path.remove(str(path.parent))
+            if host == "embedded" or (host == "auto" and not uses_sofa(function)):
+                scene.build(lambda root: create(function, root, seed, arguments))
+                return None
+            root = sofapython3(self.name).new_root()
+            scene.adopt()
+            scene.build(lambda _: create(function, root, seed, arguments))
+            return root
+
+
+@contextmanager
+def beside(path: Path | None) -> Iterator[None]:
+    """Lets a scene import the modules beside it, as under runSofa."""
+    folders = [str(path.parent)] if path else []
+    sys.path[:0] = folders
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name not in ("Sofa", "SofaRuntime"):
+            raise
+        raise UnavailableError(f"the scene imports {error.name}, which needs SofaPython3: {GET_SOFAPYTHON3}") from None
+    finally:
+        for folder in folders:
+            sys.path.remove(folder)
+
+
+def imports_sofa(path: Path) -> bool:
+    for node in ast.walk(ast.parse(path.read_bytes(), str(path))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [node.module or ""] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
+            if any(name.partition(".")[0] in SOFA_PACKAGES for name in names):
+                return True
+    return False
+
+
+def uses_sofa(function: Any) -> bool:
+    """Whether its module holds one of SofaPython3's modules, or a class that derives from one of its."""
+    values = getattr(function, "__globals__", {}).values()
+    names = [value.__name__ for value in values if inspect.ismodule(value)]
+    names += [
+        str(base.__module__) for value in values if inspect.isclass(value) for base in getattr(value, "__mro__", ())
+    ]
+    return any(name.partition(".")[0] in SOFA_PACKAGES for name in names)
 
 
 def create(function: Any, root: Any, seed: int, arguments: Mapping[str, Any]) -> None:

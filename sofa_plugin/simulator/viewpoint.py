@@ -21,29 +21,30 @@ class Viewpoint:
     def __init__(self, scene: Any, wanted: CameraSpec, scene_path: Path | None) -> None:
         self._scene = scene
         self._view_file: Path | None = None
-        self._spare = None
+        self._spare: Any = None
         cameras = scene.cameras()
         placed = [camera for camera in cameras if is_placed(camera)]
         views = [Path(f"{scene_path}{suffix}") for suffix in (".view", ".qglviewer.view") if scene_path]
         if wanted is not None:
-            self._camera = self._named(wanted, cameras)
+            self.camera = self._named(wanted, cameras)
         elif placed:
-            self._camera = next((camera for camera in placed if camera.findData("activated").value), placed[0])
+            self.camera = next((camera for camera in placed if camera.findData("activated").value), placed[0])
         else:
             self._view_file = next((path for path in views if path.is_file()), None)
-            self._camera = self._add(read_view(self._view_file)) if self._view_file else self._add({})
+            self.camera = self._add(read_view(self._view_file)) if self._view_file else self._add({})
             self._spare = self._add({}) if self._view_file else None
-        self._fit = not is_placed(self._camera)
+        self._fit = not is_placed(self.camera)
         # SOFA turns an orientation into a point to look at and back again, which loses it at the default distance, 0.
-        if not self._camera.findData("distance").value:
-            self._camera.findData("distance").value = 1
+        if not self.camera.findData("distance").value:
+            self.camera.findData("distance").value = 1
 
     def use(self) -> None:
-        self._scene.use_camera(self._camera, self._fit)
+        self._scene.use_camera(self.camera, self._fit)
         # Many .view files are older than their scene, or were saved in an earlier convention.
         if self._view_file and not self._sees_anything():
             warnings.warn(f"{self._view_file} looks past the scene, so it is not used", SurrealWarning, stacklevel=1)
-            self._scene.use_camera(self._spare, True)
+            self.camera = self._spare
+            self._scene.use_camera(self.camera, True)
 
     def _sees_anything(self) -> bool:
         capturing = self._scene.root().getObject("SurrealCapture").findData("enable")

@@ -17,6 +17,7 @@ from surreal_native.style import live
 from surreal_native.style.blend import Weights, blend
 from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
 from surreal_native.style.model import Style
+from surreal_native.style.shrinking import lifted, shrunk
 
 Alpha: TypeAlias = float | Mapping[str, float]
 
@@ -35,10 +36,12 @@ class Stylizer:
         depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too).
         weights: a number for each style image, {image or group: number}, one such name, or {class: any of those}.
         smoothing: how much of the past frames' covariances is kept from frame to frame; 0 for no memory.
+        shrink: stylizes at 1/shrink of the size, and brings the result back with the guided filter. 1 to 4.
     """
 
     _alpha: Alpha
     _depth: int
+    _shrink: int
     _names: list[str]
 
     def __init__(
@@ -50,15 +53,17 @@ class Stylizer:
         weights: Weights = None,
         smoothing: float = 0.9,
         *,
+        shrink: int = 1,
         backend: Backend = "auto",
     ) -> None:
-        self.backend = choose(backend)
+        self.backend: Backend = choose(backend)
         self._codec = live.open_codec(self.backend)
         self._lock = threading.RLock()  # the codec keeps its buffers, and runs without the GIL
         self._size: tuple[int, ...] = ()
         self._warned: set[str] = set()
         self.depth = depth
         self.smoothing = smoothing
+        self.shrink = shrink
         self._configure(style, classes, weights, alpha)
 
     def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None) -> Frame:
@@ -80,12 +85,18 @@ class Stylizer:
             labels = np.ones(frame.shape[:2], np.uint8) if label_map is None else as_label_map(label_map, frame)
             if self._classes is None:
                 labels = (labels != 0).view(np.uint8)
-            if frame.shape != self._size:
+            small, small_labels = shrunk(frame, labels, self._shrink)
+            if small.shape != self._size:
                 self.reset()
-                self._size = frame.shape
-            return self._codec.stylize(
-                frame, labels, *self._table, self._strengths, self._depth, self._smoothing, second_view
+                self._size = small.shape
+            values, classes = self._table
+            result = self._codec.stylize(
+                small, small_labels, values, classes, self._strengths, self._depth, self._smoothing, second_view
             )
+            if small is frame:
+                return result
+            unstyled = np.append(self._strengths == 0, True).take(self._table.lookup(labels))
+            return lifted(frame, result, unstyled, self.backend)
 
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
@@ -143,6 +154,14 @@ class Stylizer:
     @smoothing.setter
     def smoothing(self, smoothing: float) -> None:
         self._smoothing = as_number("smoothing", smoothing, 0, 1)
+
+    @property
+    def shrink(self) -> int:
+        return self._shrink
+
+    @shrink.setter
+    def shrink(self, shrink: int) -> None:
+        self._shrink = as_whole_number("shrink", shrink, 1, 4)
 
     def _configure(
         self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha

@@ -40,6 +40,8 @@ def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = 
     import cv2
 
     frame, stylized = as_frame(frame), as_frame(stylized)
+    if frame.shape != stylized.shape:
+        raise InputError(f"the stylized frame has the size of its frame, {frame.shape}, not {stylized.shape}")
     radius = max(2, min(frame.shape[:2]) // 90)
     smooth = guided_filter(frame, stylized, radius, 1e-4, subsample=2, backend=backend)
     result = cv2.addWeighted(smooth, 255, smooth, 0, 0, dtype=cv2.CV_8U)  # rounds and clips

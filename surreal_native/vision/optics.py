@@ -92,6 +92,10 @@ class Optics:
         if self.gain:
             if label_map is None or classes is None:
                 raise InputError("a gain needs the frame's label map and classes")
+            for name in self.gain.keys() - as_classes(classes).values():
+                raise InputError(
+                    f"the gain names the class {name!r}; there are {', '.join(sorted({*classes.values()}))}"
+                )
             which = ClassTable.of(as_classes(classes), list(self.gain)).lookup(as_label_map(label_map, frame))
             gains = np.array([*self.gain.values(), 1], np.float32).take(which)  # class -1 takes the 1
         effects = Effects(

@@ -13,6 +13,11 @@ CLIPPED = 0.01  # the share of pixels at each end of the retinex range that is c
 NARROWEST = 100  # bins: a nearly flat frame is not stretched over the whole range
 STEEPEST = 2.5  # the equalization's slope, in units of a plain stretch
 MOST_GAIN = 4.0
+BLACK, BRIGHTEST_BORDER = (
+    3,
+    24,
+)  # pixels with no channel above the first, or a border's level, stay out of all statistics
+CHANGES = (0.1, 0.3)  # of the logarithm of the light: from where the past counts less, to where it is forgotten
 OFFSET = 8  # added to a value before its logarithm is taken, or noise in the dark would rule it
 GLINTS, HIGHLIGHTS = 0.02, 0.1  # shares of the brightest pixels: the highlights, less the glints, show the exposure
 WELL_LIT_MEAN, WELL_LIT_HIGHLIGHTS = 100, 190  # mean luma
@@ -42,8 +47,8 @@ class Restorer:
 
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
-        self._retinex: Floats | float = 0.0
-        self._luma: Floats | float = 0.0
+        self._retinex: Floats = np.zeros(1)
+        self._luma: Floats = np.zeros(1)
         self._gains: Floats = np.zeros(4)  # the three limits, and their weight
 
     def _restore(self, frames: Sequence[Frame]) -> list[Frame]:
@@ -51,24 +56,52 @@ class Restorer:
             if frames[0].shape != self._size:
                 self.reset()
                 self._size = frames[0].shape
-            measured = [eye.measure(frame) for eye, frame in zip(self._eyes, frames)]
+            black = max(BLACK, *map(border_level, frames))
+            measured = [eye.measure(frame, black) for eye, frame in zip(self._eyes, frames)]
             retinex, luma = (np.sum(counts, 0) for counts in zip(*measured))
             if not luma.any():
                 return [frame.copy() for frame in frames]
-            self._retinex = self.smoothing * self._retinex + retinex
-            self._luma = self.smoothing * self._luma + luma
+            # When the light changes, the past is no guide: its gain would blow the frame out.
+            change = abs(lighting_of(luma) - lighting_of(self._luma)) if self._luma.any() else 0
+            kept = self.smoothing * np.interp(change, CHANGES, [1, 0])
+            self._retinex = kept * self._retinex + retinex
+            self._luma = kept * self._luma + luma
             # Exposure is what the eye sees flicker, so the gains are smoothed once more.
-            self._gains = self.smoothing * self._gains + np.append(gain_limits(np.asarray(self._luma)), 1)
-            curve, gains = equalization(np.asarray(self._retinex)), (self._gains[:3] / self._gains[3]).tolist()
+            self._gains = kept * self._gains + np.append(gain_limits(self._luma), 1)
+            curve, gains = equalization(self._retinex), (self._gains[:3] / self._gains[3]).tolist()
             if gains[1] == 1:
                 return [frame.copy() for frame in frames]
-            lighting = float(np.average(np.log(np.arange(256) + OFFSET), weights=self._luma))
-            return [eye.fuse(frame, curve, *gains, lighting) for eye, frame in zip(self._eyes, frames)]
+            results = [
+                eye.fuse(frame, curve, *gains, lighting_of(self._luma)) for eye, frame in zip(self._eyes, frames)
+            ]
+            return results if black == BLACK else [with_border(*pair, black) for pair in zip(results, frames)]
 
 
 def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
     """Brightens what is badly lit in one picture, and keeps its hues. For a video, use a `Restorer`."""
     return Restorer(backend=backend)(frame)
+
+
+def border_level(frame: Frame) -> int:
+    """How bright an endoscope's black border is; 0 without one. A border fills the corners and ends at a sharp edge."""
+    sample = frame[::8, ::8]
+    brightest = np.maximum(np.maximum(sample[..., 0], sample[..., 1]), sample[..., 2])
+    level = int(brightest[np.ix_([0, 1, -2, -1], [0, 1, -2, -1])].max()) if min(brightest.shape) >= 8 else 255
+    if not BLACK < level <= BRIGHTEST_BORDER:
+        return 0
+    counts = np.bincount(brightest.ravel(), minlength=256)
+    border, just_above = counts[: level + 3].sum(), counts[level + 3 : 2 * level + 6].sum()
+    return level + 2 if just_above < 0.1 * border and 0.05 < border / brightest.size < 0.9 else 0
+
+
+def with_border(restored: Frame, frame: Frame, level: int) -> Frame:
+    import cv2
+
+    return np.asarray(cv2.copyTo(frame, cv2.inRange(frame, np.zeros(3), np.full(3, float(level))), restored), np.uint8)
+
+
+def lighting_of(luma_counts: Floats) -> float:
+    return float(np.average(np.log(np.arange(256) + OFFSET), weights=luma_counts))
 
 
 def quantile(counts: Floats, share: float) -> float:

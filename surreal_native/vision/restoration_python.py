@@ -8,7 +8,6 @@ from surreal_native.vision.guided_python import LocalModel, apply
 from surreal_native.vision.planes_python import LUMA, box_mean, enlarge, gaussian, shrink
 from surreal_native.vision.restoration import OFFSET
 
-BLACK = 3  # pixels with no channel above this, such as an endoscope's border, are left out of all statistics
 SIGMAS = (15, 80, 250)
 SHRUNK = 8  # the surrounds are blurred at this fraction of the size
 EVENING = 0.5  # 1 would light the shade as brightly as the average
@@ -19,9 +18,9 @@ BINS, BIN_WIDTH = 1024, 2
 class Restoration:
     """One view. `measure` a frame, then `fuse` the same frame."""
 
-    def measure(self, frame: Frame) -> tuple[Floats, Floats]:
+    def measure(self, frame: Frame, black: int) -> tuple[Floats, Floats]:
         """Histograms of the retinex picture's luminance, and of the frame's luma, over every fourth pixel."""
-        lit = frame.max(2) > BLACK
+        lit = frame.max(2) > black
         around, self.lighting = surround(frame, lit), lighting(frame, lit)
         self.position = np.clip(retinex(frame, around) @ LUMA / BIN_WIDTH + BINS / 2, 0, BINS - 0.5)
         sampled = np.zeros_like(lit)

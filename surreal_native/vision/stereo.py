@@ -39,7 +39,9 @@ def match_stereo(
     """
     left, right = as_pair(left, right)
     low = as_whole_number("min_disparity", min_disparity, -MAX_SIDE, MAX_SIDE)
-    high = as_whole_number("max_disparity", max_disparity, low, MAX_SIDE)
+    high = as_whole_number("max_disparity", max_disparity, -MAX_SIDE, MAX_SIDE)
+    if high < low:
+        raise InputError(f"max_disparity ({high}) is below min_disparity ({low})")
     if high - low >= MAX_DISPARITIES:
         raise InputError(
             f"at most {MAX_DISPARITIES} disparities are searched, not {high - low + 1}: shrink the pictures"

@@ -78,6 +78,7 @@ def test_native_matches_python(native, seed):
 def test_mistakes_are_named():
     for call, says in [
         (lambda: sn.Optics(blur=-1), "blur"),
+        (lambda: sn.Optics(gain={"irs": 2})(GREY, label_map=GREY[..., 0], classes=CLASSES), "irs"),
         (lambda: sn.Degradation(haze=float("nan")), "haze"),
         (lambda: sn.Optics(aperture=1)(GREY), "depth"),
         (lambda: sn.Optics(gain={"iris": 2})(GREY), "label map"),

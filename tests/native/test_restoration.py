@@ -70,11 +70,12 @@ def test_the_darker_side_gains_more(backend):
     assert left > 1.15 * right
 
 
-def test_a_black_border_does_not_drive_it(backend):
+@pytest.mark.parametrize("level", [0, 4, 16])
+def test_a_black_border_does_not_drive_it(backend, level):
     dim = dimmed(picture(160, 240)[0], 0.5)
-    framed = sn.restore(np.pad(dim, ((80, 80), (160, 160), (0, 0))), backend=backend)
+    framed = sn.restore(np.pad(dim, ((80, 80), (160, 160), (0, 0)), constant_values=level), backend=backend)
     assert psnr(framed[80:-80, 160:-160], sn.restore(dim, backend=backend)) > 40
-    assert not framed[:80].any()
+    assert (framed[:80] == level).all()
 
 
 def test_it_does_not_flicker(video, backend):
@@ -88,6 +89,14 @@ def test_it_does_not_flicker(video, backend):
         return np.abs(np.diff(brightness, 2)).max() / 2  # how far a frame stands out from its two neighbours
 
     assert flicker(0.9) < 1 < flicker(0) / 5
+
+
+@pytest.mark.parametrize("lights", [(0.25, 1), (1, 0.25), np.linspace(0.25, 1, 20)])
+def test_it_follows_a_change_of_light(video, lights):
+    restorer = sn.Restorer()
+    for light in [lights[0]] * 20 + list(lights):
+        frame = dimmed(video[0], light)
+        assert restorer(frame).mean() == pytest.approx(sn.restore(frame).mean(), rel=0.25 if len(lights) > 2 else 0.01)
 
 
 def test_reset_and_a_new_size_start_afresh(video, backend):

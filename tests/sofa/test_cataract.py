@@ -1,9 +1,10 @@
+import cv2
 import numpy as np
 import pytest
 from pictures import CLASSES
 
 import surreal_native as sn
-from sofa_plugin import Simulation
+from sofa_plugin import Pointer, Simulation
 
 
 @pytest.fixture(scope="module")
@@ -82,3 +83,30 @@ def test_the_seed_decides_the_run():
 
     assert np.array_equal(last(1), last(1))
     assert not np.array_equal(last(1), last(2))
+
+
+def test_the_lens_survives_a_mouse_that_is_jerked_about():
+    rng = np.random.default_rng(0)
+    with Simulation("cataract", (64, 36)) as simulation:
+        camera, state = simulation.draw().camera, simulation.root.Eye.Lens.state
+        rest, moved = state.position.value, []
+        for _ in range(15):
+            simulation.send(Pointer(*camera.ray(*rng.normal([32, 18], 4)), rng.random() < 0.8).to_event())
+            for _ in range(rng.integers(1, 20)):
+                simulation.step()
+                moved.append(np.abs(state.position.value - rest).max())
+    assert 0.3 < max(moved) < 1.2
+
+
+def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):
+    cv2.imwrite(
+        str(tmp_path / "photo.jpg"), np.random.default_rng(0).normal([60, 150, 90], 12, (90, 90, 3)).astype(np.uint8)
+    )
+    with (
+        pytest.warns(sn.SurrealWarning, match="Instrument"),
+        Simulation("organ", (320, 180), arguments={"photo": tmp_path / "photo.jpg"}) as simulation,
+    ):
+        rest = simulation.root.Organ.state.position.value
+        frame = list(simulation.frames(48))[-1]
+        assert 3 < np.abs(simulation.root.Organ.state.position.value - rest).max() < 15
+    assert frame.stylized[frame.labels == 1].mean(0) == pytest.approx([90, 150, 60], abs=15)

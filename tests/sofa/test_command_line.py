@@ -1,4 +1,5 @@
 import json
+from importlib.util import find_spec
 
 import av
 import cv2
@@ -205,4 +206,5 @@ def test_labels_lists_path_class_and_pixels(surreal):
 def test_doctor_finds_everything_without_a_display(surreal):
     done = surreal("doctor", "--json", DISPLAY=":99", SOFA_ROOT="/nowhere")
     assert done.returncode == 0
-    assert all(check["present"] for check in json.loads(done.stdout)["checks"].values())
+    missing = {name for name, check in json.loads(done.stdout)["checks"].items() if not check["present"]}
+    assert missing == (set() if find_spec("SofaRuntime") else {"SofaPython3"})

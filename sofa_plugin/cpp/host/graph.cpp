@@ -1,8 +1,8 @@
 #include "host/graph.h"
 
 #include <sofa/core/ObjectFactory.h>
+#include <sofa/core/objectmodel/KeypressedEvent.h>
 #include <sofa/core/objectmodel/ScriptEvent.h>
-#include <sofa/core/visual/VisualModel.h>
 #include <sofa/simulation/AnimateBeginEvent.h>
 
 #include "host/values.h"
@@ -16,21 +16,27 @@ namespace {
 using sofa::core::objectmodel::Base;
 using sofa::core::objectmodel::BaseData;
 using sofa::core::objectmodel::BaseObject;
+using sofa::core::objectmodel::KeypressedEvent;
 using sofa::core::objectmodel::ScriptEvent;
 using sofa::simulation::Node;
 
-// Passes SOFA's events to handler(name): "step", "reset", or a ScriptEvent's. It returns whether it handled one.
+// Passes SOFA's events to handler(name): "step", "reset", "close", "key K", or a ScriptEvent's name.
+// It returns whether it handled the event.
 class Listener : public BaseObject {
   public:
     SOFA_CLASS(Listener, BaseObject);
 
     py::object handler;
     std::weak_ptr<Graph> graph;
+    std::vector<std::unique_ptr<BaseData>> own_data;
 
     void reset() override { call("reset"); }
+    void cleanup() override { call("close"); }
 
     void handleEvent(sofa::core::objectmodel::Event* event) override {
         if (sofa::simulation::AnimateBeginEvent::checkEventType(event)) call("step");
+        if (KeypressedEvent::checkEventType(event))
+            call("key " + std::string(1, static_cast<KeypressedEvent*>(event)->getKey()));
         if (ScriptEvent::checkEventType(event) && call(static_cast<ScriptEvent*>(event)->getEventName()))
             event->setHandled();
     }
@@ -127,6 +133,21 @@ py::object add_object(const NodeHandle& self, const std::string& type, const py:
     return handle;
 }
 
+void add_data(const BaseHandle& self, const std::string& name, const py::handle& value, const std::string& help,
+              const std::string& group, const std::string& type) {
+    auto& listener = dynamic_cast<Listener&>(*self.operator->());
+    BaseData* data = type == "bool"     ? static_cast<BaseData*>(new sofa::Data<bool>)
+                     : type == "int"    ? static_cast<BaseData*>(new sofa::Data<int>)
+                     : type == "double" ? static_cast<BaseData*>(new sofa::Data<double>)
+                                        : new sofa::Data<std::string>;
+    listener.own_data.emplace_back(data);
+    data->setName(name);
+    data->setHelp(help);
+    data->setGroup(group);
+    listener.addData(data, name);
+    write_value(*data, value);
+}
+
 py::object add_listener(const NodeHandle& self, const std::string& name, py::object handler) {
     const auto listener = sofa::core::objectmodel::New<Listener>();
     listener->setName(name);
@@ -143,9 +164,6 @@ void Graph::init_added() {
     const auto objects = std::exchange(added, {});
     for (const auto& object : objects) object->updateLinks(), object->init();
     for (const auto& object : objects) object->bwdInit(), object->storeResetState();
-    const auto* params = sofa::core::visual::visualparams::defaultInstance();
-    for (const auto& object : objects)
-        if (auto* model = object->toVisualModel()) model->initVisual(params), model->updateVisual(params);
 }
 
 py::object handle_of(const std::shared_ptr<Graph>& graph, Base* thing) {
@@ -162,6 +180,7 @@ void bind_graph(py::module_& module) {
         .def_property(
             "value", [](const DataHandle& self) { return read_value(*self.operator->()); },
             [](const DataHandle& self, py::handle value) { write_value(*self.operator->(), value); })
+        .def("setReadOnly", [](const DataHandle& self, bool value) { self->setReadOnly(value); })
         .def("isSet", [](const DataHandle& self) { return self->isSet(); })
         .def("getLinkPath", [](const DataHandle& self) { return self->getLinkPath(); });
 
@@ -170,6 +189,7 @@ void bind_graph(py::module_& module) {
         .def("getClassName", [](const BaseHandle& self) { return self->getClassName(); })
         .def("getPathName", &path_of)
         .def("getLinkPath", [](const BaseHandle& self) { return "@" + path_of(self); })
+        .def("addData", &add_data, "name"_a, "value"_a, "help"_a, "group"_a, "type"_a)
         .def("findData", &find_data)
         .def("__getattr__", &get_attribute)
         .def("__setattr__", &set_data);
@@ -183,6 +203,8 @@ void bind_graph(py::module_& module) {
                                    return children;
                                })
         .def("addChild", &add_child)
+        .def("removeChild",
+             [](const NodeHandle& self, const NodeHandle& child) { self->removeChild(child.operator->()); })
         .def("addObject", &add_object)
         .def("getChild", [](const NodeHandle& self,
                             const std::string& name) { return handle_of(self.graph(), self->getChild(name)); })

@@ -1,6 +1,5 @@
 // The embedded host as a Python module, sofa_plugin._host.
 #include <pybind11/stl.h>
-#include <sofa/version.h>
 
 #include "host/checks.h"
 #include "host/scene.h"
@@ -10,7 +9,6 @@ using namespace pybind11::literals;
 
 PYBIND11_MODULE(_host, module) {
     using namespace surreal;
-    module.attr("sofa_version") = SOFA_VERSION_STR;
     py::register_exception<NoOpenGL>(module, "NoOpenGL",
                                      py::module_::import("surreal_native").attr("UnavailableError"));
     module.def("start_sofa", &start_sofa, "plugin_path"_a, "fallback_data"_a);
@@ -26,9 +24,13 @@ PYBIND11_MODULE(_host, module) {
         .def_property_readonly("text", [text](const Message& message) { return text(message.text); });
 
     py::class_<Scene>(module, "Scene")
-        .def(py::init<int, int, std::vector<std::string>>(), "width"_a, "height"_a, "search_paths"_a)
+        .def(py::init<int, int, std::vector<std::string>, int, int>(), "width"_a, "height"_a, "search_paths"_a,
+             "samples"_a = 0, "border"_a = 0)
         .def("load", &Scene::load, "path"_a)
         .def("build", &Scene::build, "create"_a)
+        .def("adopt", &Scene::adopt)
+        .def("resize", &Scene::resize, "width"_a, "height"_a)
+        .def("send", &Scene::send, "name"_a)
         .def("init", &Scene::init)
         .def("use_camera", &Scene::use_camera, "camera"_a, "fit"_a)
         .def("step", &Scene::step, "dt"_a, "count"_a)

@@ -1,6 +1,8 @@
 #include "host/scene.h"
 
 #include <sofa/core/ObjectFactory.h>
+#include <sofa/core/objectmodel/KeypressedEvent.h>
+#include <sofa/core/objectmodel/ScriptEvent.h>
 #include <sofa/core/visual/VisualParams.h>
 #include <sofa/helper/logging/MessageHandler.h>
 #include <sofa/helper/system/FileRepository.h>
@@ -21,6 +23,7 @@ namespace {
 namespace logging = sofa::helper::logging;
 namespace nodes = sofa::simulation::node;
 using sofa::component::visual::BaseCamera;
+using sofa::core::visual::VisualModel;
 using sofa::core::visual::VisualParams;
 using sofa::helper::system::DataRepository;
 
@@ -52,6 +55,35 @@ class Log final : public logging::MessageHandler {
 
 Log& log = *new Log;  // SOFA still logs while the process exits
 
+// Takes SOFA's log from the console, or from SofaPython3, while it lives.
+class LogTo {
+  public:
+    explicit LogTo(std::vector<Message>* messages) : before_(logging::MessageDispatcher::getHandlers()) {
+        log.send_to(messages);
+        logging::MessageDispatcher::getHandlers() = {&log};
+    }
+    ~LogTo() {
+        logging::MessageDispatcher::getHandlers() = before_;
+        log.send_to(nullptr);
+    }
+
+  private:
+    std::vector<logging::MessageHandler*> before_;
+};
+
+// The host does not link SofaPython3, so a scene built there is handed over by adding one of these to its root.
+class SurrealAnchor : public sofa::core::objectmodel::BaseObject {
+  public:
+    SOFA_CLASS(SurrealAnchor, sofa::core::objectmodel::BaseObject);
+    static inline SurrealAnchor* last = nullptr;
+
+  protected:
+    SurrealAnchor() { last = this; }
+    ~SurrealAnchor() override {
+        if (last == this) last = nullptr;
+    }
+};
+
 // For scenes that bring no light: a lamp just above and to the left of the camera.
 void set_headlamp() {
     const GLfloat direction[] = {-0.25f, 0.35f, 1, 0}, ambient[] = {0.4f, 0.4f, 0.4f, 1},
@@ -71,16 +103,22 @@ void forget_boxes(sofa::simulation::Node& node) {
 }  // namespace
 
 void start_sofa(const std::string& plugin_path, const std::string& fallback_data) {
-    logging::MessageDispatcher::clearHandlers();
-    logging::MessageDispatcher::addHandler(&log);
+    const LogTo nowhere(nullptr);
+    // Cleaning SOFA up would pull its plugins from under scenes that are still open. Not doing so is harmless, but
+    // logged.
+    std::atexit([] { logging::MessageDispatcher::getHandlers().clear(); });
     sofa::simulation::graph::init();
     DataRepository.addLastPath(fallback_data);
     for (const char* name : {"Sofa.Component", "Sofa.GL.Component"})
         if (!sofa::simpleapi::importPlugin(name)) throw std::runtime_error(std::string("SOFA cannot load ") + name);
     auto& plugins = sofa::helper::system::PluginManager::getInstance();
     std::ostringstream reason;
+    auto& factory = *sofa::core::ObjectFactory::getInstance();
+    factory.registerObjects(
+        sofa::core::ObjectRegistrationData("Hands a scene to the embedded host.").add<SurrealAnchor>());
+    if (factory.hasCreator("SurrealCapture")) return;  // SofaPython3 has loaded it
     plugins.loadPluginByPath(plugin_path, &reason);
-    if (!sofa::core::ObjectFactory::getInstance()->registerObjectsFromPlugin("SurReal"))
+    if (!factory.registerObjectsFromPlugin("SurReal"))
         throw std::runtime_error("SOFA cannot load " + plugin_path + ": " + reason.str());
 }
 
@@ -96,26 +134,25 @@ class Scene::Active {
         }
         if (!scene.context_) throw std::runtime_error("this simulation is closed");
         current_.emplace(*scene.context_);
-        scene.target_.bind(GL_FRAMEBUFFER, scene.width_, scene.height_);
+        scene.target_.bind(GL_FRAMEBUFFER, scene.width_ + 2 * scene.border_, scene.height_ + 2 * scene.border_);
         paths_ = DataRepository.getPaths();
         for (auto path = scene.search_paths_.rbegin(); path != scene.search_paths_.rend(); ++path)
             DataRepository.addFirstPath(*path);
         VisualParams& params = *VisualParams::defaultInstance();
-        params.drawTool() = scene.draw_tool_.get();
+        hosts_tool_ = std::exchange(params.drawTool(), scene.draw_tool_.get());
         params.setSupported(sofa::core::visual::API_OpenGL);
         params.displayFlags() = sofa::core::visual::DisplayFlags()
                                     .setShowAll(false)
                                     .setShowWireFrame(false)
                                     .setShowNormals(false)
                                     .setShowVisualModels(true);
-        log.send_to(&scene.messages_);
+        log_.emplace(&scene.messages_);
         inside_sofa = true;
     }
 
     ~Active() {
         inside_sofa = false;
-        log.send_to(nullptr);
-        VisualParams::defaultInstance()->drawTool() = nullptr;
+        VisualParams::defaultInstance()->drawTool() = hosts_tool_;
         DataRepository.clear();
         for (const std::string& path : paths_) DataRepository.addLastPath(path);
     }
@@ -123,36 +160,46 @@ class Scene::Active {
   private:
     std::unique_lock<std::mutex> lock_;
     std::optional<Context::Current> current_;
+    std::optional<LogTo> log_;
     std::vector<std::string> paths_;
+    sofa::helper::visual::DrawTool* hosts_tool_ = nullptr;
 };
 
-Scene::Scene(int width, int height, std::vector<std::string> search_paths)
+Scene::Scene(int width, int height, std::vector<std::string> search_paths, int samples, int border)
     : width_(width),
       height_(height),
+      border_(border),
       search_paths_(std::move(search_paths)),
       context_(std::in_place),
-      draw_tool_(std::make_unique<DrawTool>()) {}
+      draw_tool_(std::make_unique<DrawTool>()),
+      target_(GL_RGBA8, samples) {}
 
 Scene::~Scene() {
     try {
         close();
     } catch (...) {  // it cannot be made current, and freeing its OpenGL objects would free someone else's
-        new std::tuple(std::move(graph_), std::move(root_), std::move(camera_), std::move(draw_tool_));
+        if (context_)
+            new std::tuple(std::move(graph_), std::move(root_), std::move(camera_), std::move(ready_models_),
+                           std::move(draw_tool_));
     }
 }
 
 void Scene::close() {
     if (!context_) return;
+    std::exception_ptr failure;
     {
         const Active active(*this);
         nodes::unload(root_);
+        ready_models_.clear();
         camera_.reset();
         root_.reset();
-        graph_.reset();
+        failure = std::exchange(graph_, nullptr)->failure;
         draw_tool_.reset();
         target_.release();
+        resolved_.release();
     }
     context_.reset();
+    if (failure) std::rethrow_exception(failure);
 }
 
 // Does SOFA's work without the GIL, and then raises what a callback raised meanwhile.
@@ -183,6 +230,20 @@ void Scene::build(const py::function& create) {
     create(root());
 }
 
+void Scene::adopt() {
+    if (!SurrealAnchor::last) throw std::runtime_error("add a SurrealAnchor to the scene first");
+    root_ = dynamic_cast<sofa::simulation::Node*>(SurrealAnchor::last->getContext());
+    root_->removeObject(SurrealAnchor::last);
+}
+
+void Scene::send(const std::string& name) {
+    sofa::core::objectmodel::KeypressedEvent key(name.back());
+    sofa::core::objectmodel::ScriptEvent script(nullptr, name.c_str());
+    sofa::core::objectmodel::Event* event = &script;
+    if (name.starts_with("key ")) event = &key;
+    run([&] { node()->propagateEvent(sofa::core::execparams::defaultInstance(), event); });
+}
+
 void Scene::init() {
     // After an error, going on with half-made components can crash.
     const auto sound = [&] { return std::ranges::none_of(messages_, &Message::error); };
@@ -190,6 +251,7 @@ void Scene::init() {
         check_indices(*node());
         if (sound()) nodes::initRoot(node());
         if (sound()) nodes::initTextures(node());
+        ready_models_ = visual_models();
         first_box_ = node()->f_bbox.getValue();
     });
     graph_->running = true;
@@ -239,16 +301,30 @@ void Scene::reset() {
     });
 }
 
+std::set<VisualModel::SPtr> Scene::visual_models() const {
+    const auto found = node()->getTreeObjects<VisualModel>();
+    return {found.begin(), found.end()};
+}
+
+// A model that was added while the scene ran has no OpenGL buffers yet.
+void Scene::init_new_models() {
+    const auto before = std::exchange(ready_models_, visual_models());
+    const VisualParams* params = VisualParams::defaultInstance();
+    for (VisualModel* model : node()->getTreeObjects<VisualModel>())
+        if (!before.contains(model)) model->initVisual(params), model->updateVisual(params);
+}
+
 void Scene::set_up_view(VisualParams& params, double shift, double focus) {
     const sofa::type::BoundingBox& box = node()->f_bbox.getValue();
     if (box.isValid()) camera_->setBoundingBox(box.minBBox(), box.maxBBox());
+    camera_->setViewport(width_, height_);
     double projection[16], model_view[16];
     camera_->getOpenGLProjectionMatrix(projection);
     camera_->getOpenGLModelViewMatrix(model_view);
     model_view[12] -= shift;
     projection[8] -= projection[0] * shift / focus;
 
-    glViewport(0, 0, width_, height_);
+    glViewport(border_, border_, width_, height_);
     glMatrixMode(GL_PROJECTION);
     glLoadMatrixd(projection);
     glMatrixMode(GL_MODELVIEW);
@@ -256,7 +332,7 @@ void Scene::set_up_view(VisualParams& params, double shift, double focus) {
     set_headlamp();
     glLoadMatrixd(model_view);
 
-    params.viewport() = {0, 0, width_, height_};
+    params.viewport() = {border_, border_, width_, height_};
     params.zNear() = camera_->getZNear();
     params.zFar() = camera_->getZFar();
     params.sceneBBox() = box;
@@ -268,6 +344,7 @@ void Scene::draw(double shift, double focus) {
     if (!camera_) throw std::runtime_error(context_ ? "no camera was chosen" : "this simulation is closed");
     run([&] {
         VisualParams& params = *VisualParams::defaultInstance();
+        init_new_models();
         set_up_view(params, shift, focus);
         glClearColor(0, 0, 0, 1);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
@@ -281,8 +358,12 @@ void Scene::draw(double shift, double focus) {
 py::array_t<uint8_t> Scene::read_pixels() {
     const Active active(*this);
     const SavedState state;
-    py::array_t<uint8_t> pixels({height_, width_, 3});
-    glReadPixels(0, 0, width_, height_, GL_RGB, GL_UNSIGNED_BYTE, pixels.mutable_data());
+    const int width = width_ + 2 * border_, height = height_ + 2 * border_;
+    py::array_t<uint8_t> pixels({height, width, 3});
+    resolved_.bind(GL_DRAW_FRAMEBUFFER, width, height);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    resolved_.bind(GL_READ_FRAMEBUFFER, width, height);
+    glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels.mutable_data());
     return pixels[py::slice(std::nullopt, std::nullopt, -1)].attr("copy")();
 }
 

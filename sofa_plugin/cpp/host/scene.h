@@ -18,17 +18,22 @@ struct Message {
     std::string source, text;
 };
 
-// Loads SOFA's components and our plugin, and takes over its log.
+// Loads SOFA's components and our plugin.
 void start_sofa(const std::string& plugin_path, const std::string& fallback_data);
 
 class Scene {
   public:
-    Scene(int width, int height, std::vector<std::string> search_paths);
+    Scene(int width, int height, std::vector<std::string> search_paths, int samples, int border);
     ~Scene();
 
     void load(const std::string& path);
     void build(const pybind11::function& create);
+    // Takes the root of the scene, built by SofaPython3, to which a SurrealAnchor was added last.
+    void adopt();
     void init();
+    void resize(int width, int height) { width_ = width, height_ = height; }
+    // "key K" is sent as a KeypressedEvent, and anything else as a ScriptEvent.
+    void send(const std::string& name);
     void use_camera(const pybind11::handle& camera, bool fit);
     void step(double dt, int count);
     void reset();
@@ -48,16 +53,20 @@ class Scene {
     template <class Work>
     void run(const Work& work);
     sofa::simulation::Node* node() const;
+    std::set<sofa::core::visual::VisualModel::SPtr> visual_models() const;
+    void init_new_models();
     void set_up_view(sofa::core::visual::VisualParams& params, double shift, double focus);
 
-    int width_, height_;
+    // The target has a border around the viewport, as in a host that draws other things beside it.
+    int width_, height_, border_;
     std::vector<std::string> search_paths_;
     std::optional<Context> context_;
     std::unique_ptr<DrawTool> draw_tool_;
-    Framebuffer target_{GL_RGBA8};
+    Framebuffer target_, resolved_{GL_RGBA8};
     std::shared_ptr<Graph> graph_ = std::make_shared<Graph>();
     sofa::simulation::Node::SPtr root_;
     sofa::component::visual::BaseCamera::SPtr camera_;
+    std::set<sofa::core::visual::VisualModel::SPtr> ready_models_;
     sofa::type::BoundingBox first_box_;
     std::vector<Message> messages_;
 };

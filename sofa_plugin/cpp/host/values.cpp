@@ -90,6 +90,7 @@ void write_value(BaseData& data, const py::handle& value) {
     }
     if (is_sequence(value) && is_array(*data.getValueTypeInfo())) return write_array(data, value);
     const std::string text = as_attribute(value);
+    if (auto* string = dynamic_cast<sofa::Data<std::string>*>(&data)) return string->setValue(text);
     if (!(text.starts_with('@') ? data.setParent(text) : data.read(text)))
         throw py::value_error(data.getName() + " is a " + data.getValueTypeString() + ", not " + text.substr(0, 60));
 }

@@ -2,8 +2,8 @@
 
 #include <sofa/core/objectmodel/ScriptEvent.h>
 
+#include <chrono>
 #include <cstring>
-#include <span>
 
 namespace surreal {
 namespace {
@@ -14,6 +14,42 @@ auto resized(sofa::Data<sofa::type::vector<T>>& data, size_t size) {
     values.resize(size);
     return values.wref().data();
 }
+
+// Between OpenGL's RGBA, bottom row first, and RGB, top row first.
+template <int From, int To>
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+void flip(const uint8_t* __restrict from, int width, int height, uint8_t* __restrict to) {
+    using Bytes = uint8_t __attribute__((vector_size(16)));
+    for (int y = 0; y < height; ++y, from += From * width) {
+        uint8_t* row = to + size_t(height - 1 - y) * width * To;
+        int x = 0;
+        for (Bytes four; x + 6 <= width; x += 4) {
+            std::memcpy(&four, from + From * x, sizeof four);
+            if constexpr (To == 3)
+                four = __builtin_shufflevector(four, four, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
+            else
+                four = __builtin_shufflevector(four, ~Bytes{}, 0, 1, 2, 16, 3, 4, 5, 16, 6, 7, 8, 16, 9, 10, 11, 16);
+            std::memcpy(row + To * x, &four, sizeof four);
+        }
+        for (; x < width; ++x)
+            for (int c = 0; c < To; ++c) row[To * x + c] = c < 3 ? from[From * x + c] : 255;
+    }
+}
+
+// The seconds since it was last asked, once OpenGL has done what it was told so far.
+class Stopwatch {
+  public:
+    double lap() {
+        glFinish();
+        const auto before = std::exchange(last_, std::chrono::steady_clock::now());
+        return std::chrono::duration<double>(last_ - before).count();
+    }
+
+  private:
+    std::chrono::steady_clock::time_point last_;
+};
 
 }  // namespace
 
@@ -28,9 +64,11 @@ SurrealCapture::SurrealCapture()
       d_depth(initData(&d_depth, "depth", "Distance along the optical axis; infinite on the background")),
       d_projection(initData(&d_projection, "projection", "OpenGL's projection matrix, column by column")),
       d_modelView(initData(&d_modelView, "modelView", "OpenGL's model-view matrix, column by column")),
+      d_seconds(initData(&d_seconds, "seconds", "What the last frame took: reading, labels, the target, writing back")),
       l_target(initLink("target", "The component that gets a ScriptEvent named 'frame' for each frame")) {
     for (sofa::core::objectmodel::BaseData* output : std::initializer_list<sofa::core::objectmodel::BaseData*>{
-             &d_labelPaths, &d_seeThrough, &d_shape, &d_color, &d_labels, &d_depth, &d_projection, &d_modelView}) {
+             &d_labelPaths, &d_seeThrough, &d_shape, &d_color, &d_labels, &d_depth, &d_projection, &d_modelView,
+             &d_seconds}) {
         output->setGroup("Frame");
         output->setPersistent(false);
         output->setReadOnly(output != &d_color);
@@ -54,52 +92,55 @@ void SurrealCapture::postDrawScene(sofa::core::visual::VisualParams* params) {
     Viewport viewport;
     glGetIntegerv(GL_VIEWPORT, viewport.data());
     const int width = viewport[2], height = viewport[3];
-    if (!d_enable.getValue() || !l_target || width < 1 || height < 1) return;
+    if (!d_enable.getValue() || !l_target || width < 1 || height < 1 || viewport[0] < 0 || viewport[1] < 0) return;
+    Stopwatch watch;
+    watch.lap();
     const size_t pixels = size_t(width) * height;
 
     d_shape.setValue({height, width});
     glGetDoublev(GL_PROJECTION_MATRIX, resized(d_projection, 16));
     glGetDoublev(GL_MODELVIEW_MATRIX, resized(d_modelView, 16));
     read_color(viewport);
+    const double reading = watch.lap();
 
     auto& root = *static_cast<sofa::simulation::Node*>(getContext());
     table_.update(root, d_groups.getValue());
     label_pass_.draw(*params, root, table_, d_opaque.getValue(), width, height, resized(d_labels, pixels),
                      resized(d_depth, pixels), sofa::helper::getWriteOnlyAccessor(d_seeThrough).wref());
     if (table_.paths() != d_labelPaths.getValue()) d_labelPaths.setValue(table_.paths());
+    const double labelling = watch.lap();
 
     sofa::core::objectmodel::ScriptEvent event(nullptr, "frame");  // SofaPython3 cannot convert one with a sender
     l_target->handleEvent(&event);
+    const double handling = watch.lap();
     if (event.isHandled() && d_color.getValue().size() == 3 * pixels) write_color(viewport);
+    d_seconds.setValue({reading, labelling, handling, watch.lap()});
 }
 
 void SurrealCapture::read_color(const Viewport& viewport) {
     const auto [x, y, width, height] = viewport;
     const SavedState state;
     rgba_.resize(size_t(width) * height);
+    GLint drawn = 0, read_before = 0, samples = 0;
     glBindFramebuffer(GL_READ_FRAMEBUFFER, state.target());
-    GLint samples = 0;
+    glGetIntegerv(GL_DRAW_BUFFER, &drawn);
+    glGetIntegerv(GL_READ_BUFFER, &read_before);
     glGetIntegerv(GL_SAMPLES, &samples);
+    glReadBuffer(drawn);
     if (samples > 0) {  // a multisampled target is read through a copy, at the same place
         copy_.bind(GL_DRAW_FRAMEBUFFER, x + width, y + height);
         glBlitFramebuffer(x, y, x + width, y + height, x, y, x + width, y + height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
         copy_.bind(GL_READ_FRAMEBUFFER, x + width, y + height);
     }
     glReadPixels(x, y, width, height, GL_RGBA, GL_UNSIGNED_BYTE, rgba_.data());
-
-    unsigned char* to = resized(d_color, 3 * rgba_.size());
-    for (int row = height - 1; row >= 0; --row)
-        for (const uint32_t pixel : std::span(&rgba_[size_t(row) * width], width)) std::memcpy(to, &pixel, 3), to += 3;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, state.target());
+    glReadBuffer(read_before);
+    flip<4, 3>(reinterpret_cast<const uint8_t*>(rgba_.data()), width, height, resized(d_color, 3 * rgba_.size()));
 }
 
 void SurrealCapture::write_color(const Viewport& viewport) {
     const auto [x, y, width, height] = viewport;
-    const unsigned char* from = d_color.getValue().data();
-    for (int row = height - 1; row >= 0; --row)
-        for (uint32_t& pixel : std::span(&rgba_[size_t(row) * width], width)) {
-            pixel = from[0] | from[1] << 8 | from[2] << 16 | 0xffu << 24;
-            from += 3;
-        }
+    flip<3, 4>(d_color.getValue().data(), width, height, reinterpret_cast<uint8_t*>(rgba_.data()));
 
     const SavedState state;
     copy_.bind(GL_READ_FRAMEBUFFER, x + width, y + height);

@@ -31,7 +31,7 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     Values<unsigned char> d_color;
     Values<unsigned short> d_labels;
     Values<float> d_depth;
-    Values<double> d_projection, d_modelView;
+    Values<double> d_projection, d_modelView, d_seconds;
     sofa::SingleLink<SurrealCapture, sofa::core::objectmodel::BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target;
 
     LabelTable table_;

@@ -2,6 +2,7 @@
 #include <sofa/core/ObjectFactory.h>
 
 #include "plugin/capture.h"
+#include "plugin/scene_parts.h"
 
 extern "C" {
 
@@ -15,5 +16,9 @@ SOFA_EXPORT_DYNAMIC_LIBRARY void registerObjects(sofa::core::ObjectFactory* fact
     factory->registerObjects(
         sofa::core::ObjectRegistrationData("Hands each frame's colour, labels and depth over, and shows the result.")
             .add<surreal::SurrealCapture>());
+    factory->registerObjects(sofa::core::ObjectRegistrationData("Tells a controller of resets and of the scene's end.")
+                                 .add<surreal::SurrealRelay>());
+    factory->registerObjects(
+        sofa::core::ObjectRegistrationData("Moves all of an XML scene into this node.").add<surreal::SurrealInclude>());
 }
 }

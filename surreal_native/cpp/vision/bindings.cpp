@@ -62,9 +62,9 @@ auto visibility(const Array<uint8_t>& pixels, const std::optional<Array<uint8_t>
     return std::tuple(m.sharpness, m.mean, m.deviation, m.contrast);
 }
 
-auto measure(Restoration& restoration, const Array<uint8_t>& pixels) {
+auto measure(Restoration& restoration, const Array<uint8_t>& pixels, float black) {
     const Frame frame = frame_of(pixels);
-    const auto counts = without_gil([&] { return restoration.measure(frame); });
+    const auto counts = without_gil([&] { return restoration.measure(frame, black); });
     return std::pair(Array<double>(counts.retinex.size(), counts.retinex.data()),
                      Array<double>(counts.luma.size(), counts.luma.data()));
 }

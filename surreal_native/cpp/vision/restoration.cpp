@@ -5,7 +5,7 @@
 namespace surreal {
 namespace {
 
-constexpr float black = 3, offset = 8, kappa = 125, eta = 46, bin_width = 2, evening = 0.5;
+constexpr float offset = 8, kappa = 125, eta = 46, bin_width = 2, evening = 0.5;
 constexpr float sigmas[] = {15, 80, 250};
 constexpr int shrunk = 8;
 
@@ -30,11 +30,11 @@ void laplacian_size(const float* above, const float* here, const float* below, i
 
 }  // namespace
 
-Restoration::Histograms Restoration::measure(const Frame& frame) {
+Restoration::Histograms Restoration::measure(const Frame& frame, float black) {
     const int width = frame.width;
     planes_.resize(plane_count, frame.height, width);
     for (Worker& worker : workers_) worker.rgb.resize(4, 1, width), worker.retinex.fill(0), worker.luma.fill(0);
-    find_surround(frame);
+    find_surround(frame, black);
     parallel_for(frame.height, [&](int y, int index) {
         Worker& worker = workers_[index];
         float *planes = worker.rgb.row(0), *lit_luma = worker.rgb.row(3), *positions = planes_.row(position, y);
@@ -64,7 +64,7 @@ Restoration::Histograms Restoration::measure(const Frame& frame) {
 }
 
 // The mean logarithm of the three blurs, each over the lit pixels alone; and as a fourth plane, the lighting.
-void Restoration::find_surround(const Frame& frame) {
+void Restoration::find_surround(const Frame& frame, float black) {
     small_.compute(5, frame.height, frame.width, shrunk, [&](int y, float* planes, int stride) {
         split<3>(frame.row(y), 3, frame.width, 1, planes, stride);
         for (int x = 0, width = frame.width; x < width; x += lanes) {

@@ -20,7 +20,7 @@ class Restoration {
         float least, most, in_shade;
     };
 
-    Histograms measure(const Frame& frame);
+    Histograms measure(const Frame& frame, float black);
     bool has_measured(const Frame& frame) const {
         return frame.height == planes_.height() && frame.width == planes_.width();
     }
@@ -41,7 +41,7 @@ class Restoration {
         for_detail = edges_of_equalized
     };
 
-    void find_surround(const Frame& frame);
+    void find_surround(const Frame& frame, float black);
     void find_shade(float average);
     void equalize(const Frame& frame, const float* curve, Gains gains);
     void weigh();

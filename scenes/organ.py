@@ -1,0 +1,75 @@
+"""A soft, textured organ that a tool presses on, styled from one photograph.
+
+surreal view organ --set photo=liver.jpg
+"""
+
+import tempfile
+import weakref
+from pathlib import Path
+from shutil import rmtree
+
+import numpy as np
+
+import sofa_plugin
+import surreal_native as sn
+from sofa_plugin import Node
+from sofa_plugin.media.footage import read_frame
+from sofa_plugin.scenes.eye import meshes, textures
+
+SIZE = np.array([60.0, 40.0, 20.0])  # half axes, in millimetres
+TIP = 5.0
+
+
+def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
+    """`photo` is a picture of the real tissue, cropped to it. Without one, the organ looks like a sclera."""
+    root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
+    root.findData("dt").value = 1 / 60
+    root.findData("gravity").value = [0, 0, 0]
+    root.addObject("DefaultAnimationLoop")
+    root.addObject("InteractiveCamera", position=[0, -70, 110], lookAt=[0, 0, 0])
+
+    organ = root.addChild("Organ")
+    points, tetrahedra = meshes.ball(6)
+    organ.addObject("EulerImplicitSolver", rayleighStiffness=0.1)
+    organ.addObject("CGLinearSolver", iterations=25, tolerance=1e-9, threshold=1e-9)
+    organ.addObject("TetrahedronSetTopologyContainer", position=points * SIZE, tetrahedra=tetrahedra)
+    organ.addObject("MechanicalObject", name="state", position=points * SIZE)
+    organ.addObject("UniformMass", totalMass=200)
+    organ.addObject("TetrahedronFEMForceField", youngModulus=3000, poissonRatio=0.4)
+    organ.addObject("FixedProjectiveConstraint", indices=np.flatnonzero(points[:, 2] < -0.6))
+    contact = organ.addObject("SphereForceField", center=[0, 0, 60], radius=2 * TIP, stiffness=30_000, damping=0)
+
+    folder = Path(tempfile.mkdtemp(prefix="surreal-"))
+    canvas = textures.Canvas((64, 44), 6, (0.62, 0.25, 0.2), np.random.default_rng(seed))
+    canvas.paint((0.85, 0.55, 0.42), 0.3 + 0.2 * canvas.noise(14, 5))
+    canvas.paint((0.35, 0.08, 0.12), 0.6 * np.exp(-((canvas.noise(22, 3) / 0.05) ** 2)))
+    texture = canvas.save(folder / "organ.bmp")
+    polar = np.linspace(0, np.pi, 41)
+    skin = meshes.revolve(np.sin(polar), np.cos(polar), 80)
+    visual = organ.addChild("Visual")
+    at_rest = {"position": skin.points * SIZE, "texcoords": texture.coordinates(skin.points * SIZE)}
+    visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(texture.path), **at_rest)
+    visual.addObject("BarycentricMapping")
+
+    rod = meshes.tube([[0, 0, -TIP], [0, 0, -0.7 * TIP], [0, 0, 0], [20, -25, 60]], [0, 0.7 * TIP, TIP, 0.6 * TIP])
+    tool = root.addChild("Instrument")
+    pose = tool.addObject("MechanicalObject", template="Rigid3d", position=[[0, 0, 30, 0, 0, 0, 1]])
+    shaft = tool.addChild("Visual")
+    shaft.addObject("OglModel", name="model", position=rod.points, triangles=rod.triangles, color=[0.6, 0.6, 0.65, 1])
+    shaft.addObject("RigidMapping")
+
+    def press(time: float) -> None:
+        x, z = 20 * np.sin(0.7 * time), 22 + 8 * np.cos(2 * time)
+        pose.findData("position").value = [[x, 0, z, 0, 0, 0, 1]]
+        contact.findData("center").value = [x, 0, z + TIP]
+
+    weakref.finalize(press, rmtree, folder, ignore_errors=True)
+    sofa_plugin.on_step(root, press)
+
+    if photo is None:
+        sofa_plugin.attach(root, classes={"/Organ": "sclera"}, units="mm")
+    else:
+        picture = read_frame(Path(photo).expanduser())
+        everywhere = np.ones(picture.shape[:2], np.uint8)
+        style = sn.Style.fit([picture], [everywhere], {1: "organ"}, rank=None)
+        sofa_plugin.attach(root, style=style, units="mm")

@@ -1,0 +1,66 @@
+"""The capture component, as Python sees it."""
+
+import numpy as np
+
+from sofa_plugin.camera import Camera
+from sofa_plugin.errors import SceneError
+from sofa_plugin.frame import Capture
+from sofa_plugin.hosts import Component, Node, read_array, write_array
+from sofa_plugin.labels import Label, make_labels, require_matches
+from sofa_plugin.settings import Settings
+from surreal_native import Style
+from surreal_native.arrays import Frame as Picture
+
+NOTHING_DRAWN = (
+    'the scene draws nothing: give each body <Node name="Visual"><OglModel name="model"/><IdentityMapping/></Node>, '
+    'or add <VisualStyle displayFlags="showForceFields"/> to the root'
+)
+
+
+def node_paths(node: Node) -> list[str]:
+    return [path for child in node.children for path in (child.getPathName(), *node_paths(child))]
+
+
+class CaptureComponent:
+    """`labels` says what the ids in the frames so far stand for."""
+
+    def __init__(self, root: Node, target: Component) -> None:
+        self.labels: tuple[Label, ...] = ()
+        self._root = root
+        self._data = root.addObject("SurrealCapture", name="SurrealCapture", target=target.getLinkPath()).findData
+        self._listing: object = None
+
+    def check(self, settings: Settings) -> None:
+        """Refuses paths that are not in the scene, once that is known."""
+        if self.labels:
+            nodes = node_paths(self._root)
+            require_matches(settings, [*(label.name for label in self.labels), *nodes], nodes)
+
+    def configure(self, settings: Settings) -> None:
+        self._data("groups").value = list(settings.groups)
+        self._data("opaque").value = list(settings.opaque)
+        self._listing = None
+
+    def read(self) -> Capture:
+        height, width = map(int, self._data("shape").value)
+        return Capture(
+            time=self._root.getTime(),
+            raw=read_array(self._data("color"), np.uint8).reshape(height, width, 3),
+            labels=read_array(self._data("labels"), np.uint16).reshape(height, width),
+            depth=read_array(self._data("depth"), np.float32).reshape(height, width),
+            camera=Camera.from_opengl(width, height, self._data("projection").value, self._data("modelView").value),
+        )
+
+    def read_labels(self, settings: Settings, style: Style) -> tuple[Label, ...]:
+        paths, see_through = listing = list(self._data("labelPaths").value), list(self._data("seeThrough").value)
+        if listing != self._listing:
+            if not paths:
+                raise SceneError(NOTHING_DRAWN)
+            if not self.labels:
+                require_matches(settings, paths, node_paths(self._root))
+            self.labels = make_labels(paths, set(see_through), settings.classes, style.classes)
+            self._listing = listing
+        return self.labels
+
+    def write(self, picture: Picture) -> None:
+        write_array(self._data("color"), picture)

@@ -1,0 +1,1 @@
+"""`surreal view`: a window on the embedded host, for people without runSofa."""

@@ -1,0 +1,115 @@
+"""The window's loop: events, a step, a frame."""
+
+import math
+import time
+import warnings
+
+from sofa_plugin.events import Pointer
+from sofa_plugin.live import keys
+from sofa_plugin.simulator.simulation import Simulation
+from sofa_plugin.viewer.governor import Governor
+from sofa_plugin.viewer.orbit import Orbit
+from sofa_plugin.viewer.window import Mouse, Window
+from surreal_native import SurrealWarning
+
+HELP = [
+    ("Space", "pause"),
+    ("S", "one step"),
+    ("R", "reset"),
+    ("Q", "quit"),
+    ("wheel", "zoom"),
+    ("right button", "orbit"),
+]
+
+
+class Viewer:
+    """With `min_fps` above 0, stylizing is shrunk below that rate; never while recording."""
+
+    def __init__(self, simulation: Simulation, window: Window, min_fps: float) -> None:
+        self.frames, self.seconds = 0, 0.0  # while it ran, and spent on those
+        self._simulation, self._attachment, self._window = simulation, simulation.attachment, window
+        self._governor, self._asked_shrink = Governor(min_fps), simulation.settings.shrink
+        self._paused = self._quit = False
+        self._frame = simulation.draw()
+        self._orbit = Orbit(simulation.camera, self._frame.camera, self._attachment.pipeline.focus or 1)
+        self._has_instrument = simulation.root.getObject("on_pointer") is not None
+        self._mouse = Mouse(0, 0, False, False)
+        self._attachment.overlay.notify("H shows the keys")
+
+    def run(self, frames: int | None = None) -> None:
+        due = time.perf_counter()
+        while not (self._quit or self._window.closed or self.frames == frames):
+            idle = self._paused or 0 in self._window.size
+            events = self._window.events(0.5 if idle else due - time.perf_counter())
+            for event in events:
+                self._on_mouse(event) if isinstance(event, Mouse) else self._on_key(event)
+            size, start = self._window.size, time.perf_counter()
+            if 0 in size or not (self._paused or start >= due):
+                continue
+            if size != self._simulation.size:
+                self._simulation.resize(size)
+                self._governor.forget()
+            if self._paused:
+                self._draw()  # also when nothing happened, so that notices come and go
+                continue
+            due = max(due + 1 / self._simulation.fps, start)
+            self._simulation.step()
+            self._draw()
+            self._keep_up(time.perf_counter() - start)
+
+    def _draw(self) -> None:
+        if self._attachment.settings.record:
+            self._set_shrink(self._asked_shrink)
+        try:
+            self._frame = self._simulation.draw()
+        except Exception as error:
+            if error is not self._attachment.error:
+                raise
+            warnings.warn(str(error), SurrealWarning, stacklevel=1)  # the viewport shows it over the raw frame
+            self._window.show(self._simulation.read_viewport())
+        else:
+            assert self._frame.shown is not None
+            self._window.show(self._frame.shown)
+
+    def _keep_up(self, seconds: float) -> None:
+        self.frames, self.seconds = self.frames + 1, self.seconds + seconds
+        settings = self._attachment.settings
+        if not settings.record:
+            wanted = self._governor.shrink(settings.shrink, seconds, self._attachment.pipeline.stylizing_time)
+            self._set_shrink(max(wanted, self._asked_shrink))
+
+    def _set_shrink(self, shrink: int) -> None:
+        if shrink != self._attachment.settings.shrink:
+            self._attachment.change(shrink=shrink)
+
+    def _on_key(self, key: str) -> None:
+        overlay = self._attachment.overlay
+        if key in ("Q", "ESCAPE"):
+            self._quit = True
+        elif key == " ":
+            self._paused = not self._paused
+            overlay.notify("paused" if self._paused else "")
+        elif key == "S":
+            self._paused = True
+            self._simulation.step()
+            self._draw()
+        elif key == "R":
+            self._simulation.reset()
+            self._orbit.reset()
+        elif key.isascii() and len(key) == 1:
+            try:
+                self._simulation.send(f"key {key}")
+            except OSError as error:  # a screenshot that cannot be saved
+                overlay.notify(str(error))
+            if overlay.help:
+                overlay.help = [*keys.HELP, *HELP, ("left button", "instrument" if self._has_instrument else "orbit")]
+
+    def _on_mouse(self, mouse: Mouse) -> None:
+        before, self._mouse = self._mouse, mouse
+        if mouse.wheel:
+            self._orbit.zoom(1.12**mouse.wheel)
+        elif self._has_instrument and (mouse.left or before.left):
+            self._simulation.send(Pointer(*self._frame.camera.ray(mouse.x, mouse.y), mouse.left).to_event())
+        elif (mouse.right and before.right) or (mouse.left and before.left):
+            radians = math.pi / self._simulation.size[0]
+            self._orbit.turn((mouse.x - before.x) * radians, (mouse.y - before.y) * radians)
