@@ -83,9 +83,6 @@ def add_microscope(root: Node) -> None:
         position=[0, 0, WORKING_DISTANCE - anatomy.CHAMBER_DEPTH],
         lookAt=[0, 0, -anatomy.CHAMBER_DEPTH],
         fieldOfView=2 * math.degrees(math.atan(FIELD_HEIGHT / 2 / WORKING_DISTANCE)),
-        computeZClip=False,
-        zNear=WORKING_DISTANCE / 4,
-        zFar=WORKING_DISTANCE * 2,
     )
 
 

@@ -46,12 +46,13 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     texture = canvas.save(folder / "organ.bmp")
     polar = np.linspace(0, np.pi, 41)
     skin = meshes.revolve(np.sin(polar), np.cos(polar), 80)
+    surface = np.roll(skin.points, 1, 1) * SIZE  # with the mesh's poles at the two ends
     visual = organ.addChild("Visual")
-    at_rest = {"position": skin.points * SIZE, "texcoords": texture.coordinates(skin.points * SIZE)}
+    at_rest = {"position": surface, "texcoords": texture.coordinates(surface)}
     visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(texture.path), **at_rest)
     visual.addObject("BarycentricMapping")
 
-    rod = meshes.tube([[0, 0, -TIP], [0, 0, -0.7 * TIP], [0, 0, 0], [20, -25, 60]], [0, 0.7 * TIP, TIP, 0.6 * TIP])
+    rod = meshes.tube(np.outer([-1, -0.7, 0, 0.7, 1.2, 30], [3, 2, 3.5]), np.multiply([0, 0.7, 1, 0.7, 0.4, 0.6], TIP))
     tool = root.addChild("Instrument")
     pose = tool.addObject("MechanicalObject", template="Rigid3d", position=[[0, 0, 30, 0, 0, 0, 1]])
     shaft = tool.addChild("Visual")

@@ -107,7 +107,10 @@ class Attachment:
         elif event == "step":
             self._steps += 1
         elif event == "close":
-            self.takes.stop()
+            try:
+                self.takes.stop()
+            except (SurrealError, OSError) as error:
+                self._log(f"{self.takes.folder} is unfinished: {error}", True)
         if self._size == (0, 0) and self._steps and (event == "close" or self._steps == PATIENCE) and not self._run:
             self._log(
                 "SOFA does not draw, as in batch mode, so nothing is stylized or recorded: use surreal record", False

@@ -1,5 +1,7 @@
 """The capture component, as Python sees it."""
 
+from functools import cache
+
 import numpy as np
 
 from sofa_plugin.camera import Camera
@@ -27,7 +29,8 @@ class CaptureComponent:
     def __init__(self, root: Node, target: Component) -> None:
         self.labels: tuple[Label, ...] = ()
         self._root = root
-        self._data = root.addObject("SurrealCapture", name="SurrealCapture", target=target.getLinkPath()).findData
+        component = root.addObject("SurrealCapture", name="SurrealCapture", target=target.getLinkPath())
+        self._data = cache(component.findData)
         self._listing: object = None
 
     def check(self, settings: Settings) -> None:

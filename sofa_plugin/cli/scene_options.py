@@ -72,7 +72,11 @@ def add_arguments(
     parser: argparse.ArgumentParser, size_default: tuple[int, int] = (1280, 720), live: bool = False
 ) -> None:
     parser.add_argument(
-        "scene", nargs="?", default="cataract", metavar="SCENE", help="a .scn or .py file (default: cataract)"
+        "scene",
+        nargs="?",
+        default="cataract",
+        metavar="SCENE",
+        help="a .scn or .py file, organ, or cataract (the default)",
     )
     scene = parser.add_argument_group("the scene")
     scene.add_argument(

@@ -5,6 +5,7 @@ from pictures import CLASSES
 
 import surreal_native as sn
 from sofa_plugin import Pointer, Simulation
+from sofa_plugin.simulator.sources import BUNDLED
 
 
 @pytest.fixture(scope="module")
@@ -110,3 +111,10 @@ def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):
         frame = list(simulation.frames(48))[-1]
         assert 3 < np.abs(simulation.root.Organ.state.position.value - rest).max() < 15
     assert frame.stylized[frame.labels == 1].mean(0) == pytest.approx([90, 150, 60], abs=15)
+
+
+def test_the_view_file_for_sofas_guis_is_the_microscope(eye):
+    with Simulation("cataract", (960, 540), camera=BUNDLED / "cataract.py.view") as simulation:
+        camera = simulation.draw().camera
+    assert camera.matrix == pytest.approx(eye[0].camera.matrix, rel=1e-5)
+    assert camera.world_to_camera == pytest.approx(eye[0].camera.world_to_camera)
