@@ -13,6 +13,7 @@ import numpy as np
 
 import sofa_plugin
 from sofa_plugin import Node
+from sofa_plugin.installation import built_for
 from sofa_plugin.scenes.eye import anatomy, instrument, meshes, textures
 from sofa_plugin.scenes.eye.models import add_model
 from surreal_native.arrays import as_number
@@ -68,7 +69,8 @@ def createScene(root: Node, seed: int = 0, pupil: float = 7.4, stiffness: float 
 def add_contact_solver(root: Node) -> None:
     root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
     root.addObject("FreeMotionAnimationLoop")
-    root.addObject("BlockGaussSeidelConstraintSolver", maxIterations=100, tolerance=1e-6)
+    solver = "GenericConstraintSolver" if built_for().version < "25.12" else "BlockGaussSeidelConstraintSolver"
+    root.addObject(solver, maxIterations=100, tolerance=1e-6)
     root.addObject("CollisionPipeline")
     root.addObject("BruteForceBroadPhase")
     root.addObject("BVHNarrowPhase")

@@ -1,16 +1,18 @@
 """SurReal in one scene: each frame is read, finished, shown and written back within SOFA's draw."""
 
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sofa_plugin.capture import CaptureComponent
+from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Capture, Frame
 from sofa_plugin.hosts import Node, handler_of, listen, log
 from sofa_plugin.labels import Label
 from sofa_plugin.live import keys, views
-from sofa_plugin.live.data import ControllerData
+from sofa_plugin.live.data import ControllerData, edited
 from sofa_plugin.live.overlay import AMBER, RED, WHITE, Overlay
 from sofa_plugin.live.takes import Takes, save_screenshot
 from sofa_plugin.pipeline import Pipeline
@@ -53,6 +55,7 @@ class Attachment:
         self.pipeline, self.overlay, self.takes = Pipeline(settings), Overlay(), Takes()
         self.log_errors = True
         self.glancing = False  # then a frame goes no further than the pipeline
+        self.shrink_to_keep_up = 1  # unlike the setting, it does not count while recording
         self.controller = listen(root, CONTROLLER, self)
         self._root = root
         self._data = ControllerData(self.controller, settings)
@@ -63,6 +66,7 @@ class Attachment:
         self._run: Run | None = None
         self._size = (0, 0)
         self._steps = 0
+        self._picture: Picture | None = None  # the last view, without the overlay
         self._views: list[Capture] = []
         self._expected = 1
 
@@ -86,7 +90,7 @@ class Attachment:
 
     def change(self, **settings: Any) -> None:
         """Takes effect with the next frame. A mistake is refused now, and changes nothing."""
-        self._configure(self.settings.updated(**settings))
+        self._configure(self.settings.updated(**settings), settings)
 
     def subscribe(self, callback: Callable[[Frame], object]) -> None:
         """Calls `callback(frame)` with each finished frame, also those drawn while the scene is paused."""
@@ -100,7 +104,9 @@ class Attachment:
         """Handles one of SOFA's events. True has the capture component write the frame back."""
         if event == "frame":
             return self._on_frame()
-        if event == "reset":
+        if event.startswith("failed "):
+            self._fail(SceneError(event.removeprefix("failed ")))
+        elif event == "reset":
             self.pipeline.reset()
         elif event.startswith("key "):
             self._on_key(event[4:].upper())
@@ -120,27 +126,46 @@ class Attachment:
     def _on_frame(self) -> bool:
         capture = self._capture.read()
         self._size, self.error = (capture.camera.width, capture.camera.height), None
+        self._take_edits()
+        picture = None
         try:
             picture = self._finish(capture)
         except Exception as error:
-            self.error = error
-            text = str(error) if isinstance(error, SurrealError) else f"{type(error).__name__}: {error}"
-            if self.log_errors:
-                self._log(text, True)
-            picture = self.overlay.draw(capture.raw, None, [(text, RED)])
+            self._fail(error)
+        if self.error:
+            picture = self.overlay.draw(capture.raw, None, [(describe(self.error), RED)])
         if picture is not None:
             self._capture.write(picture)
         return picture is not None
 
+    def _take_edits(self) -> None:
+        """All at once, as some depend on each other. Failing that, one by one, so that a typo blocks nothing else."""
+        edits = self._data.edits()
+        if not edits:
+            return
+        try:
+            self._configure(edited(self.settings, edits), edits)
+        except SurrealError:
+            for name, value in edits.items():
+                try:
+                    self._configure(edited(self.settings, {name: value}), [name])
+                except SurrealError as error:
+                    self._fail(error)
+
     def _finish(self, capture: Capture) -> Picture | None:
-        if edited := self._data.edited(self.settings):
-            self._configure(edited, edited_as_data=True)
-        labels = self._capture.read_labels(self.settings, self.pipeline.style)
         self._views.append(capture)
         if len(self._views) < self._expected:
             return None
         right, self._views, self._expected = self._views[:-1], [], 1
-        frame = self.pipeline(capture, labels, *right)
+        settings = self.settings
+        self.pipeline.stylizer.shrink = (
+            settings.shrink if settings.record else max(settings.shrink, self.shrink_to_keep_up)
+        )
+        try:
+            frame = self.pipeline(capture, self._capture.read_labels(settings, self.pipeline.style), *right)
+        except Exception:
+            self.takes.stop(finished=False)  # it would lack this frame
+            raise
         self.frame = frame = replace(frame, shown=self._show(frame))
         if not self.glancing:
             self._record(frame)
@@ -153,12 +178,13 @@ class Attachment:
         visibility = frame.restored_visibility if view == "restored" and frame.restored_visibility else frame.visibility
         self._data.publish(visibility)
         self.overlay.add(visibility)
-        picture = views.picture_of(view, frame)
+        self._picture = picture = views.picture_of(view, frame)
         if not (settings.overlay or settings.record_overlay):
             return picture
         notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
         notes += [] if settings.weights is None else [(spell(settings.weights).replace(",", ", "), WHITE)]
-        notes += [(f"stylized at 1/{settings.shrink} resolution", AMBER)] * (settings.shrink > 1)
+        shrink = self.pipeline.stylizer.shrink
+        notes += [(f"stylized at 1/{shrink} resolution", AMBER)] * (shrink > 1)
         notes += [("recording", RED)] * settings.record
         return self.overlay.draw(picture, visibility, notes)
 
@@ -178,13 +204,15 @@ class Attachment:
         if key == "H":
             self.overlay.help = () if self.overlay.help else keys.HELP
             self.change(overlay=True)
-        elif key == "P" and self.frame:
-            picture = views.picture_of(views.resolve(self.settings.view, self.frame), self.frame)
-            self.overlay.notify(f"saved {save_screenshot(Path(self.settings.out).expanduser(), picture)}")
+        elif key == "P" and self._picture is not None:
+            try:
+                self.overlay.notify(f"saved {save_screenshot(Path(self.settings.out).expanduser(), self._picture)}")
+            except OSError as error:
+                self.overlay.notify(f"no screenshot: {error}")
         else:
             self.change(**keys.changes_for(key, self.settings, self.pipeline.style))
 
-    def _configure(self, settings: Settings, edited_as_data: bool = False) -> None:
+    def _configure(self, settings: Settings, settled: Collection[str]) -> None:
         old = self.settings
         relabel = any(
             getattr(settings, name) != getattr(old, name) for name in ("classes", "groups", "opaque", "style")
@@ -194,11 +222,22 @@ class Attachment:
         self.pipeline.configure(settings)
         if relabel:
             self._capture.configure(settings)
-        if edited_as_data:
-            self._data.accept_edits()
-        self._data.show(settings)
+        self._data.show(settings, settled)
 
-    def _log(self, text: str, error: bool) -> None:
-        if text not in self._logged:
-            self._logged.add(text)
+    def _fail(self, error: Exception) -> None:
+        self.error = error
+        if self.log_errors:  # a callback's message may differ every time; its place does not
+            self._log(describe(error), True, None if isinstance(error, SurrealError) else place_of(error))
+
+    def _log(self, text: str, error: bool, kind: str | None = None) -> None:
+        if (kind or text) not in self._logged:
+            self._logged.add(kind or text)
             log(self.controller, text, error=error)
+
+
+def place_of(error: Exception) -> str:
+    return "".join(f"{last.filename}, line {last.lineno}" for last in traceback.extract_tb(error.__traceback__)[-1:])
+
+
+def describe(error: Exception) -> str:
+    return str(error) if isinstance(error, SurrealError) else f"{type(error).__name__}: {error} ({place_of(error)})"

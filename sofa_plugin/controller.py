@@ -19,7 +19,7 @@ class SurrealController(Sofa.Core.Controller):  # type: ignore[misc]
 
     def __init__(self, name: str, handler: Handler) -> None:
         Sofa.Core.Controller.__init__(self, name=name)
-        self.handler = handler
+        self.handler: Handler = handler
 
     def onAnimateBeginEvent(self, event: dict[str, Any]) -> None:
         self._pass("step")
@@ -38,6 +38,9 @@ class SurrealController(Sofa.Core.Controller):  # type: ignore[misc]
                 raise
             caught.errors.append(error)
             return False
+        finally:
+            if name == "close":  # the handler holds the scene, which holds this: Python cannot see that cycle
+                self.handler = lambda _: None
 
 
 def add_listener(node: Any, name: str, handler: Handler) -> SurrealController:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import Any
 
+from sofa_plugin.recording.layout import streams_to_save
 from surreal_native import Alpha, Backend, Degradation, InputError, Optics, Style, Weights
 from surreal_native.arrays import as_number, as_whole_number
 
@@ -69,6 +70,12 @@ class Settings:
         for name, stage in (("optics", Optics), ("degrade", Degradation)):
             object.__setattr__(self, name, as_stage(name, getattr(self, name), stage))
         as_whole_number("seed", self.seed, 0)
+        for entry in fields(self):
+            if entry.type is bool and getattr(self, entry.name) not in (True, False):
+                raise InputError(f"{entry.name} is True or False, not {getattr(self, entry.name)!r}")
+        if not isinstance(self.out, str | PathLike):
+            raise InputError(f"out is a folder, not {self.out!r}")
+        object.__setattr__(self, "save", tuple(streams_to_save(self.save, self.restore, stereo=False)))
         as_whole_number("shrink", self.shrink, 1, 4)
         if self.view not in ("auto", *VIEWS):
             raise InputError(f"view is auto or one of {', '.join(VIEWS)}, not {self.view!r}")

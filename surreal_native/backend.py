@@ -17,7 +17,12 @@ def instruction_sets() -> tuple[str, ...]:
     """The builds of the core that this processor can run, best first; none if the core was not built."""
     if find_spec("surreal_native._core_baseline") is None:
         return ()
-    return tuple(import_module("surreal_native._core_baseline").instruction_sets())
+    try:
+        return tuple(import_module("surreal_native._core_baseline").instruction_sets())
+    except ImportError as error:
+        raise UnavailableError(
+            f"the native core does not load ({error}): build it with this Python's compiler"
+        ) from None
 
 
 def backends() -> tuple[str, ...]:

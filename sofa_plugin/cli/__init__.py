@@ -45,7 +45,9 @@ def make_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
     command = COMMANDS[args.command]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` too leaves whole files
+    for number in (signal.SIGTERM, signal.SIGHUP):  # so that these too leave whole files; nohup's choice stands
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     stdout = take_stdout()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

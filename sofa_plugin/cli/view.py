@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     return {
         "frames": viewer.frames,
         "milliseconds_a_frame": 1000 * viewer.seconds / max(viewer.frames, 1),
-        "shrink": simulation.settings.shrink,
+        "shrink": simulation.attachment.pipeline.stylizer.shrink,
         "last_recording": simulation.attachment.takes.folder and str(simulation.attachment.takes.folder),
     }
 

@@ -12,7 +12,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/built_for.txt DESTINATION sofa_plugin)
 # The SOFA plugin. It links no Python.
 add_library(SurReal MODULE plugin/plugin.cpp plugin/capture.cpp plugin/label_pass.cpp plugin/label_table.cpp)
 target_compile_definitions(SurReal PRIVATE SOFA_TARGET=SurReal SURREAL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(SurReal PRIVATE Sofa.GL Sofa.Simulation.Core Sofa.Component.Visual)
+target_link_libraries(SurReal PRIVATE Sofa.GL Sofa.Simulation.Core Sofa.Component.Visual ${CMAKE_DL_LIBS})
 
 # The embedded host. SOFA's targets forbid undefined symbols, and a Python module lives on them.
 pybind11_add_module(_host NO_EXTRAS

@@ -27,8 +27,11 @@ class Framebuffer {
         glDeleteFramebuffers(1, &framebuffer_);
         glDeleteTextures(1, &texture_);
         glDeleteRenderbuffers(1, &depth_);
-        framebuffer_ = width_ = height_ = 0;
+        abandon();
     }
+
+    // For when its context is out of reach: in another one, its names would be someone else's.
+    void abandon() { framebuffer_ = width_ = height_ = 0; }
 
   private:
     void create(GLenum target, int width, int height) {

@@ -1,6 +1,7 @@
 """The controller's Data: a setting each, to edit while the scene runs, and the visibility, to link to."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, fields, replace
 from typing import Any
 
@@ -33,28 +34,15 @@ class ControllerData:
         for output in self._outputs:
             output.setReadOnly(True)
 
-    def show(self, settings: Settings) -> None:
-        """Writes the settings that have changed, and leaves the user's edits of others to be found."""
+    def show(self, settings: Settings, settled: Collection[str]) -> None:
+        """Writes the settings that have changed or are `settled`, and leaves the user's edits of others to be found."""
         for name, value in as_data(settings).items():
-            if value != self._written[name]:
+            if value != self._written[name] or name in settled:
                 self._inputs[name].value = self._written[name] = value
 
-    def edited(self, settings: Settings) -> Settings | None:
-        """The settings with what was edited since they were shown, if anything was."""
-        changes = {}
-        for name, data in self._inputs.items():
-            if (value := data.value) != self._written[name]:
-                try:
-                    changes[name] = SPELLINGS[name].parse(value)
-                except ValueError as error:
-                    raise InputError(f"{name}: {error}") from None
-        if not changes:
-            return None
-        classes = dict(changes.pop("classes", settings.classes))  # here the text is all of them, not an addition
-        return replace(settings.updated(**changes), classes=classes)
-
-    def accept_edits(self) -> None:
-        self._written = {name: data.value for name, data in self._inputs.items()}
+    def edits(self) -> dict[str, Any]:
+        """The Data that differ from the settings shown."""
+        return {name: value for name, data in self._inputs.items() if (value := data.value) != self._written[name]}
 
     def publish(self, visibility: Visibility) -> None:
         for output, value in zip(self._outputs, astuple(visibility)):
@@ -66,3 +54,14 @@ def as_data(settings: Settings) -> dict[str, Any]:
         name: spell(value) if SPELLINGS[name].data_type == "string" else SPELLINGS[name].parse(value)
         for name, value in vars(settings).items()
     }
+
+
+def edited(settings: Settings, edits: Mapping[str, Any]) -> Settings:
+    changes = {}
+    for name, value in edits.items():
+        try:
+            changes[name] = SPELLINGS[name].parse(value)
+        except ValueError as error:
+            raise InputError(f"{name}: {error}") from None
+    classes = dict(changes.pop("classes", settings.classes))  # here the text is all of them, not an addition
+    return replace(settings.updated(**changes), classes=classes)

@@ -47,6 +47,7 @@ class Overlay:
 
     def draw(self, picture: Picture, visibility: Visibility | None, notes: Sequence[tuple[str, Colour]]) -> Picture:
         """A copy of the picture with the panel on it. Without a visibility, it holds only the notes."""
+        visibility = None if self.help else visibility  # to leave room in a small window
         notes = [*notes, *([(self.notice, AMBER)] if self.notice else [])]
         content, now = (visibility is None, notes, self.help), time.perf_counter()
         if content != self._inked_for or now - self._inked_at > REFRESH:

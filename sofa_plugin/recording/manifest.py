@@ -11,6 +11,7 @@ import numpy as np
 
 from sofa_plugin.frame import Frame
 from sofa_plugin.installation import built_for
+from sofa_plugin.settings import Settings
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Degradation, Optics, replacing
 
@@ -32,9 +33,27 @@ class Run:
     stereo: float | None = None
 
 
+class SettingsHistory:
+    """The first frame's settings, and what changed at which frame."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.first = self._last = settings
+        self.changes: list[dict[str, Any]] = []
+
+    def note(self, frame: int, settings: Settings) -> None:
+        if frame == 0:
+            self.first = settings
+        elif settings is not self._last:
+            before = vars(self._last)
+            changed = {name: value for name, value in vars(settings).items() if repr(value) != repr(before[name])}
+            self.changes += [{"frame": frame, **changed}] if changed else []
+        self._last = settings
+
+
 def describe(
     attachment: "Attachment",
     run: Run,
+    history: SettingsHistory,
     first: Frame,
     streams: Sequence[str],
     frames: int,
@@ -63,7 +82,8 @@ def describe(
         "camera": first.camera.to_json(),
         "stereo": stereo,
         "labels": [label.to_json() for label in attachment.labels],
-        "settings": {**vars(attachment.settings), "backend": pipeline.stylizer.backend},
+        "settings": {**vars(history.first), "backend": pipeline.stylizer.backend},
+        "setting_changes": history.changes,
         "style_credit": pipeline.style.credit,
         "versions": {"surreal": version("surreal-sofa"), "sofa": built_for().version},
     }

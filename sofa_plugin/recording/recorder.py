@@ -50,6 +50,7 @@ class Recorder:
         self._video_names = layout.videos(self._restore, self._stereo, source.settings.record_overlay)
         self._streams = layout.streams_to_save(save, self._restore, self._stereo)
         self.count = 0
+        self._history = manifest.SettingsHistory(source.settings)
         self._folder = Folder(Path(folder).expanduser(), self._streams, overwrite)
         self._open = True
         self._files = ExitStack()
@@ -67,6 +68,7 @@ class Recorder:
             if is_blank(frame) and self._folder.earlier_files():
                 raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
             self._start(frame)
+        self._history.note(self.count, self._attachment.settings)
         for stream, video in self._videos.items():
             video.write(layout.picture_of(frame, stream), time)
         for stream in self._streams:
@@ -133,6 +135,6 @@ class Recorder:
 
     def _write_manifest(self, first: Frame, finished: bool) -> None:
         description = manifest.describe(
-            self._attachment, self._run, first, self._streams, self.count, self._disparities, finished
+            self._attachment, self._run, self._history, first, self._streams, self.count, self._disparities, finished
         )
         manifest.write(self._folder.path / layout.MANIFEST, description)

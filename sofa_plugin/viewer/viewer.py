@@ -28,7 +28,7 @@ class Viewer:
     def __init__(self, simulation: Simulation, window: Window, min_fps: float) -> None:
         self.frames, self.seconds = 0, 0.0  # while it ran, and spent on those
         self._simulation, self._attachment, self._window = simulation, simulation.attachment, window
-        self._governor, self._asked_shrink = Governor(min_fps), simulation.settings.shrink
+        self._governor = Governor(min_fps)
         self._paused = self._quit = False
         self._frame = simulation.draw()
         self._orbit = Orbit(simulation.camera, self._frame.camera, self._attachment.pipeline.focus or 1)
@@ -58,8 +58,6 @@ class Viewer:
             self._keep_up(time.perf_counter() - start)
 
     def _draw(self) -> None:
-        if self._attachment.settings.record:
-            self._set_shrink(self._asked_shrink)
         try:
             self._frame = self._simulation.draw()
         except Exception as error:
@@ -73,14 +71,11 @@ class Viewer:
 
     def _keep_up(self, seconds: float) -> None:
         self.frames, self.seconds = self.frames + 1, self.seconds + seconds
-        settings = self._attachment.settings
-        if not settings.record:
-            wanted = self._governor.shrink(settings.shrink, seconds, self._attachment.pipeline.stylizing_time)
-            self._set_shrink(max(wanted, self._asked_shrink))
-
-    def _set_shrink(self, shrink: int) -> None:
-        if shrink != self._attachment.settings.shrink:
-            self._attachment.change(shrink=shrink)
+        pipeline = self._attachment.pipeline
+        if not pipeline.settings.record:
+            self._attachment.shrink_to_keep_up = self._governor.shrink(
+                pipeline.stylizer.shrink, seconds, pipeline.stylizing_time
+            )
 
     def _on_key(self, key: str) -> None:
         overlay = self._attachment.overlay
@@ -97,10 +92,7 @@ class Viewer:
             self._simulation.reset()
             self._orbit.reset()
         elif key.isascii() and len(key) == 1:
-            try:
-                self._simulation.send(f"key {key}")
-            except OSError as error:  # a screenshot that cannot be saved
-                overlay.notify(str(error))
+            self._simulation.send(f"key {key}")
             if overlay.help:
                 overlay.help = [*keys.HELP, *HELP, ("left button", "instrument" if self._has_instrument else "orbit")]
 

@@ -59,6 +59,9 @@ for _ in range(2):  # as when a scene is reloaded
         Sofa.Simulation.updateVisual(root)
         shown = draw(root, *size)
         assert not shown.size or np.array_equal(shown, attachment.frame.shown)
+    gl.glViewport(-1, 0, 99, 99)
+    Sofa.SofaGL.draw(root)
+    assert "outside" in str(attachment.error)
     raw = attachment.frame.raw
     attachment.controller.style.value = "gone.style"
     assert all(np.array_equal(draw(root, 333, 200)[:, 270:], raw[:, 270:]) for _ in range(3))

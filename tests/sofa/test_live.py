@@ -1,8 +1,10 @@
 """The controller, on the embedded host and, where it can be imported, on SofaPython3."""
 
 import ctypes
+import gc
 import subprocess
 import sys
+import weakref
 from importlib.util import find_spec
 
 import av
@@ -116,7 +118,8 @@ def test_the_overlay_covers_a_corner_and_stays_out_of_screenshots(live, tmp_path
     assert np.array_equal(frame.shown[OUTSIDE_THE_PANEL], frame.stylized[OUTSIDE_THE_PANEL])
     covered = (frame.shown != frame.stylized).any(2).sum()
     live.send("key H")
-    assert (shown(live).shown != frame.stylized).any(2).sum() > 1.3 * covered > 0
+    assert (shown(live).shown != frame.stylized).any(2).sum() > covered > 0
+    live.send("key 6")  # a screenshot is of what was shown, not of what will be
     for name in ("screenshot-001.png", "screenshot-002.png"):
         live.send("key P")
         assert np.array_equal(cv2.imread(str(tmp_path / name), cv2.IMREAD_COLOR_RGB), frame.stylized)
@@ -168,11 +171,12 @@ def test_live_recordings_skip_pauses_and_the_overlay_and_never_overwrite(live, t
     assert psnr(with_overlay, last.shown) > psnr(with_overlay, last.stylized) + 5
 
 
-def test_a_recording_is_closed_when_the_process_exits(host, tmp_path):
+@pytest.mark.parametrize(("ending", "status"), [("", 0), ("; import signal; signal.raise_signal(15)", -15)])
+def test_a_recording_is_closed_when_the_process_exits(host, tmp_path, ending, status):
     code = (
         f"from sofa_plugin import *; s = Simulation('cataract', (64, 36), host={host!r}, record=True); [*s.frames(3)]"
     )
-    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
+    assert subprocess.run([sys.executable, "-c", code + ending], cwd=tmp_path).returncode == status
     manifest = manifest_of(tmp_path / "out/live/take-001")
     assert (manifest["finished"], manifest["frames"]) == (True, 3)
 
@@ -201,6 +205,55 @@ def test_an_error_shows_the_raw_frame_with_a_message_and_fails_the_run(live, fau
     assert (viewport[:40, :260, 0] > 200).sum() > 50  # red text
     live.root.SurrealController.alpha.value, broken[:] = "1", []
     assert np.array_equal(shown(live).shown, live.attachment.frame.stylized)
+
+
+def test_a_typo_blocks_neither_other_edits_nor_the_recording(live, tmp_path):
+    live.attachment.change(record=True)
+    list(live.frames(2))
+    live.root.SurrealController.view.value, live.root.SurrealController.alpha.value = "splt", "0.5"
+    with pytest.raises(sn.InputError, match="splt"):
+        next(live.frames(1))
+    live.attachment.change(view="auto", record=False)
+    live.draw()
+    manifest = manifest_of(tmp_path / "take-001")
+    assert (manifest["frames"], manifest["settings"]["alpha"]) == (3, 1)
+    assert manifest["setting_changes"] == [{"frame": 2, "alpha": 0.5}]
+
+
+@pytest.mark.parametrize(
+    "mistake", [{"record": "no"}, {"out": None}, {"save": ["lables"]}, {"view": "x"}, {"shrink": 0}]
+)
+def test_a_mistaken_change_is_refused_at_once(mistake):
+    with simulate(scene) as simulation, pytest.raises(sn.InputError):
+        simulation.attachment.change(**mistake)
+
+
+def test_an_error_is_logged_once_and_with_its_place():
+    with simulate(scene) as simulation:
+        simulation.attachment.log_errors = True
+        simulation.attachment.subscribe(lambda frame: int(f"at {frame.time}"))
+        with pytest.warns(sn.SurrealWarning, match=r"test_live\.py, line") as caught:
+            for _ in range(3):
+                simulation.step()
+                simulation._scene.draw()
+    assert len(caught) == 1
+
+
+def test_a_closed_scene_frees_its_attachment(host):
+    with simulate(scene, host=host) as simulation:
+        simulation.draw()
+        attachment = weakref.ref(simulation.attachment)
+    del simulation
+    gc.collect()
+    assert attachment() is None
+
+
+def test_keeping_up_never_shrinks_a_recording(live):
+    full = live.draw().stylized
+    live.attachment.shrink_to_keep_up = 3
+    assert not np.array_equal(live.draw().stylized, full)
+    live.root.SurrealController.record.value = True
+    assert np.array_equal(live.draw().stylized, full)
 
 
 def test_a_callbacks_exception_fails_the_run(live):

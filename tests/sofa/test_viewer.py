@@ -81,7 +81,7 @@ def test_keys_and_resizing(open_viewer, tmp_path):
         reference.attachment.change(weights={"case5013": 0.75, "case5014": 0.25}, alpha=0.75)
         viewer.shows(reference.draw().stylized)
         viewer.xdotool("key", "h")
-        viewer.until(lambda pixels: (pixels[300:340, 8:258] != reference.draw().stylized[300:340, 8:258]).mean() > 0.5)
+        viewer.until(lambda pixels: (pixels[230:260, 8:258] != reference.draw().stylized[230:260, 8:258]).mean() > 0.5)
         viewer.xdotool("key", "i", "windowsize", viewer.window, 801, 451)
         reference.resize((801, 451))
         viewer.until(lambda pixels: np.array_equal(pixels, reference.draw().stylized), (801, 451))

@@ -226,7 +226,7 @@ void Scene::load(const std::string& path) {
 
 void Scene::build(const py::function& create) {
     const Active active(*this);
-    if (!root_) root_ = sofa::core::objectmodel::New<sofa::simulation::Node>("root");
+    if (!root_) root_ = sofa::simulation::getSimulation()->createNewNode("root");
     create(root());
 }
 

@@ -1,5 +1,6 @@
 #include "plugin/capture.h"
 
+#include <dlfcn.h>
 #include <sofa/core/objectmodel/ScriptEvent.h>
 
 #include <chrono>
@@ -36,6 +37,20 @@ void flip(const uint8_t* __restrict from, int width, int height, uint8_t* __rest
         for (; x < width; ++x)
             for (int c = 0; c < To; ++c) row[To * x + c] = c < 3 ? from[From * x + c] : 255;
     }
+}
+
+// Asked of whichever of the two libraries the host has loaded.
+void* current_context() {
+    for (const auto& [library, name] :
+         {std::pair{"libEGL.so.1", "eglGetCurrentContext"}, {"libGL.so.1", "glXGetCurrentContext"}}) {
+        void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+        if (!handle) continue;
+        const auto get = reinterpret_cast<void* (*)()>(dlsym(handle, name));
+        void* context = get ? get() : nullptr;
+        dlclose(handle);
+        if (context) return context;
+    }
+    return nullptr;
 }
 
 // The seconds since it was last asked, once OpenGL has done what it was told so far.
@@ -83,7 +98,21 @@ void SurrealCapture::init() {
     if (getContext() != getContext()->getRootContext()) msg_error() << "SOFA calls it only in the scene's root node";
 }
 
+void SurrealCapture::follow_context() {
+    void* context = current_context();
+    if (std::exchange(context_, context) == context) return;
+    label_pass_.abandon();
+    copy_.abandon();
+}
+
+bool SurrealCapture::send(const std::string& name) {
+    sofa::core::objectmodel::ScriptEvent event(nullptr, name.c_str());  // SofaPython3 cannot convert one with a sender
+    l_target->handleEvent(&event);
+    return event.isHandled();
+}
+
 void SurrealCapture::cleanup() {
+    follow_context();
     label_pass_.release();
     copy_.release();
 }
@@ -91,8 +120,20 @@ void SurrealCapture::cleanup() {
 void SurrealCapture::postDrawScene(sofa::core::visual::VisualParams* params) {
     Viewport viewport;
     glGetIntegerv(GL_VIEWPORT, viewport.data());
-    const int width = viewport[2], height = viewport[3];
-    if (!d_enable.getValue() || !l_target || width < 1 || height < 1 || viewport[0] < 0 || viewport[1] < 0) return;
+    if (!d_enable.getValue() || !l_target || viewport[2] < 1 || viewport[3] < 1) return;
+    try {
+        capture(*params, viewport);
+    } catch (const std::runtime_error& error) {  // a GUI would not survive it
+        send(std::string("failed ") + error.what());
+    }
+}
+
+void SurrealCapture::capture(sofa::core::visual::VisualParams& params, const Viewport& viewport) {
+    const auto [x, y, width, height] = viewport;
+    if (x < 0 || y < 0) throw std::runtime_error("the viewport begins outside its framebuffer");
+    if (!GLEW_VERSION_3_3 || !GLEW_ARB_texture_storage)
+        throw std::runtime_error("this needs OpenGL 3.3 with ARB_texture_storage");
+    follow_context();
     Stopwatch watch;
     watch.lap();
     const size_t pixels = size_t(width) * height;
@@ -105,15 +146,14 @@ void SurrealCapture::postDrawScene(sofa::core::visual::VisualParams* params) {
 
     auto& root = *static_cast<sofa::simulation::Node*>(getContext());
     table_.update(root, d_groups.getValue());
-    label_pass_.draw(*params, root, table_, d_opaque.getValue(), width, height, resized(d_labels, pixels),
+    label_pass_.draw(params, root, table_, d_opaque.getValue(), width, height, resized(d_labels, pixels),
                      resized(d_depth, pixels), sofa::helper::getWriteOnlyAccessor(d_seeThrough).wref());
     if (table_.paths() != d_labelPaths.getValue()) d_labelPaths.setValue(table_.paths());
     const double labelling = watch.lap();
 
-    sofa::core::objectmodel::ScriptEvent event(nullptr, "frame");  // SofaPython3 cannot convert one with a sender
-    l_target->handleEvent(&event);
+    const bool handled = send("frame");
     const double handling = watch.lap();
-    if (event.isHandled() && d_color.getValue().size() == 3 * pixels) write_color(viewport);
+    if (handled && d_color.getValue().size() == 3 * pixels) write_color(viewport);
     d_seconds.setValue({reading, labelling, handling, watch.lap()});
 }
 

@@ -23,6 +23,9 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     using Values = sofa::Data<sofa::type::vector<T>>;
     using Viewport = std::array<GLint, 4>;
 
+    void capture(sofa::core::visual::VisualParams& params, const Viewport& viewport);
+    void follow_context();
+    bool send(const std::string& name);
     void read_color(const Viewport& viewport);
     void write_color(const Viewport& viewport);
 
@@ -34,6 +37,7 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     Values<double> d_projection, d_modelView, d_seconds;
     sofa::SingleLink<SurrealCapture, sofa::core::objectmodel::BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target;
 
+    void* context_ = nullptr;  // the OpenGL context that holds our objects
     LabelTable table_;
     LabelPass label_pass_;
     Framebuffer copy_{GL_RGBA8};

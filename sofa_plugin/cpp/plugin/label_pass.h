@@ -18,6 +18,7 @@ class LabelPass {
               LabelTable::Paths& see_through);
 
     void release();
+    void abandon() { target_.abandon(), program_ = 0; }
 
   private:
     struct Pixel {
