@@ -1,6 +1,6 @@
 """The capture component, as Python sees it."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -21,6 +21,14 @@ NOTHING_DRAWN = (
 
 def node_paths(node: Node) -> list[str]:
     return [path for child in node.children for path in (child.getPathName(), *node_paths(child))]
+
+
+@lru_cache(maxsize=2)
+def camera_of(width: int, height: int, projection: bytes, model_view: bytes) -> Camera:
+    """Frames share their camera while it stands still."""
+    camera = Camera.from_opengl(width, height, np.frombuffer(projection), np.frombuffer(model_view))
+    camera.matrix.flags.writeable = camera.world_to_camera.flags.writeable = False
+    return camera
 
 
 class CaptureComponent:
@@ -51,7 +59,9 @@ class CaptureComponent:
             raw=read_array(self._data("color"), np.uint8).reshape(height, width, 3),
             labels=read_array(self._data("labels"), np.uint16).reshape(height, width),
             depth=read_array(self._data("depth"), np.float32).reshape(height, width),
-            camera=Camera.from_opengl(width, height, self._data("projection").value, self._data("modelView").value),
+            camera=camera_of(
+                width, height, self._data("projection").value.tobytes(), self._data("modelView").value.tobytes()
+            ),
         )
 
     def read_labels(self, settings: Settings, style: Style) -> tuple[Label, ...]:

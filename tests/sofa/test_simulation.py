@@ -149,7 +149,7 @@ def test_the_users_settings_go_on_top_of_the_scenes():
         add_square(root, "b", (2, 0, 0))
         sofa_plugin.attach(root, classes={"/a": "skin", "/b": "skin"}, alpha=0, weights="case5013")
 
-    with simulate(build, classes={"/b": "iris"}) as simulation:
+    with simulate(build, classes={"/b": "iris"}, smoothing=0) as simulation:
         frame = next(simulation.frames(1))
         assert [label.class_name for label in simulation.labels] == ["skin", "iris"]
         assert np.array_equal(frame.stylized, frame.raw)
@@ -249,7 +249,7 @@ def test_a_body_that_diverges_is_an_error():
 
 @pytest.mark.parametrize("mistake", [{"classes": {"/typo": "iris"}}, {"alpha": 7}, {"opaque": ["/ir*"]}])
 def test_a_mistake_in_a_later_attach_changes_nothing(mistake):
-    with simulate(add_square) as simulation:
+    with simulate(add_square, smoothing=0) as simulation:
         before = next(simulation.frames(1))
         with pytest.raises(sn.InputError):
             sofa_plugin.attach(simulation.root, **mistake)

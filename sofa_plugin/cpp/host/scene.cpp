@@ -4,7 +4,6 @@
 #include <sofa/core/objectmodel/KeypressedEvent.h>
 #include <sofa/core/objectmodel/ScriptEvent.h>
 #include <sofa/core/visual/VisualParams.h>
-#include <sofa/helper/logging/MessageHandler.h>
 #include <sofa/helper/system/FileRepository.h>
 #include <sofa/helper/system/PluginManager.h>
 #include <sofa/simpleapi/SimpleApi.h>
@@ -20,7 +19,6 @@ namespace py = pybind11;
 namespace surreal {
 namespace {
 
-namespace logging = sofa::helper::logging;
 namespace nodes = sofa::simulation::node;
 using sofa::component::visual::BaseCamera;
 using sofa::core::visual::VisualModel;
@@ -30,46 +28,6 @@ using sofa::helper::system::DataRepository;
 // SOFA's search paths, log and drawing parameters are global, so one scene is active at a time.
 std::mutex sofa_mutex;
 thread_local bool inside_sofa = false;
-
-class Log final : public logging::MessageHandler {
-  public:
-    void send_to(std::vector<Message>* messages) {
-        const std::lock_guard lock(mutex_);
-        messages_ = messages;
-    }
-
-    void process(logging::Message& message) override {
-        const std::lock_guard lock(mutex_);
-        if (!messages_ || message.type() < logging::Message::Warning) return;
-        // SOFA calls these errors too, although it has put them right.
-        const std::string text = message.messageAsString();
-        const bool mended =
-            text.find("Letter case of flag") != text.npos || text.find("Fall back to item") != text.npos;
-        messages_->push_back({message.type() >= logging::Message::Error && !mended, message.sender(), text});
-    }
-
-  private:
-    std::mutex mutex_;
-    std::vector<Message>* messages_ = nullptr;
-};
-
-Log& log = *new Log;  // SOFA still logs while the process exits
-
-// Takes SOFA's log from the console, or from SofaPython3, while it lives.
-class LogTo {
-  public:
-    explicit LogTo(std::vector<Message>* messages) : before_(logging::MessageDispatcher::getHandlers()) {
-        log.send_to(messages);
-        logging::MessageDispatcher::getHandlers() = {&log};
-    }
-    ~LogTo() {
-        logging::MessageDispatcher::getHandlers() = before_;
-        log.send_to(nullptr);
-    }
-
-  private:
-    std::vector<logging::MessageHandler*> before_;
-};
 
 // The host does not link SofaPython3, so a scene built there is handed over by adding one of these to its root.
 class SurrealAnchor : public sofa::core::objectmodel::BaseObject {

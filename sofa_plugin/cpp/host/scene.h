@@ -10,13 +10,9 @@
 #include "framebuffer.h"
 #include "host/context.h"
 #include "host/graph.h"
+#include "host/log.h"
 
 namespace surreal {
-
-struct Message {
-    bool error;
-    std::string source, text;
-};
 
 // Loads SOFA's components and our plugin.
 void start_sofa(const std::string& plugin_path, const std::string& fallback_data);
