@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import cv2
@@ -221,3 +222,12 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(surreal, tmp_path, command, 
     (tmp_path / "empty").mkdir()
     assert_one_line(surreal(*command.split(), "--out", "result"), says)
     assert not (tmp_path / "result").exists()
+
+
+def test_a_recording_of_format_version_1_opens(surreal):
+    folder = Path(__file__).parent / "data" / "version1.recording"
+    recorded = np.mean([float(row["visibility"]) for row in table(folder / "metrics.csv")])
+    scores = result_of(surreal("visibility", folder, "--by-class", "--json"))
+    assert (scores["frames"], len(scores["classes"])) == (2, 6)
+    assert scores["visibility"]["score"] == pytest.approx(recorded, abs=1e-5)
+    assert result_of(surreal("stereo", folder, "--json"))["depth"]

@@ -11,6 +11,7 @@ import pytest
 from commands import assert_one_line, manifest_of
 
 from sofa_plugin import Simulation
+from sofa_plugin.live.overlay import NOTICE_SECONDS
 from sofa_plugin.media.pictures import colour_labels
 
 SIZE = (640, 360)
@@ -114,7 +115,8 @@ def test_it_says_when_it_shrinks_and_records_at_full_resolution(open_viewer, tmp
         return (abs(pixels[:260, :260] - np.array([255, 200, 90])).max(2) < 25).any(1).sum()
 
     viewer = open_viewer("--min-fps", "1000", "--backend", "python", "--view", "depth")
-    viewer.until(lambda pixels: amber(pixels) > 14)  # two lines: the first notice, and this one
+    time.sleep(NOTICE_SECONDS + 1)  # the first notice is amber too
+    viewer.until(lambda pixels: amber(pixels) > 4)
     viewer.xdotool("key", "c")
     viewer.until(lambda _: (tmp_path / "out/live/take-001/manifest.json").exists())
     viewer.quit()
