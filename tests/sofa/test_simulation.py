@@ -254,3 +254,11 @@ def test_a_mistake_in_a_later_attach_changes_nothing(mistake):
         with pytest.raises(sn.InputError):
             sofa_plugin.attach(simulation.root, **mistake)
         assert np.array_equal(next(simulation.frames(1)).stylized, before.stylized)
+
+
+def test_a_grids_own_triangles_are_not_taken_for_bad_indices():
+    def build(root):
+        root.addObject("RegularGridTopology", n=[3, 3, 1], min=[0, 0, 0], max=[1, 1, 0], position=[0, 0, 0])
+        root.addObject("OglModel", name="iris")
+
+    assert first_frame(build)[0].labels.any()

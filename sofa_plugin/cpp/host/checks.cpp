@@ -30,6 +30,7 @@ void check_indices(sofa::simulation::Node& root) {
     for (const BaseObject* object : root.getTreeObjects<BaseObject>()) {
         // Engines may take their indices and their points from different meshes.
         if (!object->toVisualModel() && !object->toBaseLoader() && !object->toTopology()) continue;
+        if (object->findData("n")) continue;  // a grid makes its own points
         const size_t points =
             std::max(numbers<SReal>(*object, "position").size(), numbers<SReal>(*object, "vertices").size()) / 3;
         for (const char* name : {"edges", "triangles", "quads", "tetrahedra", "hexahedra"}) {

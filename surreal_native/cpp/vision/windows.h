@@ -9,13 +9,14 @@
 namespace surreal {
 
 using Doubles = double __attribute__((vector_size(sizeof(Floats))));
+using HalfAsManyFloats = float __attribute__((vector_size(sizeof(Floats) / 2)));
 
 // What differs between sums in Floats and in Doubles.
 template <class V>
 struct Lanes {
     using Scalar = std::remove_cvref_t<decltype(V{}[0])>;
     static constexpr int count = sizeof(V) / sizeof(Scalar);
-    typedef float Narrow __attribute__((vector_size(count * sizeof(float))));
+    using Narrow = std::conditional_t<count == lanes, Floats, HalfAsManyFloats>;
 
     static V read(const Scalar* from) {
         V values;
@@ -49,13 +50,16 @@ struct Lanes {
     static V last(V values) { return values[count - 1] - V{}; }
 
   private:
-    static V widen(Narrow values) {
+    static Floats widen(Floats values) { return values; }
+
+    static Doubles widen(HalfAsManyFloats values) {
 #if defined(__AVX512F__)  // the compiler would convert the two halves apart
-        if constexpr (count == 8) return _mm512_maskz_cvtps_pd(0xff, values);
+        return _mm512_maskz_cvtps_pd(0xff, values);
 #elif defined(__AVX2__)
-        if constexpr (count == 4) return _mm256_cvtps_pd(values);
+        return _mm256_cvtps_pd(values);
+#else
+        return __builtin_convertvector(values, Doubles);
 #endif
-        return __builtin_convertvector(values, V);
     }
 
     template <int Shift, size_t... Lane>
