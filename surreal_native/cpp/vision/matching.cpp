@@ -24,6 +24,8 @@ class Features {
   public:
     void compute(const Frame& frame) {
         const int height = frame.height, width = frame.width, luma_stride = width + 2;
+        if (columns != width / 2)
+            values_.clear();  // or one feature's old values would pad another, and overflow its sums
         columns = width / 2;
         stride = round_up(columns + 32, 32);
         values_.resize(size_t(height) * 2 * feature_count * stride);
