@@ -42,7 +42,7 @@ class Folder:
     def clear(self) -> None:
         """Removes an earlier recording, its manifest first, and nothing else."""
         left_by_a_killed_run = [*self.path.glob(".*.partial"), *self.path.glob("*/.*.partial")]
-        for path in [*self.earlier_files(), *left_by_a_killed_run]:
+        for path in [*self.earlier_files(), *filter(Path.is_file, left_by_a_killed_run)]:
             path.unlink()
         for stream in SUFFIXES:
             remove_if_empty(self.path / stream)
