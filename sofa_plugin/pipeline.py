@@ -37,7 +37,7 @@ class Pipeline:
         """Keeps what the change does not touch, and all of it if the change is refused."""
         old = self.settings
         if settings.optics and self._labels:
-            self._check_gain(settings.optics, self._labels)
+            settings.optics.require_classes([label.class_name for label in self._labels])
         if any(
             getattr(settings, name) is not getattr(old, name)
             for name in ("style", "weights", "depth", "smoothing", "backend")
@@ -99,15 +99,9 @@ class Pipeline:
             **vars(view), stylized=picture, visibility=before, restored=restored, restored_visibility=after, right=right
         )
 
-    def _check_gain(self, optics: sn.Optics, labels: Sequence[Label]) -> None:
-        known = sorted({label.class_name for label in labels})
-        for name in optics.gain:
-            if name not in known:
-                raise sn.InputError(f"the gain names the class {name!r}; there are {', '.join(known)}")
-
     def _set_labels(self, labels: Sequence[Label]) -> None:
         if self.settings.optics:
-            self._check_gain(self.settings.optics, labels)
+            self.settings.optics.require_classes([label.class_name for label in labels])
         visible = [label for label in labels if not label.see_through]
         styled = [label for label in visible if label.class_name in self.style.classes]
         lacking = [label for label in visible if label.class_name not in self.style.classes]

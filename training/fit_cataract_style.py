@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 
 import surreal_native as sn
+from sofa_plugin.media.footage import read_picture
 from surreal_native.style.storage import BUNDLED
 
 CLASSES = {1: "skin", 2: "sclera", 3: "iris", 4: "pupil", 5: "instrument", 6: "speculum"}
@@ -29,8 +30,8 @@ def main() -> None:
     args = parser.parse_args()
     paths = sorted((args.folder / "frames").glob("*.png"))
     style = sn.Style.fit(
-        (cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) for path in paths),  # type: ignore[misc]
-        (cv2.imread(str(args.folder / "labels" / path.name), cv2.IMREAD_GRAYSCALE) for path in paths),  # type: ignore[misc]
+        (read_picture(path) for path in paths),
+        (read_picture(args.folder / "labels" / path.name, cv2.IMREAD_GRAYSCALE) for path in paths),
         CLASSES,
         names=[path.stem for path in paths],
         groups=[path.stem.rpartition("_")[0] for path in paths],

@@ -1,6 +1,6 @@
 """What a camera adds to a clean picture, and degradations to experiment with. Both run on the same kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -71,6 +71,12 @@ class Optics:
             self, "gain", {name: as_number(f"gain of {name}", g, 0, 100) for name, g in self.gain.items()}
         )
 
+    def require_classes(self, known: Collection[str]) -> None:
+        """Refuses a gain that names any other class."""
+        for name in self.gain:
+            if name not in known:
+                raise InputError(f"the gain names the class {name!r}; there are {', '.join(sorted({*known}))}")
+
     def __call__(
         self,
         frame: ArrayLike,
@@ -92,10 +98,7 @@ class Optics:
         if self.gain:
             if label_map is None or classes is None:
                 raise InputError("a gain needs the frame's label map and classes")
-            for name in self.gain.keys() - as_classes(classes).values():
-                raise InputError(
-                    f"the gain names the class {name!r}; there are {', '.join(sorted({*classes.values()}))}"
-                )
+            self.require_classes(as_classes(classes).values())
             which = ClassTable.of(as_classes(classes), list(self.gain)).lookup(as_label_map(label_map, frame))
             gains = np.array([*self.gain.values(), 1], np.float32).take(which)  # class -1 takes the 1
         effects = Effects(
