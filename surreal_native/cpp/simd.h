@@ -10,7 +10,7 @@
 #include <immintrin.h>
 #endif
 
-#define SURREAL_UNROLL _Pragma("GCC unroll 64")
+#include "portable.h"
 
 namespace surreal {
 
@@ -23,13 +23,10 @@ constexpr int lanes = 4, registers = 16;
 #endif
 
 using Floats = float __attribute__((vector_size(4 * lanes)));
+using Doubles = double __attribute__((vector_size(4 * lanes)));
 
 inline Floats splat(float value) { return value - Floats{}; }
 inline Floats relu(Floats values) { return values > 0 ? values : Floats{}; }
-
-inline Floats min(Floats a, Floats b) { return a < b ? a : b; }
-inline Floats max(Floats a, Floats b) { return a > b ? a : b; }
-inline Floats clamp(Floats values, Floats low, Floats high) { return min(max(values, low), high); }
 inline Floats abs(Floats values) { return max(values, -values); }
 
 inline Floats load(const float* from) {
@@ -42,6 +39,7 @@ inline void store(float* to, Floats values) { std::memcpy(to, &values, sizeof va
 
 // Integers: a lane of Ints is a sum, or a pair of 16-bit factors.
 using Ints = int32_t __attribute__((vector_size(4 * lanes)));
+using Words = uint32_t __attribute__((vector_size(4 * lanes)));
 using Shorts = int16_t __attribute__((vector_size(2 * lanes)));
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
@@ -104,9 +102,5 @@ struct AlignedAllocator {
 
 template <class T>
 using Buffer = std::vector<T, AlignedAllocator<T>>;
-
-constexpr int round_up(int value, int step) { return (value + step - 1) / step * step; }
-
-constexpr int blocks(int length, int size) { return (length + size - 1) / size; }
 
 }  // namespace surreal

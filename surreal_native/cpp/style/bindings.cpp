@@ -9,21 +9,12 @@ namespace {
 
 using LevelArrays = std::array<Array<float>, levels>;
 
-template <class T>
-bool view_as(const py::array& values, LabelMap& labels) {
-    if (!py::isinstance<Array<T>>(values)) return false;
-    labels.values = Picture<const T>{static_cast<const T*>(values.data()), int(values.shape(0)), int(values.shape(1))};
-    return true;
-}
-
-LabelMap label_map(const py::array& values, const Array<int64_t>& known, const Array<int32_t>& classes,
-                   const Frame& frame, int count) {
-    LabelMap labels{{}, {known.data(), size_t(known.size())}, {classes.data(), size_t(classes.size())}};
-    require(values.ndim() == 2 && values.shape(0) == frame.height && values.shape(1) == frame.width,
-            "labels have the frame's size");
-    require(view_as<uint8_t>(values, labels) || view_as<uint16_t>(values, labels) || view_as<int32_t>(values, labels) ||
-                view_as<int64_t>(values, labels),
-            "labels are contiguous uint8, uint16, int32 or int64");
+LabelMap label_map(const Pixels& values, const Array<int64_t>& known, const Array<int32_t>& classes, const Frame& frame,
+                   int count) {
+    require_map(values, frame);
+    const LabelMap labels{
+        labels_of(values), {known.data(), size_t(known.size())}, {classes.data(), size_t(classes.size())}};
+    require(count >= 0 && count <= max_classes, "there are too many classes");
     require(known.size() == classes.size() &&
                 std::ranges::all_of(labels.classes, [&](int k) { return k >= 0 && k < count; }),
             "each known value has a class");
@@ -41,7 +32,7 @@ LiveCodec make_codec(const std::map<std::string, Array<float>>& tensors, float r
         require(size_t(tensors.at(name).size()) == size, "these are not the live codec's weights");
         return tensors.at(name).data();
     };
-    return {cpu_kernels(weights), ridge};
+    return {without_gil([&] { return make_live_kernels(weights); }), ridge};
 }
 
 void set_style(LiveCodec& codec, LevelArrays means, LevelArrays roots) {
@@ -49,10 +40,11 @@ void set_style(LiveCodec& codec, LevelArrays means, LevelArrays roots) {
     for (int i = 0; i < levels; ++i)
         require(means[i].size() == count * widths[i] && roots[i].size() == count * widths[i] * widths[i],
                 "a style has a mean and a root for each class and level");
-    codec.set_style(count, pointers(means), pointers(roots));
+    const auto all_means = pointers(means), all_roots = pointers(roots);
+    without_gil([&] { codec.set_style(count, all_means, all_roots); });
 }
 
-std::pair<LevelArrays, LevelArrays> statistics(LiveCodec& codec, const Array<uint8_t>& pixels, const py::array& values,
+std::pair<LevelArrays, LevelArrays> statistics(LiveCodec& codec, const Pixels& pixels, const Pixels& values,
                                                const Array<int64_t>& known, const Array<int32_t>& classes, int count) {
     const Frame frame = frame_of(pixels);
     const LabelMap labels = label_map(values, known, classes, frame, count);
@@ -62,25 +54,19 @@ std::pair<LevelArrays, LevelArrays> statistics(LiveCodec& codec, const Array<uin
         covariances[i] = Array<float>({count, widths[i], widths[i]});
     }
     const auto to_means = pointers(means), to_covariances = pointers(covariances);
-    {
-        const py::gil_scoped_release release;
-        codec.statistics(frame, labels, count, to_means, to_covariances);
-    }
+    without_gil([&] { codec.statistics(frame, labels, count, to_means, to_covariances); });
     return {means, covariances};
 }
 
-Array<uint8_t> stylize(LiveCodec& codec, const Array<uint8_t>& pixels, const py::array& values,
-                       const Array<int64_t>& known, const Array<int32_t>& classes, const Array<float>& alpha, int depth,
-                       float smoothing, bool second_view) {
+Pixels stylize(LiveCodec& codec, const Pixels& pixels, const Pixels& values, const Array<int64_t>& known,
+               const Array<int32_t>& classes, const Array<float>& alpha, int depth, float smoothing, bool second_view) {
     const Frame frame = frame_of(pixels);
     const LabelMap labels = label_map(values, known, classes, frame, codec.classes());
     require(alpha.size() == codec.classes() && depth >= 1 && depth <= levels, "one alpha a class; depth is 1 to 4");
-    Array<uint8_t> result({frame.height, frame.width, 3});
-    const Picture<uint8_t> out{result.mutable_data(), frame.height, frame.width, 3};
-    {
-        const py::gil_scoped_release release;
+    const auto [result, out] = new_frame(frame);
+    without_gil([&] {
         codec.stylize(frame, labels, {alpha.data(), size_t(alpha.size())}, depth, smoothing, second_view, out);
-    }
+    });
     return result;
 }
 
@@ -90,7 +76,7 @@ void bind_style(py::module_& module) {
     py::class_<LiveCodec>(module, "LiveCodec", py::module_local())
         .def(py::init(&make_codec))
         .def("set_style", &set_style)
-        .def("reset", &LiveCodec::reset)
+        .def("reset", [](LiveCodec& codec) { without_gil([&] { codec.reset(); }); })
         .def("statistics", &statistics)
         .def("stylize", &stylize);
 }

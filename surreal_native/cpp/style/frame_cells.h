@@ -5,6 +5,7 @@
 #include <span>
 
 #include "simd.h"
+#include "style/formulas.h"
 #include "style/label_runs.h"
 
 namespace surreal {
@@ -33,7 +34,7 @@ class FrameCells {
         for (int i = 0; i < count; ++i) cells[i] = bytes[i] * (1 / 255.f) - 0.5f;
     }
 
-    // result = frame + alpha × (clamp(frame + change) − frame), for the two rows of pixels in row y of the cells.
+    // For the two rows of pixels in row y of the cells.
     template <int Stride>
     void mix(const float* cells, int y, const Frame& frame, const LabelRuns& runs, std::span<const float> alpha,
              const Picture<uint8_t>& result) {
@@ -54,10 +55,7 @@ class FrameCells {
   private:
     static void mix_run(const uint8_t* __restrict from, const float* __restrict change, float alpha, int count,
                         uint8_t* __restrict to) {
-        for (int i = 0; i < count; ++i) {
-            const float value = from[i], styled = std::min(255.f, std::max(0.f, value + 255 * change[i]));
-            to[i] = uint8_t(int(value + alpha * (styled - value) + 0.5f));
-        }
+        for (int i = 0; i < count; ++i) to[i] = mixed(from[i], change[i], alpha);
     }
 
     Buffer<uint8_t> padded_, bytes_;

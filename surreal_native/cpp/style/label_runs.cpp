@@ -17,8 +17,8 @@ int end_of_run(const T* values, int x, int width) {
 }
 
 int class_of(int64_t value, const LabelMap& labels) {
-    const auto found = std::ranges::lower_bound(labels.known, value);
-    return found != labels.known.end() && *found == value ? labels.classes[found - labels.known.begin()] : no_style;
+    const int count = int(labels.known.size()), position = position_of(value, labels.known.data(), count);
+    return position < count ? labels.classes[position] : no_style;
 }
 
 }  // namespace

@@ -1,22 +1,11 @@
 // A label map as runs of one class, so that no later step costs more with more labels.
 #pragma once
 
-#include <span>
-#include <variant>
 #include <vector>
 
-#include "picture.h"
+#include "style/label_map.h"
 
 namespace surreal {
-
-struct LabelMap {
-    std::variant<Picture<const uint8_t>, Picture<const uint16_t>, Picture<const int32_t>, Picture<const int64_t>>
-        values;
-    std::span<const int64_t> known;    // rising
-    std::span<const int32_t> classes;  // of each known value, counted from 0; other values have no style
-};
-
-constexpr int no_style = -1;
 
 // Pixels from the end of the run before, up to `end`.
 struct Run {

@@ -2,8 +2,12 @@
 
 namespace surreal {
 
+void LiveCodec::reserve(int classes) {
+    for (int i = 0; i < levels; ++i) kernels_->level(i).reserve(classes);
+}
+
 void LiveCodec::set_style(int classes, const PerLevel& means, const PerLevel& roots) {
-    classes_ = 0;  // should memory run out on the way
+    reserve(classes);  // should memory run out, the old style stays
     for (int i = 0; i < levels; ++i) kernels_->level(i).set_style(classes, means[i], roots[i]);
     classes_ = classes;
 }
@@ -14,6 +18,7 @@ void LiveCodec::reset() {
 
 void LiveCodec::statistics(const Frame& frame, const LabelMap& labels, int classes, const PerLevel& means,
                            const PerLevel& covariances) {
+    reserve(classes);
     kernels_->begin(frame, labels);
     for (int i = 0; i < levels; ++i) {
         Level& level = kernels_->level(i);
@@ -27,15 +32,18 @@ void LiveCodec::stylize(const Frame& frame, const LabelMap& labels, std::span<co
                         float smoothing, bool second_view, const Picture<uint8_t>& result) {
     kernels_->begin(frame, labels);
     kernels_->set_result(result, alpha);
-    // The decoder has no biases, so the levels beyond `depth` would add nothing.
-    for (int i = 0; i < depth; ++i) kernels_->level(i).encode();
-    for (int i = depth - 1; i >= 0; --i) {
-        Level& level = kernels_->level(i);
-        const bool changed = i < depth - 1;
-        level.measure(classes_, changed);
-        level.solve(ridge_, smoothing, second_view);
-        level.decode(changed);
-    }
+    const Plan plan{classes_, depth, smoothing, second_view};
+    kernels_->run(plan, [this, &plan] {
+        // The decoder has no biases, so the levels beyond `depth` would add nothing.
+        for (int i = 0; i < plan.depth; ++i) kernels_->level(i).encode();
+        for (int i = plan.depth - 1; i >= 0; --i) {
+            Level& level = kernels_->level(i);
+            const bool changed = i < plan.depth - 1;
+            level.measure(plan.classes, changed);
+            level.solve(ridge_, plan.smoothing, plan.second_view);
+            level.decode(changed);
+        }
+    });
 }
 
 }  // namespace surreal

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "style/label_runs.h"
+#include "style/label_map.h"
 
 namespace surreal {
 
@@ -22,6 +22,8 @@ class Level {
   public:
     virtual ~Level() = default;
 
+    // Makes room for so many classes, and keeps what is there.
+    virtual void reserve(int classes) = 0;
     // Each class's style: its mean, and the square root of its covariance with the ridge added.
     virtual void set_style(int classes, const float* means, const float* roots) = 0;
     virtual void forget() = 0;
@@ -38,15 +40,26 @@ class Level {
     virtual void decode(bool changed) = 0;
 };
 
+// All that decides which steps a frame takes, apart from its size.
+struct Plan {
+    int classes = 0, depth = 0;
+    float smoothing = 0;
+    bool second_view = false;
+
+    bool operator==(const Plan&) const = default;
+};
+
 class LiveKernels {
   public:
     virtual ~LiveKernels() = default;
     virtual void begin(const Frame& frame, const LabelMap& labels) = 0;
     virtual void set_result(const Picture<uint8_t>& result, std::span<const float> alpha) = 0;
     virtual Level& level(int index) = 0;
+    // A device may record the steps, and replay them for the next frame with the same plan.
+    virtual void run(const Plan&, const std::function<void()>& steps) { steps(); }
 };
 
-std::unique_ptr<LiveKernels> cpu_kernels(const Weights& weights);
+std::unique_ptr<LiveKernels> make_live_kernels(const Weights& weights);
 
 class LiveCodec {
   public:
@@ -63,6 +76,8 @@ class LiveCodec {
                  bool second_view, const Picture<uint8_t>& result);
 
   private:
+    void reserve(int classes);
+
     std::unique_ptr<LiveKernels> kernels_;
     float ridge_;
     int classes_ = 0;

@@ -72,6 +72,8 @@ class CpuLevel final : public Level {
         }
     }
 
+    void reserve(int classes) override { transforms_.reserve(classes); }
+
     void set_style(int classes, const float* means, const float* roots) override {
         transforms_.resize(classes);
         for (int k = 0; k < classes; ++k) transforms_[k].set_style(means + k * C, roots + k * C * C);
@@ -260,6 +262,6 @@ class CpuKernels final : public LiveKernels {
 
 }  // namespace
 
-std::unique_ptr<LiveKernels> cpu_kernels(const Weights& weights) { return std::make_unique<CpuKernels>(weights); }
+std::unique_ptr<LiveKernels> make_live_kernels(const Weights& weights) { return std::make_unique<CpuKernels>(weights); }
 
 }  // namespace surreal

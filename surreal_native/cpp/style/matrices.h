@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "simd.h"
+#include "style/formulas.h"
 
 namespace surreal {
 
@@ -45,28 +46,23 @@ Matrix<C> product(const float* a, const float* b, float scale = 1) {
     return result;
 }
 
-// (covariance + ridge I)^(-1/2), by the coupled Newton-Schulz iteration. The ridge bounds the eigenvalues from below,
-// so each step can be scaled for the fastest convergence (Chen and Chow 2014) and their number is known: about ten.
+// (covariance + ridge I)^(-1/2)
 template <int C>
 Matrix<C> inverse_root(const Matrix<C>& covariance, float ridge) {
     double squares = 0;
     for (const float value : covariance) squares += double(value) * value;
-    const double size = std::sqrt(squares);
-    ridge = std::max(ridge, float(1e-6 * size));  // below this, rounding could make an eigenvalue negative
-    const double norm = 1.05 * (size + ridge);
+    RootSteps steps(float(std::sqrt(squares)), ridge);
 
     Matrix<C> y, z{};
-    for (int i = 0; i < C * C; ++i) y[i] = covariance[i] * float(1 / norm);
-    for (int i = 0; i < C; ++i) y[i * C + i] += float(ridge / norm), z[i * C + i] = 1;
-    for (double low = 0.8 * std::sqrt(ridge / norm); low < 1 - 1e-6;) {
-        const double scale = std::sqrt(3 / (1 + low + low * low));
-        Matrix<C> step = product<C>(z.data(), y.data(), float(-0.5 * scale * scale * scale));
-        for (int i = 0; i < C; ++i) step[i * C + i] += float(1.5 * scale);
+    for (int i = 0; i < C * C; ++i) y[i] = covariance[i] * (1 / steps.norm);
+    for (int i = 0; i < C; ++i) y[i * C + i] += steps.ridge / steps.norm, z[i * C + i] = 1;
+    while (steps.next()) {
+        Matrix<C> step = product<C>(z.data(), y.data(), steps.cubic);
+        for (int i = 0; i < C; ++i) step[i * C + i] += steps.linear;
         y = product<C>(y.data(), step.data());
         z = product<C>(step.data(), z.data());
-        low *= 0.5 * scale * (3 - scale * scale * low * low);
     }
-    for (float& value : z) value *= float(1 / std::sqrt(norm));
+    for (float& value : z) value *= 1 / std::sqrt(steps.norm);
     return z;
 }
 

@@ -15,18 +15,13 @@ class Transform {
     }
 
     void forget() {
-        past_weight_ = 0;
-        solved_ = false;
+        history_ = {};
         covariance_.fill(0);
     }
 
-    // Only the covariance is smoothed: whitening would amplify a stale mean into false colour.
     void solve(const Moments<C>& now, float ridge, float smoothing, bool second_view) {
-        if (second_view && solved_) return;
-        solved_ = now.weight > 0;
-        past_weight_ = (second_view ? 1 : smoothing) * past_weight_ + now.weight;
-        if (now.weight == 0) return;
-        const float fresh = float(now.weight / past_weight_);
+        const float fresh = history_.admit(now.weight, smoothing, second_view);
+        if (fresh == 0) return;
         for (int i = 0; i < C * C; ++i) covariance_[i] = (1 - fresh) * covariance_[i] + fresh * now.covariance[i];
 
         gain_ = product<C>(inverse_root(covariance_, ridge).data(), style_root_.data());
@@ -46,8 +41,7 @@ class Transform {
   private:
     Matrix<C> style_root_, covariance_, gain_;
     std::array<float, C> style_mean_, offset_;
-    double past_weight_ = 0;
-    bool solved_ = false;
+    History history_;
 };
 
 }  // namespace surreal

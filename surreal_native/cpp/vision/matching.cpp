@@ -1,22 +1,19 @@
 #include "vision/matching.h"
 
+#include "vision/matching_formulas.h"
 #include "vision/windows.h"
 
-namespace surreal {
+namespace surreal::stereo {
 namespace {
 
-// The filter's windows are made of 2×2 blocks of pixels. A block's four pixels lie in four planes, one for each
-// `corner`, so that nothing has to be moved between the lanes of a vector.
-constexpr int corners = 4, radius = 3;
-constexpr double eps = 2;
-constexpr int out_of_view = 198;
 // In blocks. A tile stays in the cache, and does not depend on the number of threads, so neither does the result.
-constexpr int tile_height = 96, tile_width = 244, margin = 2 * radius;
+constexpr int tile_height = 96, tile_width = 244;
 
 // What the cost compares.
 enum Feature { red, green, blue, across, down, census, feature_count };
 // What the guided filter needs of a view, the same for every disparity.
-enum Guide { colour = 0, mean = 3 * corners, inverse = mean + 3, guide_count = inverse + 6 };
+// A block's four pixels lie in planes of their own, so that nothing has to be moved between the lanes of a vector.
+enum Guide { colour = 0, window = 3 * corners, guide_count = window + 9 };
 // What is kept of the filtered costs so far.
 enum Best { lowest, disparity, before, after, previous, best_count };
 
@@ -34,8 +31,7 @@ class Features {
             const uint8_t* rgb = frame.row(y);
             int16_t* luma = &luma_[size_t(y) * luma_stride + 1];
 #pragma omp simd
-            for (int x = 0; x < width; ++x)
-                luma[x] = int16_t((77 * rgb[3 * x] + 150 * rgb[3 * x + 1] + 29 * rgb[3 * x + 2] + 32) >> 6);
+            for (int x = 0; x < width; ++x) luma[x] = luma_of(rgb + 3 * x);
             luma[-1] = luma[0], luma[width] = luma[width - 1];
         });
         parallel_for(height, [&](int y, int worker) {
@@ -86,13 +82,12 @@ void costs(const int16_t* own, const int16_t* other, int stride, int count, floa
             const Wide difference = at(own, feature) - at(other, feature);
             return difference < 0 ? -difference : difference;
         };
-        const auto capped = [](Wide values, int16_t cap) { return values < cap ? values : cap - Wide{}; };
         Wide bits = at(own, census) ^ at(other, census);
         bits -= bits >> 1 & 0x5555;
         bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
         bits = (bits + (bits >> 4)) & 0x0f0f;
-        const Wide cost = 2 * capped(apart(red) + apart(green) + apart(blue), 21) + 11 * capped(apart(across), 10) +
-                          4 * capped(apart(down), 10) + 6 * capped((bits & 0xff) + (bits >> 8), 12);
+        const Wide cost = cost_of<Wide>(apart(red) + apart(green) + apart(blue), apart(across), apart(down),
+                                        (bits & 0xff) + (bits >> 8));
         int16_t halves[2][lanes];
         std::memcpy(halves, &cost, sizeof cost);
         store(out + x, load(halves[0]));
@@ -154,13 +149,9 @@ struct Slice {
 
     auto fit(int y) const {
         return [at = guide_at(y)](int x, const Four& m) __attribute__((always_inline)) {
-            const Floats mr = at(mean, x), mg = at(mean + 1, x), mb = at(mean + 2, x);
-            const Floats r = m[0] - mr * m[3], g = m[1] - mg * m[3], b = m[2] - mb * m[3];
-            const auto times = [&](int i, int j, int k) {
-                return at(inverse + i, x) * r + at(inverse + j, x) * g + at(inverse + k, x) * b;
-            };
-            const Floats ar = times(0, 1, 2), ag = times(1, 3, 4), ab = times(2, 4, 5);
-            return Four{ar, ag, ab, m[3] - ar * mr - ag * mg - ab * mb};
+            std::array<Floats, 9> guide;
+            SURREAL_UNROLL for (int i = 0; i < 9; ++i) guide[i] = at(window + i, x);
+            return fit_of(m, guide);
         };
     }
 
@@ -204,11 +195,9 @@ class TileMatcher {
                 const float* kept = best_.row((y % 2 * 2 + parity) * best_count, y / 2 - tile.top);
                 float *wholes = matches.row(whole, y) + parity, *fines = matches.row(fine, y) + parity;
                 for (int x = tile.first, stride = best_.stride(); x < tile.last; ++x) {
-                    // The costs near the lowest form a V, whose tip lies between the whole disparities.
                     const auto at = [&](Best plane) { return kept[plane * stride + x - tile.left]; };
-                    const float d = at(disparity), rise = std::max(std::max(at(before), at(after)) - at(lowest), 1e-3f);
-                    wholes[2 * x] = d;
-                    fines[2 * x] = d > float(low) && d < float(high) ? d + (at(before) - at(after)) / (2 * rise) : d;
+                    wholes[2 * x] = at(disparity);
+                    fines[2 * x] = refined(at(disparity), at(before), at(lowest), at(after), low, high);
                 }
             }
     }
@@ -226,20 +215,15 @@ class TileMatcher {
             std::array<Doubles, 9> means{};
             const float* rgb = guide_.row(colour, y - first_row) + x;
             for (int corner = 0; corner < corners; ++corner, rgb += 3 * stride) {
-                const auto own = ColourCovariance<Doubles>::products(L::widen(rgb), L::widen(rgb + stride),
-                                                                     L::widen(rgb + 2 * stride));
+                const auto own =
+                    ColourCovariance::products(L::widen(rgb), L::widen(rgb + stride), L::widen(rgb + 2 * stride));
                 SURREAL_UNROLL for (int i = 0; i < 9; ++i) means[i] += own[i] / corners;
             }
             return means;
         };
         const auto invert = [&](int y, int x, const std::array<Doubles, 9>& m) {
-            const ColourCovariance<Doubles> covariance(m.data(), eps);
-            const Doubles zero{}, one = zero + 1;
-            const auto r = covariance.solve(one, zero, zero), g = covariance.solve(zero, one, zero),
-                       b = covariance.solve(zero, zero, one);
-            float* to = guide_.row(mean, y - first_row) + x;
-            for (const Doubles value : {m[0], m[1], m[2], r[0], r[1], r[2], g[1], g[2], b[2]})
-                L::narrow(to, value), to += stride;
+            float* to = guide_.row(window, y - first_row) + x;
+            for (const Doubles value : guide_of(m)) L::narrow(to, value), to += stride;
         };
         windows_.start(height, tile.width, radius);
         windows_.run(std::max(tile.top - radius, 0), std::min(tile.bottom + radius, height), products, invert,
@@ -281,4 +265,4 @@ void match_views(const Frame& left, const Frame& right, int low, int high, std::
     });
 }
 
-}  // namespace surreal
+}  // namespace surreal::stereo

@@ -3,13 +3,12 @@
 
 #include "vision/planes.h"
 
-namespace surreal {
+namespace surreal::stereo {
 
 // The best match of each pixel, as two planes.
 enum Match { whole, fine };
 
-// Both views' matches. A disparity is x in the left view minus x in the right one, from `low` to `high` inclusive.
-// Height and width are even.
+// Both views' matches.
 void match_views(const Frame& left, const Frame& right, int low, int high, std::array<Planes, 2>& matches);
 
-}  // namespace surreal
+}  // namespace surreal::stereo

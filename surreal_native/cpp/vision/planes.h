@@ -8,6 +8,7 @@
 #include "picture.h"
 #include "simd.h"
 #include "threads.h"
+#include "vision/filters.h"
 
 namespace surreal {
 
@@ -66,11 +67,13 @@ void merge(const float* __restrict planes, int stride, int width, T* __restrict 
     step == Count ? copy(std::integral_constant<int, Count>()) : copy(step);
 }
 
-inline std::array<Floats, 3> load_rgb(const float* planes, int stride) {
+inline Rgb load_rgb(const float* planes, int stride) {
     return {load(planes), load(planes + stride), load(planes + 2 * stride)};
 }
 
-inline Floats luma_of(const std::array<Floats, 3>& rgb) { return 0.299f * rgb[0] + 0.587f * rgb[1] + 0.114f * rgb[2]; }
+inline void store_rgb(float* planes, int stride, const Rgb& rgb) {
+    SURREAL_UNROLL for (int c = 0; c < 3; ++c) store(planes + c * stride, rgb[c]);
+}
 
 // The means of square blocks of a picture that read(y, planes, stride) gives row by row.
 class Shrunk : public Planes {
@@ -122,9 +125,8 @@ class Enlarger {
     void resize(int width, int factor) {
         if (width == width_ && factor == factor_) return;
         taps_.resize(blocks(width, lanes));
-        const auto last = float(blocks(width, factor) - 1);
         for (int x = 0; x < int(taps_.size()) * lanes; ++x) {
-            const float at = std::clamp((x + 0.5f) / factor - 0.5f, 0.f, last);
+            const float at = shrunk_position(x, factor, blocks(width, factor));
             Tap& tap = taps_[x / lanes];
             if (x % lanes == 0) tap.first = int(at);
             tap.offsets[x % lanes] = int(at) - tap.first;
@@ -135,7 +137,7 @@ class Enlarger {
 
     // A function of (plane, x) for one row.
     auto row(const Planes& small, int y) const {
-        const float at = std::max((y + 0.5f) / factor_ - 0.5f, 0.f), down = at - float(int(at));
+        const float at = shrunk_position(y, factor_, small.height()), down = at - float(int(at));
         return [above = small.nearest_row(0, int(at)), below = small.nearest_row(0, int(at) + 1), down,
                 stride = small.stride(), taps = taps_.data()](int plane, int x) {
             const Tap& tap = taps[x / lanes];
@@ -157,51 +159,36 @@ class Enlarger {
     int width_ = 0, factor_ = 0;
 };
 
-// A Gaussian blur, a row at a time, with the border repeated or with zeros beyond it.
-class Gaussian {
-  public:
-    enum Border { repeated, zeros };
-
-    void set(float sigma, int radius = -1) {
-        radius_ = radius >= 0 ? radius : int(std::ceil(3 * sigma));
-        weights_.assign(radius_ + 1, 1);
-        float total = 1;
-        for (int i = 1; i <= radius_; ++i) total += 2 * (weights_[i] = std::exp(-0.5f * i * i / (sigma * sigma)));
-        for (float& weight : weights_) weight /= total;
-    }
-
-    void row(const Planes& planes, int plane, int y, Buffer<float>& scratch, float* out,
-             Border border = repeated) const {
-        const int width = planes.width(), margin = round_up(radius_, lanes);
-        scratch.resize(std::max(scratch.size(), size_t(2 * planes.stride() + 2 * margin)));
-        float *columns = scratch.data() + margin, *beyond = columns + planes.stride() + margin;
-        if (border == zeros) std::fill_n(beyond, planes.stride(), 0.f);
-        sum(width, columns, [&](int offset) {
-            const bool outside = y + offset < 0 || y + offset >= planes.height();
-            return border == zeros && outside ? beyond : planes.nearest_row(plane, y + offset);
-        });
-        std::fill_n(columns - radius_, radius_, border == zeros ? 0 : columns[0]);
-        std::fill_n(columns + width, radius_, border == zeros ? 0 : columns[width - 1]);
-        sum(width, out, [&](int offset) { return columns + offset; });
-    }
-
-  private:
-    template <class Shifted>
-    void sum(int width, float* out, const Shifted& shifted) const {
-        for (int x = 0; x < width; x += 4 * lanes) {
-            Floats sums[4];
-            SURREAL_UNROLL for (int j = 0; j < 4; ++j) sums[j] = weights_[0] * load(shifted(0) + x + j * lanes);
-            for (int i = 1; i <= radius_; ++i) {
-                const float *before = shifted(-i) + x, *after = shifted(i) + x;
-                SURREAL_UNROLL for (int j = 0; j < 4; ++j) sums[j] +=
-                    weights_[i] * (load(before + j * lanes) + load(after + j * lanes));
-            }
-            SURREAL_UNROLL for (int j = 0; j < 4; ++j) store(out + x + j * lanes, sums[j]);
+// The bell's weighted sum of the rows that shifted(offset) gives.
+template <class Shifted>
+void weighted_sum(const Bell& bell, int width, float* out, const Shifted& shifted) {
+    for (int x = 0; x < width; x += 4 * lanes) {
+        Floats sums[4];
+        SURREAL_UNROLL for (int j = 0; j < 4; ++j) sums[j] = bell.weights[0] * load(shifted(0) + x + j * lanes);
+        for (int i = 1; i <= bell.radius; ++i) {
+            const float *before = shifted(-i) + x, *after = shifted(i) + x;
+            SURREAL_UNROLL for (int j = 0; j < 4; ++j) sums[j] +=
+                bell.weights[i] * (load(before + j * lanes) + load(after + j * lanes));
         }
+        SURREAL_UNROLL for (int j = 0; j < 4; ++j) store(out + x + j * lanes, sums[j]);
     }
+}
 
-    std::vector<float> weights_;
-    int radius_ = 0;
-};
+// One row of a Gaussian blur.
+inline void blur_row(const Bell& bell, const Planes& planes, int plane, int y, Buffer<float>& scratch, float* out,
+                     Border border = Border::repeated) {
+    const int width = planes.width(), margin = round_up(bell.radius, lanes);
+    const bool zeros = border == Border::zeros;
+    scratch.resize(std::max(scratch.size(), size_t(2 * planes.stride() + 2 * margin)));
+    float *columns = scratch.data() + margin, *beyond = columns + planes.stride() + margin;
+    if (zeros) std::fill_n(beyond, planes.stride(), 0.f);
+    weighted_sum(bell, width, columns, [&](int offset) {
+        const bool outside = y + offset < 0 || y + offset >= planes.height();
+        return zeros && outside ? beyond : planes.nearest_row(plane, y + offset);
+    });
+    std::fill_n(columns - bell.radius, bell.radius, zeros ? 0 : columns[0]);
+    std::fill_n(columns + width, bell.radius, zeros ? 0 : columns[width - 1]);
+    weighted_sum(bell, width, out, [&](int offset) { return columns + offset; });
+}
 
 }  // namespace surreal

@@ -1,199 +1,167 @@
-#include "vision/restoration.h"
-
-#include "vision/guided.h"
+// Restoration's kernels on the CPU.
+#include "vision/restoration_formulas.h"
+#include "vision/windows.h"
 
 namespace surreal {
+namespace restoration {
 namespace {
 
-constexpr float offset = 8, kappa = 125, eta = 46, bin_width = 2, evening = 0.5;
-constexpr float sigmas[] = {15, 80, 250};
-constexpr int shrunk = 8;
-
-Floats brightest(const std::array<Floats, 3>& rgb) { return max(max(rgb[0], rgb[1]), rgb[2]); }
-Floats headroom(const std::array<Floats, 3>& rgb) { return 255 / max(brightest(rgb), splat(1)); }
-Floats unit_luma(const std::array<Floats, 3>& rgb) { return max(luma_of(rgb), splat(0.1f)) * (1 / 255.f); }
-
-Floats exposure(Floats luma) {
-    const Floats arch = 4 * luma * (1 - luma) + 0.02f;
-    return arch * arch;
-}
-
-void laplacian_size(const float* above, const float* here, const float* below, int width, float* out) {
-    const auto at = [&](int x, int left, int right) {
-        return std::abs(above[x] + below[x] + here[left] + here[right] - 4 * here[x]);
-    };
+void laplacian_row(const float* above, const float* here, const float* below, int width, float* out) {
 #pragma omp simd
-    for (int x = 1; x < width - 1; ++x) out[x] = at(x, x - 1, x + 1);
-    out[0] = at(0, 0, std::min(1, width - 1));
-    out[width - 1] = at(width - 1, std::max(width - 2, 0), width - 1);
+    for (int x = 1; x < width - 1; ++x) out[x] = laplacian_size(above, here, below, x - 1, x, x + 1);
+    for (const int x : {0, width - 1})
+        out[x] = laplacian_size(above, here, below, std::max(x - 1, 0), x, std::min(x + 1, width - 1));
 }
+
+class Kernels final : public Restoration {
+    void find_surround(const Frame& frame, float black, const std::array<Bell, 3>& blurs) override {
+        small_.compute(term_count, frame.height, frame.width, shrunk, [&](int y, float* planes, int stride) {
+            split<3>(frame.row(y), 3, frame.width, 1, planes, stride);
+            for (int x = 0, width = frame.width; x < width; x += lanes) {
+                const auto terms = terms_of(load_rgb(planes + x, stride), black);
+                SURREAL_UNROLL for (int i = 0; i < term_count; ++i) store(planes + i * stride + x, terms[i]);
+            }
+        });
+        const int width = small_.width();
+        surround_.resize(4, small_.height(), width);
+        enlarger_.resize(frame.width, shrunk);
+        parallel_for(small_.height(), [&](int y, int index) {
+            Planes& blurred = workers_[index].small;  // three planes a term
+            blurred.resize(12, 1, width);
+            for (int i = 0; i < 12; ++i)
+                blur_row(blurs[i % 3], small_, i / 3, y, workers_[index].scratch, blurred.row(i), Border::zeros);
+            float* lighting = surround_.row(3, y);
+            blur_row(blurs[1], small_, log_luma, y, workers_[index].scratch, lighting, Border::zeros);
+            for (int x = 0; x < width; x += lanes) {
+                const auto of = [&](int term) { return load_rgb(blurred.row(3 * term) + x, blurred.stride()); };
+                store(lighting + x, lighting_of(load(lighting + x), of(lit)[1]));
+                for (int c = 0; c < 3; ++c) store(surround_.row(c, y) + x, surround_of(of(c), of(lit)));
+            }
+        });
+    }
+
+    Histograms find_retinex(const Frame& frame, float black) override {
+        const int width = frame.width;
+        planes_.resize(plane_count, frame.height, width);
+        for (Worker& worker : workers_) worker.rgb.resize(4, 1, width), worker.counts = {};
+        parallel_for(frame.height, [&](int y, int index) {
+            Worker& worker = workers_[index];
+            float *planes = worker.rgb.row(0), *lit_luma = worker.rgb.row(3), *positions = planes_.row(position, y);
+            const int stride = worker.rgb.stride();
+            split<3>(frame.row(y), 3, width, 1, planes, stride);
+            const auto surround = enlarger_.row(surround_, y);
+            for (int x = 0; x < width; x += lanes) {
+                const Rgb rgb = load_rgb(planes + x, stride);
+                store(lit_luma + x, brightest(rgb) > black ? luma_of(rgb) + 0.5f : splat(-1));
+                store(positions + x, retinex_position(rgb, {surround(0, x), surround(1, x), surround(2, x)}));
+            }
+            if (y % 2) return;
+            for (int x = 0; x < width; x += 2)
+                if (lit_luma[x] >= 0)
+                    ++worker.counts.retinex[int(positions[x])], ++worker.counts.luma[int(lit_luma[x])];
+        });
+        Histograms all;
+        for (const Worker& worker : workers_) {
+            for (int i = 0; i < bins; ++i) all.retinex[i] += worker.counts.retinex[i];
+            for (int i = 0; i < 256; ++i) all.luma[i] += worker.counts.luma[i];
+        }
+        return all;
+    }
+
+    void find_shade(float average) override {
+        const int width = surround_.width();
+        shade_.resize(1, surround_.height(), width);
+        parallel_for(surround_.height(), [&](int y, int) {
+            for (int x = 0; x < width; ++x) shade_.row(0, y)[x] = shade_of(surround_.row(3, y)[x], average);
+        });
+    }
+
+    void equalize(const Frame& frame, Curve curve, Gains gains) override {
+        parallel_for(frame.height, [=, this](int y, int index) {
+            Planes& row = workers_[index].rgb;
+            const int width = frame.width, stride = row.stride();
+            float *planes = row.row(0), *wanted = row.row(3);
+            float *to_plain = planes_.row(plain, y), *to_equalized = planes_.row(equalized, y);
+            const float *positions = planes_.row(position, y), *levels = curve.data();
+            split<3>(frame.row(y), 3, width, 1, planes, stride);
+#pragma omp simd
+            for (int x = 0; x < width; ++x) wanted[x] = curve_at(levels, positions[x]);
+            const auto shade_at = enlarger_.row(shade_, y);
+            for (int x = 0; x < width; x += lanes) {
+                const auto luma = candidates(load_rgb(planes + x, stride), load(wanted + x), shade_at(0, x), gains);
+                store(to_plain + x, luma.plain);
+                store(to_equalized + x, luma.equalized);
+            }
+        });
+    }
+
+    void weigh(const Bell& blur) override {
+        const int width = planes_.width();
+        parallel_for(planes_.height(), [&](int y, int) {
+            for (const auto& [from, to] : {std::pair{plain, edges_of_plain}, {equalized, edges_of_equalized}})
+                laplacian_row(planes_.nearest_row(from, y - 1), planes_.row(from, y), planes_.nearest_row(from, y + 1),
+                              width, planes_.row(to, y));
+        });
+        parallel_for(planes_.height(), [&](int y, int index) {
+            Worker& worker = workers_[index];
+            float *of_plain = worker.rgb.row(0), *of_equalized = worker.rgb.row(1), *weights = planes_.row(weight, y);
+            const float *plains = planes_.row(plain, y), *equalizeds = planes_.row(equalized, y);
+            blur_row(blur, planes_, edges_of_plain, y, worker.scratch, of_plain);
+            blur_row(blur, planes_, edges_of_equalized, y, worker.scratch, of_equalized);
+            for (int x = 0; x < width; x += lanes)
+                store(weights + x, weight_of({load(plains + x), load(equalizeds + x)},
+                                             {load(of_plain + x), load(of_equalized + x)}));
+        });
+    }
+
+    void smooth_weights(GuidedSettings settings, Plane to) override {
+        const auto image = [&](Plane plane) {
+            return Image{nullptr, planes_.row(plane), planes_.height(), planes_.width(), 1, planes_.row_stride()};
+        };
+        guided_filter({image(plain), image(weight), settings, planes_.row(to), planes_.row_stride()});
+    }
+
+    void blend(const Frame& frame, int base_radius, const Picture<uint8_t>& result) override {
+        const int height = frame.height, width = frame.width, bands = blocks(height, 96);
+        parallel_for(bands, [&](int band, int index) {
+            Worker& worker = workers_[index];
+            float *rgb = worker.rgb.row(0), *bases = worker.rgb.row(3);
+            const int stride = worker.rgb.stride();
+            const auto difference = [&](int y, int x) {
+                return std::array{load(planes_.row(equalized, y) + x) - load(planes_.row(plain, y) + x)};
+            };
+            const auto keep = [=](int, int x, const auto& means) { store(bases + x, means[0]); };
+            const auto finish_row = [&](int y) {
+                split<3>(frame.row(y), 3, width, 1, rgb, stride);
+                for (int x = 0; x < width; x += lanes) {
+                    const auto at = [&](Plane plane) { return load(planes_.row(plane, y) + x); };
+                    store_rgb(rgb + x, stride,
+                              fused(load_rgb(rgb + x, stride), {at(plain), at(equalized)}, load(bases + x),
+                                    at(for_base), at(for_detail)));
+                }
+                merge<3>(rgb, stride, width, result.row(y), 3);
+            };
+            worker.windows.start(height, width, base_radius);
+            worker.windows.run(height * band / bands, height * (band + 1) / bands, difference, keep, finish_row);
+        });
+    }
+
+    struct Worker {
+        Planes rgb, small;
+        Buffer<float> scratch;
+        Windows<Floats, 1> windows;
+        Histograms counts;
+    };
+
+    Planes planes_, surround_, shade_;
+    Shrunk small_;
+    Enlarger enlarger_;
+    PerWorker<Worker> workers_;
+};
 
 }  // namespace
+}  // namespace restoration
 
-Restoration::Histograms Restoration::measure(const Frame& frame, float black) {
-    const int width = frame.width;
-    planes_.resize(plane_count, frame.height, width);
-    for (Worker& worker : workers_) worker.rgb.resize(4, 1, width), worker.retinex.fill(0), worker.luma.fill(0);
-    find_surround(frame, black);
-    parallel_for(frame.height, [&](int y, int index) {
-        Worker& worker = workers_[index];
-        float *planes = worker.rgb.row(0), *lit_luma = worker.rgb.row(3), *positions = planes_.row(position, y);
-        const int stride = worker.rgb.stride();
-        split<3>(frame.row(y), 3, width, 1, planes, stride);
-        const auto surround = enlarger_.row(surround_, y);
-        for (int x = 0; x < width; x += lanes) {
-            auto rgb = load_rgb(planes + x, stride);
-            store(lit_luma + x, brightest(rgb) > black ? luma_of(rgb) + 0.5f : splat(-1));
-            const Floats total = log((rgb[0] + rgb[1] + rgb[2] + 3 * offset) * (1 / kappa));
-            for (int c = 0; c < 3; ++c) {
-                const Floats logarithm = log(rgb[c] + offset);
-                rgb[c] = eta * (logarithm - total) * (logarithm - surround(c, x));
-            }
-            store(positions + x, clamp(luma_of(rgb) / bin_width + bins / 2, Floats{}, splat(bins - 0.5f)));
-        }
-        if (y % 2) return;
-        for (int x = 0; x < width; x += 2)
-            if (lit_luma[x] >= 0) ++worker.retinex[int(positions[x])], ++worker.luma[int(lit_luma[x])];
-    });
-    Histograms all;
-    for (const Worker& worker : workers_) {
-        for (int i = 0; i < bins; ++i) all.retinex[i] += worker.retinex[i];
-        for (int i = 0; i < 256; ++i) all.luma[i] += worker.luma[i];
-    }
-    return all;
-}
-
-// The mean logarithm of the three blurs, each over the lit pixels alone; and as a fourth plane, the lighting.
-void Restoration::find_surround(const Frame& frame, float black) {
-    small_.compute(5, frame.height, frame.width, shrunk, [&](int y, float* planes, int stride) {
-        split<3>(frame.row(y), 3, frame.width, 1, planes, stride);
-        for (int x = 0, width = frame.width; x < width; x += lanes) {
-            const auto rgb = load_rgb(planes + x, stride);
-            const Floats lit = brightest(rgb) > black ? splat(1) : Floats{};
-            for (int c = 0; c < 3; ++c) store(planes + c * stride + x, lit * (rgb[c] + offset));
-            store(planes + 3 * stride + x, lit);
-            store(planes + 4 * stride + x, lit * log(luma_of(rgb) + offset));
-        }
-    });
-    const int width = small_.width();
-    surround_.resize(4, small_.height(), width);
-    enlarger_.resize(frame.width, shrunk);
-    for (int i = 0; i < 3; ++i) gaussians_[i].set(sigmas[i] / shrunk);
-    parallel_for(small_.height(), [&](int y, int index) {
-        Planes& blurred = workers_[index].small;
-        blurred.resize(12, 1, width);
-        for (int i = 0; i < 12; ++i)
-            gaussians_[i / 4].row(small_, i % 4, y, workers_[index].scratch, blurred.row(i), Gaussian::zeros);
-        float* lighting = surround_.row(3, y);
-        gaussians_[1].row(small_, 4, y, workers_[index].scratch, lighting, Gaussian::zeros);
-        for (int x = 0; x < width; ++x) lighting[x] /= blurred.row(7)[x] + 1e-9f;
-        for (int c = 0; c < 3; ++c)
-            for (int x = 0; x < width; x += lanes) {
-                Floats product = splat(1);
-                for (int i = 0; i < 12; i += 4)
-                    product *= (load(blurred.row(i + c) + x) + 1e-9f * offset) / (load(blurred.row(i + 3) + x) + 1e-9f);
-                store(surround_.row(c, y) + x, log(product) / 3);
-            }
-    });
-}
-
-// How much more each place gains for lying below the average lighting.
-void Restoration::find_shade(float average) {
-    const int width = surround_.width();
-    shade_.resize(1, surround_.height(), width);
-    parallel_for(surround_.height(), [&](int y, int) {
-        std::transform(surround_.row(3, y), surround_.row(3, y) + width, shade_.row(0, y), [=](float lighting) {
-            return lighting < average ? std::exp(evening * (average - lighting)) : 1;
-        });
-    });
-}
-
-void Restoration::fuse(const Frame& frame, std::span<const float, bins + 1> curve, Gains gains, float average_lighting,
-                       const Picture<uint8_t>& result) {
-    find_shade(average_lighting);
-    equalize(frame, curve.data(), gains);
-    weigh();
-    const Image guide = Image::of(planes_, plain), source = Image::of(planes_, weight);
-    guided_filter(guide, source, 45, 0.3, 4, planes_.row(for_base), planes_.row_stride());
-    guided_filter(guide, source, 7, 1e-6, 1, planes_.row(for_detail), planes_.row_stride());
-    blend(frame, result);
-}
-
-void Restoration::equalize(const Frame& frame, const float* curve, Gains gains) {
-    parallel_for(frame.height, [=, this](int y, int index) {
-        Planes& row = workers_[index].rgb;
-        const int width = frame.width, stride = row.stride();
-        float *planes = row.row(0), *wanted = row.row(3);
-        float *to_plain = planes_.row(plain, y), *to_equalized = planes_.row(equalized, y);
-        const float* positions = planes_.row(position, y);
-        split<3>(frame.row(y), 3, width, 1, planes, stride);
-#pragma omp simd
-        for (int x = 0; x < width; ++x) {
-            const int bin = int(positions[x]);
-            wanted[x] = curve[bin] + (positions[x] - float(bin)) * (curve[bin + 1] - curve[bin]);
-        }
-        const auto shade_at = enlarger_.row(shade_, y);
-        for (int x = 0; x < width; x += lanes) {
-            const auto rgb = load_rgb(planes + x, stride);
-            const Floats luma = unit_luma(rgb), shade = shade_at(0, x),
-                         limit = min(headroom(rgb), splat(gains.in_shade));
-            const Floats floor = luma * min(gains.least * shade, limit),
-                         ceiling = luma * min(gains.most * shade, limit);
-            store(to_plain + x, floor);
-            store(to_equalized + x, clamp(load(wanted + x) * (1 / 255.f), floor, ceiling));
-        }
-    });
-}
-
-void Restoration::weigh() {
-    const int width = planes_.width();
-    parallel_for(planes_.height(), [&](int y, int) {
-        for (const auto& [from, to] : {std::pair{plain, edges_of_plain}, {equalized, edges_of_equalized}})
-            laplacian_size(planes_.nearest_row(from, y - 1), planes_.row(from, y), planes_.nearest_row(from, y + 1),
-                           width, planes_.row(to, y));
-    });
-    gaussians_[0].set(5, 5);
-    parallel_for(planes_.height(), [&](int y, int index) {
-        Worker& worker = workers_[index];
-        float *of_plain = worker.rgb.row(0), *of_equalized = worker.rgb.row(1), *weights = planes_.row(weight, y);
-        const float *plains = planes_.row(plain, y), *equalizeds = planes_.row(equalized, y);
-        gaussians_[0].row(planes_, edges_of_plain, y, worker.scratch, of_plain);
-        gaussians_[0].row(planes_, edges_of_equalized, y, worker.scratch, of_equalized);
-        for (int x = 0; x < width; x += lanes) {
-            const Floats claim = (load(of_equalized + x) + 1e-3f) * exposure(load(equalizeds + x));
-            store(weights + x, claim / (claim + (load(of_plain + x) + 1e-3f) * exposure(load(plains + x))));
-        }
-    });
-}
-
-void Restoration::blend(const Frame& frame, const Picture<uint8_t>& result) {
-    const int height = frame.height, width = frame.width, bands = blocks(height, 96);
-    parallel_for(bands, [&](int band, int index) {
-        Worker& worker = workers_[index];
-        float *rgb_row = worker.rgb.row(0), *bases = worker.rgb.row(3);
-        const int stride = worker.rgb.stride();
-        const auto difference = [&](int y, int x) {
-            return std::array{load(planes_.row(equalized, y) + x) - load(planes_.row(plain, y) + x)};
-        };
-        const auto keep = [=](int, int x, const auto& means) { store(bases + x, means[0]); };
-        const auto finish_row = [&](int y) {
-            split<3>(frame.row(y), 3, width, 1, rgb_row, stride);
-            for (int x = 0; x < width; x += lanes) {
-                const auto rgb = load_rgb(rgb_row + x, stride);
-                const auto share = [&](Plane plane) {
-                    return clamp(load(planes_.row(plane, y) + x), Floats{}, splat(1));
-                };
-                const Floats base = load(bases + x), detail = difference(y, x)[0] - base;
-                const Floats fused =
-                    load(planes_.row(plain, y) + x) + share(for_base) * base + share(for_detail) * detail;
-                const Floats gain = clamp(fused / unit_luma(rgb), splat(1), headroom(rgb));
-                for (int c = 0; c < 3; ++c) store(rgb_row + c * stride + x, gain * rgb[c]);
-            }
-            merge<3>(rgb_row, stride, width, result.row(y), 3);
-        };
-        worker.windows.start(height, width, 15);
-        worker.windows.run(height * band / bands, height * (band + 1) / bands, difference, keep, finish_row);
-    });
-}
+std::unique_ptr<Restoration> make_restoration() { return std::make_unique<restoration::Kernels>(); }
 
 }  // namespace surreal

@@ -1,19 +1,12 @@
+// Visibility's kernels on the CPU.
 #include "vision/visibility.h"
-
-#include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "simd.h"
 #include "threads.h"
 
 namespace surreal {
+namespace visibility {
 namespace {
-
-constexpr int weak_gradient = 32, strong_gradient = 80;  // Canny's thresholds, on |dx| + |dy|
-constexpr int axis_tangent = 147368;                     // of 8°, times 2^20
-constexpr int edge_block = 32, deviation_block = 11;
-constexpr int sharpest_percent = 22;
 
 // A picture with a border of one pixel on every side.
 template <class T>
@@ -30,9 +23,6 @@ class Bordered {
     Buffer<T> values_;
 };
 
-// What the edge map knows of a pixel.
-enum Mark : uint8_t { peak = 1, edge = 2, measurable = 4 };
-
 // The last three rows of gradients. Rows beyond the picture are 0.
 struct Gradients {
     Bordered<int16_t> dx, dy, sum;
@@ -40,34 +30,39 @@ struct Gradients {
     static int slot(int y) { return (y + 3) % 3; }
 };
 
-struct BlockSums {
-    double pixels = 0, luma = 0, blocks = 0, deviation = 0;
-};
-
 struct Band {
     std::vector<uint8_t*> stack;
     double contrast = 0;
 };
 
-class Meter {
+class Kernels {
   public:
-    VisibilityMeasures operator()(const Frame& frame, const Picture<const uint8_t>& mask) {
+    void read_luma(const Frame& frame, const Picture<const uint8_t>& mask) {
         mask_ = mask;
         if (frame.height != height_ || frame.width != width_) resize(frame.height, frame.width);
-        const int bands = int(bands_.size()), block_rows = int(block_sums_.size());
-        parallel_for(block_rows, [&](int row, int worker) { read_luma(frame, row, columns_[worker]); });
-        parallel_for(bands, [&](int band, int worker) { find_edges(band, gradients_[worker]); });
-        for (int y = edge_block; y < height_; y += edge_block) join_edges(y);
-        parallel_for(bands, [&](int band, int) { measure_widths(band); });
-
-        BlockSums all;
-        for (const BlockSums& row : block_sums_)
-            all = {all.pixels + row.pixels, all.luma + row.luma, all.blocks + row.blocks,
-                   all.deviation + row.deviation};
-        double contrast = 0;
-        for (const Band& band : bands_) contrast += band.contrast;
-        return {sharpness(), all.luma / all.pixels, all.deviation / all.blocks, contrast / all.pixels};
+        parallel_for(int(luma_sums_.size()), [&](int row, int worker) { read_luma(frame, row, columns_[worker]); });
     }
+
+    void find_edges() {
+        parallel_for(int(bands_.size()), [&](int band, int worker) { find_edges(band, gradients_[worker]); });
+    }
+
+    // Carries edges across the border between two bands, and on from there.
+    void join_edges() {
+        std::vector<uint8_t*>& stack = bands_[0].stack;
+        for (int y = edge_block; y < height_; y += edge_block) {
+            seed(y, y - 1, y - 1, stack);
+            seed(y - 1, y, y, stack);
+            spread(stack, marks_[0], marks_[height_]);
+        }
+    }
+
+    std::span<EdgeBlock> measure_edges() {
+        parallel_for(int(bands_.size()), [&](int band, int) { measure_edges(band); });
+        return edge_blocks_;
+    }
+
+    std::span<const LumaSums> luma_sums() const { return luma_sums_; }
 
   private:
     const uint8_t* counted(int y) const { return mask_.data ? mask_.row(y) : ones_.data(); }
@@ -77,8 +72,8 @@ class Meter {
         luma_.resize(height, width);
         marks_.resize(height, width);
         bands_.resize(blocks(height, edge_block));
-        block_sums_.resize(blocks(height, deviation_block));
-        widths_.resize(bands_.size() * blocks(width, edge_block));
+        luma_sums_.resize(blocks(height, deviation_block));
+        edge_blocks_.resize(bands_.size() * blocks(width, edge_block));
         for (Buffer<int>& sums : columns_) sums.resize(3 * width);
         ones_.assign(width, 1);
         for (Gradients& rows : gradients_) {
@@ -99,7 +94,7 @@ class Meter {
             uint8_t* luma = luma_[y];
 #pragma omp simd
             for (int x = 0; x < width; ++x) {
-                const int value = (9798 * rgb[3 * x] + 19235 * rgb[3 * x + 1] + 3735 * rgb[3 * x + 2] + 16384) >> 15;
+                const int value = luma_of(rgb + 3 * x);
                 luma[x] = uint8_t(value);
                 sums[x] += mask[x] ? value : 0;
                 squares[x] += mask[x] ? value * value : 0;
@@ -110,20 +105,15 @@ class Meter {
             if (y == 0) std::copy_n(luma - 1, width + 2, luma_[-1] - 1);
             if (y == height_ - 1) std::copy_n(luma - 1, width + 2, luma_[height_] - 1);
         }
-        BlockSums& row = block_sums_[block_row] = {};
+        LumaSums& row = luma_sums_[block_row] = {};
         for (int left = 0; left < width; left += deviation_block) {
             const int right = std::min(left + deviation_block, width);
-            const double count = std::reduce(counts + left, counts + right),
-                         sum = std::reduce(sums + left, sums + right);
-            const double area = (right - left) * (bottom - top);  // a block counts by its share in the mask
-            row.deviation += std::sqrt(count * std::reduce(squares + left, squares + right) - sum * sum) / area;
-            row.blocks += count / area;
-            row.pixels += count;
-            row.luma += sum;
+            const auto total = [=](const int* values) { return std::reduce(values + left, values + right); };
+            row += LumaSums::of_block(total(counts), total(sums), total(squares), (right - left) * (bottom - top));
         }
     }
 
-    void sobel(int y, Gradients& rows) {
+    void find_gradients(int y, Gradients& rows) {
         const int slot = Gradients::slot(y), width = width_;
         int16_t *dx = rows.dx[slot], *dy = rows.dy[slot], *sum = rows.sum[slot];
         float *weight = rows.weight[slot], *weighted = rows.weighted[slot];
@@ -133,17 +123,16 @@ class Meter {
             std::fill_n(weighted, width, 0);
             return;
         }
-        const uint8_t *above = luma_[y - 1], *here = luma_[y], *below = luma_[y + 1];
-#pragma omp simd
+        const uint8_t* luma = luma_[y];
+        const int stride = luma_.stride;
+#pragma GCC ivdep
         for (int x = 0; x < width; ++x) {
-            const int16_t falling = int16_t(below[x + 1] - above[x - 1]), rising = int16_t(above[x + 1] - below[x - 1]);
-            const int16_t across = int16_t(falling + rising + 2 * (here[x + 1] - here[x - 1]));
-            const int16_t down = int16_t(falling - rising + 2 * (below[x] - above[x]));
-            dx[x] = across;
-            dy[x] = down;
-            sum[x] = int16_t(std::abs(across) + std::abs(down));
-            weight[x] = std::sqrt(float(across) * across + float(down) * down);
-            weighted[x] = weight[x] * here[x];
+            const Gradient gradient = sobel(luma + x, stride);
+            dx[x] = gradient.dx;
+            dy[x] = gradient.dy;
+            sum[x] = gradient.sum();
+            weight[x] = gradient.size();
+            weighted[x] = weight[x] * luma[x];
         }
     }
 
@@ -159,16 +148,12 @@ class Meter {
         const uint8_t *luma = luma_[y], *mask = counted(y);
         float total = 0;
 #pragma omp simd reduction(+ : total)
-        for (int x = 0; x < width; ++x) {
-            // |I − ω| / (I + ω), with both sides multiplied by the sum of the weights
-            const float own = luma[x] * (weight[x - 1] + weight[x] + weight[x + 1]);
-            const float around = weighted[x - 1] + weighted[x] + weighted[x + 1];
-            total += mask[x] * std::abs(own - around) / (own + around + 1e-12f);
-        }
+        for (int x = 0; x < width; ++x)
+            total += mask[x] * contrast_of(luma[x], weight[x - 1] + weight[x] + weight[x + 1],
+                                           weighted[x - 1] + weighted[x] + weighted[x + 1]);
         return total;
     }
 
-    // Canny's non-maximum suppression, with OpenCV's sectors and its rule for ties.
     void mark_peaks(int y, Gradients& rows) {
         const int16_t *dx = rows.dx[Gradients::slot(y)], *dy = rows.dy[Gradients::slot(y)];
         const int16_t *above = rows.sum[Gradients::slot(y - 1)], *here = rows.sum[Gradients::slot(y)];
@@ -176,20 +161,7 @@ class Meter {
         uint8_t* marks = marks_[y];
         const int width = width_;
 #pragma GCC ivdep
-        for (int x = 0; x < width; ++x) {
-            const int16_t m = here[x], across = int16_t(std::abs(dx[x])), down = int16_t(std::abs(dy[x]));
-            const int16_t flat_below = int16_t((across * 27146) >> 16);  // tan 22.5°
-            const bool flat = down <= flat_below, steep = down > int16_t(flat_below + 2 * across);
-            const bool falling = int16_t(dx[x] ^ dy[x]) >= 0;
-            const int16_t sideways = std::max<int16_t>(+here[x - 1], int16_t(here[x + 1] - 1));
-            const int16_t upright = std::max<int16_t>(+above[x], int16_t(below[x] - 1));
-            const int16_t fall = std::max<int16_t>(+above[x - 1], +below[x + 1]);
-            const int16_t rise = std::max<int16_t>(+above[x + 1], +below[x - 1]);
-            const int16_t rival = flat ? sideways : steep ? upright : falling ? fall : rise;
-            const bool on_axis = std::min(+across, +down) <= (std::max(+across, +down) * axis_tangent) >> 20;
-            const uint8_t mark = uint8_t(peak | (m > strong_gradient ? edge : 0) | (on_axis ? measurable : 0));
-            marks[x] = (m > rival) & (m > weak_gradient) ? mark : 0;
-        }
+        for (int x = 0; x < width; ++x) marks[x] = mark_of(dx[x], dy[x], above + x, here + x, below + x);
     }
 
     // Calls visit(x) for each pixel of a row that has all the `wanted` marks and none of the `unwanted`.
@@ -233,10 +205,10 @@ class Meter {
         Band& band = bands_[index];
         const int top = index * edge_block, bottom = std::min(top + edge_block, height_);
         band.contrast = 0;
-        sobel(top - 1, rows);
-        sobel(top, rows);
+        find_gradients(top - 1, rows);
+        find_gradients(top, rows);
         for (int y = top; y < bottom; ++y) {
-            sobel(y + 1, rows);
+            find_gradients(y + 1, rows);
             band.contrast += contrast_of_row(y, rows);
             mark_peaks(y, rows);
         }
@@ -244,79 +216,43 @@ class Meter {
         spread(band.stack, marks_[top], marks_[bottom]);
     }
 
-    // Carries edges across the border between two bands, and on from there.
-    void join_edges(int y) {
-        std::vector<uint8_t*>& stack = bands_[0].stack;
-        seed(y, y - 1, y - 1, stack);
-        seed(y - 1, y, y, stack);
-        spread(stack, marks_[0], marks_[height_]);
-    }
-
-    // The mean edge width of each block in a band; 0 where it has no edge.
-    void measure_widths(int band) {
-        const int columns = blocks(width_, edge_block), stride = luma_.stride;
-        Width* widths = &widths_[band * columns];
-        std::fill_n(widths, columns, Width{0, 0, !mask_.data});
+    void measure_edges(int band) {
+        const int columns = blocks(width_, edge_block);
+        EdgeBlock* row = &edge_blocks_[band * columns];
+        std::fill_n(row, columns, EdgeBlock{.in_mask = !mask_.data});
+        row[0].contrast = bands_[band].contrast;  // only the total matters
         for (int y = band * edge_block; y < std::min((band + 1) * edge_block, height_); ++y) {
             const uint8_t* mask = counted(y);
             if (mask_.data)
                 for (int x = 0; x < width_; x += edge_block)
-                    widths[x / edge_block].in_mask |=
+                    row[x / edge_block].in_mask |=
                         std::memchr(mask + x, 1, std::min(edge_block, width_ - x)) != nullptr;
             each_marked(y, edge | measurable, 0, [&](int x) {
                 if (!mask[x]) return;
-                const uint8_t* p = luma_[y] + x;
-                const int falling = p[stride + 1] - p[-stride - 1], rising = p[-stride + 1] - p[stride - 1];
-                const int dx = falling + rising + 2 * (p[1] - p[-1]),
-                          dy = falling - rising + 2 * (p[stride] - p[-stride]);
-                const bool sideways = std::abs(dx) > std::abs(dy);
-                const int along = sideways ? dx : dy, uphill = (sideways ? 1 : stride) * (along > 0 ? 1 : -1);
-                // The border repeats the last pixel, so both walks end there.
-                int steps = 0;
-                for (const uint8_t* q = p; q[uphill] > q[0]; q += uphill) ++steps;
-                for (const uint8_t* q = p; q[-uphill] < q[0]; q -= uphill) ++steps;
-                widths[x / edge_block].sum +=
-                    float(steps) * std::sqrt(float(dx * dx + dy * dy)) / float(std::abs(along));
-                widths[x / edge_block].count += steps > 0;
+                const float width = edge_width(luma_[y] + x, luma_.stride);
+                row[x / edge_block].widths += width;
+                row[x / edge_block].edges += width > 0;
             });
         }
     }
 
-    double sharpness() {
-        means_.clear();
-        for (const Width& block : widths_)
-            if (block.count) means_.push_back(block.sum / block.count);
-        if (means_.empty()) return 0;
-        const int kept =
-            std::min(int(means_.size()),
-                     blocks(int(std::ranges::count(widths_, true, &Width::in_mask)) * sharpest_percent, 100));
-        std::ranges::nth_element(means_, means_.begin() + kept - 1);
-        return kept / std::accumulate(means_.begin(), means_.begin() + kept, 0.0);
-    }
-
-    struct Width {
-        double sum = 0;
-        int count = 0;
-        bool in_mask = false;
-    };
-
     int height_ = 0, width_ = 0;
     Bordered<uint8_t> luma_, marks_;
     std::vector<Band> bands_;
-    std::vector<BlockSums> block_sums_;
+    std::vector<LumaSums> luma_sums_;
     Picture<const uint8_t> mask_;
     Buffer<uint8_t> ones_;
-    std::vector<Width> widths_;
-    std::vector<double> means_;
+    std::vector<EdgeBlock> edge_blocks_;
     std::vector<Gradients> gradients_ = std::vector<Gradients>(worker_count());
     std::vector<Buffer<int>> columns_ = std::vector<Buffer<int>>(worker_count());
 };
 
 }  // namespace
+}  // namespace visibility
 
 VisibilityMeasures visibility_measures(const Frame& frame, const Picture<const uint8_t>& mask) {
-    thread_local Meter meter;
-    return meter(frame, mask);
+    thread_local visibility::Kernels kernels;
+    return visibility::steps(kernels, frame, mask);
 }
 
 }  // namespace surreal

@@ -8,7 +8,6 @@
 
 namespace surreal {
 
-using Doubles = double __attribute__((vector_size(sizeof(Floats))));
 using HalfAsManyFloats = float __attribute__((vector_size(sizeof(Floats) / 2)));
 
 // What differs between sums in Floats and in Doubles.
@@ -81,7 +80,7 @@ class Windows {
         stride_ = round_up(width + 2 * margin_ + 16, 32) + 16;
         columns_.assign(size_t(N) * stride_, 0);
         shares_.assign(round_up(width, 16), 0);
-        for (int x = 0; x < width; ++x) shares_[x] = typename L::Scalar(1) / span(x, width);
+        for (int x = 0; x < width; ++x) shares_[x] = typename L::Scalar(1) / window_span(x, radius, width);
     }
 
     // Adds change(x) to the columns. It must be 0 beyond the width.
@@ -102,7 +101,7 @@ class Windows {
     template <class Take>
     [[gnu::always_inline]] void each_mean(int y, const Take& take) const {
         const auto *entering = columns_.data() + margin_ + across_, *leaving = columns_.data() + margin_ - across_ - 1;
-        const auto *shares = shares_.data(), row_share = typename L::Scalar(1) / span(y, height_);
+        const auto *shares = shares_.data(), row_share = typename L::Scalar(1) / window_span(y, radius_, height_);
         const int stride = stride_, width = width_;
         Values before{};  // the sums of the window to the left
         for (int x = -round_up(across_, L::count); x < 0; x += L::count)
@@ -142,8 +141,6 @@ class Windows {
     }
 
   private:
-    int span(int at, int length) const { return std::min(at + radius_, length - 1) - std::max(at - radius_, 0) + 1; }
-
     Buffer<typename L::Scalar> columns_, shares_;
     int height_ = 0, width_ = 0, radius_ = 0, across_ = 0, margin_ = 0, stride_ = 0;
 };
@@ -220,35 +217,6 @@ class LocalFit {
     Planes inputs_, fits_;
     Windows<V, Model::products> products_;
     Windows<V, Model::coefficients> coefficients_;
-};
-
-// Solves with a colour guide's covariance plus eps, as L D Lᵀ, which stays accurate when it is nearly singular.
-template <class V>
-class ColourCovariance {
-  public:
-    // From the means of r, g, b, rr, rg, rb, gg, gb, bb.
-    ColourCovariance(const V* m, double eps) {
-        const V rg = m[4] - m[0] * m[1], rb = m[5] - m[0] * m[2];
-        inverse_d_[0] = 1 / (m[3] - m[0] * m[0] + eps);
-        gr_ = rg * inverse_d_[0];
-        br_ = rb * inverse_d_[0];
-        inverse_d_[1] = 1 / (m[6] - m[1] * m[1] + eps - gr_ * rg);
-        const V gb = m[7] - m[1] * m[2] - gr_ * rb;
-        bg_ = gb * inverse_d_[1];
-        inverse_d_[2] = 1 / (m[8] - m[2] * m[2] + eps - br_ * rb - bg_ * gb);
-    }
-
-    static std::array<V, 9> products(V r, V g, V b) { return {r, g, b, r * r, r * g, r * b, g * g, g * b, b * b}; }
-
-    std::array<V, 3> solve(V r, V g, V b) const {
-        g -= gr_ * r;
-        b = (b - br_ * r - bg_ * g) * inverse_d_[2];
-        g = g * inverse_d_[1] - bg_ * b;
-        return {r * inverse_d_[0] - gr_ * g - br_ * b, g, b};
-    }
-
-  private:
-    V gr_, br_, bg_, inverse_d_[3];
 };
 
 }  // namespace surreal
