@@ -1,7 +1,8 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.25)
 project(SurReal VERSION ${SKBUILD_PROJECT_VERSION} LANGUAGES C CXX)
 
 set(SURREAL_SOFA AUTO CACHE STRING "Build the SOFA plugin and the embedded host: ON, OFF, or AUTO if SOFA is found")
+set(SURREAL_CUDA AUTO CACHE STRING "Build the CUDA core: ON, OFF, or AUTO if CUDA 12 or later is found")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,6 +12,26 @@ add_compile_options(-Wall -Wextra)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+
+if(SURREAL_CUDA STREQUAL "AUTO")
+    include(CheckLanguage)
+    check_language(CUDA)
+    if(CMAKE_CUDA_COMPILER)
+        find_package(CUDAToolkit 12 QUIET)
+    endif()
+elseif(SURREAL_CUDA)
+    find_package(CUDAToolkit 12 REQUIRED)
+endif()
+if(CUDAToolkit_FOUND)
+    # Turing, Ampere with Ada, Hopper, and PTX for what comes after.
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+        set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+    endif()
+    set(CMAKE_CUDA_STANDARD 20)
+    enable_language(CUDA)
+else()
+    message(STATUS "Building without CUDA")
+endif()
 
 add_subdirectory(surreal_native/cpp)
 

@@ -8,8 +8,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.media.footage import read_picture
-
 
 def ssim(first: NDArray[Any], second: NDArray[Any]) -> float:
     """Wang et al. 2004, on bytes, averaged over the channels."""
@@ -38,12 +36,12 @@ class Middlebury:
 
     @classmethod
     def read(cls, folder: Path) -> "Middlebury":
+        def read(name: str, mode: int) -> NDArray[Any]:
+            return np.asarray(cv2.imdecode(np.fromfile(folder / f"{name}.png", np.uint8), mode))
+
         scale, largest = map(int, (folder / "info.txt").read_text().split())
-        left, right = (read_picture(folder / f"im{side}.png") for side in "LR")
-        truth, *masks = (
-            read_picture(folder / f"{name}.png", cv2.IMREAD_GRAYSCALE)
-            for name in ("groundtruth", "nonocc", "all", "disc")
-        )
+        left, right = (read(f"im{side}", cv2.IMREAD_COLOR_RGB) for side in "LR")
+        truth, *masks = (read(name, cv2.IMREAD_GRAYSCALE) for name in ("groundtruth", "nonocc", "all", "disc"))
         return cls(left, right, largest, truth / scale, [mask == 255 for mask in masks])
 
     def score(self, disparity: NDArray[Any]) -> float:

@@ -7,32 +7,15 @@ import argparse
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
+from peers import pca_kd_stack
 from timing import print_table, race
 
 import sofa_plugin
 import surreal_native as sn
 
 SIZES = [(320, 240), (1280, 720), (1920, 1080), (3840, 2160)]
-
-
-def pca_kd_stack(width: int, height: int, dtype_name: str) -> Callable[[], object]:
-    """The convolutions of PCA-KD (Chiu and Gurari 2022) alone, without its WCT: less than it really costs."""
-    import torch
-    from torch import nn
-
-    stages = [(3, 10, 10), (10, 20, 20), (20, 58, 58, 58, 58), (58, 64)]
-    layers: list[nn.Module] = []
-    for half, resize in ((stages, nn.MaxPool2d(2)), ([s[::-1] for s in stages[::-1]], nn.Upsample(scale_factor=2))):
-        for index, stage in enumerate(half):
-            layers += [resize] if index else []
-            for inputs, outputs in pairwise(stage):
-                layers += [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(inplace=True)]
-    layout = {"dtype": getattr(torch, dtype_name), "memory_format": torch.channels_last}
-    network, image = nn.Sequential(*layers).to(**layout).eval(), torch.rand(1, 3, height, width).to(**layout)
-    return torch.inference_mode()(lambda: network(image))
 
 
 def cataract(size: tuple[int, int]) -> tuple[sofa_plugin.Frame, dict[int, str]]:

@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 
 import numpy as np
@@ -55,14 +56,16 @@ class Pipeline:
         restoring = self.settings.restore or self.settings.view == "restored"
         if not restoring:
             self.restorer.reset()
+        own = self._layers(capture)
         if right is None:
             start = time.perf_counter()
-            picture = self.stylizer(capture.raw, capture.labels)
+            picture = self.stylizer(own.raw, own.labels)
             self.stylizing_time = time.perf_counter() - start
-            picture = self._photograph(capture, picture)
+            picture = self._photograph(own, picture)
             return self._assess(capture, picture, self.restorer(picture) if restoring else None)
-        stylized = self.stylizer.pair(capture.raw, capture.labels, right.raw, right.labels)
-        pictures = self._photograph(capture, stylized[0]), self._photograph(right, stylized[1])
+        other = self._layers(right)
+        stylized = self.stylizer.pair(own.raw, own.labels, other.raw, other.labels)
+        pictures = self._photograph(own, stylized[0]), self._photograph(other, stylized[1])
         restored = self.restorer.pair(*pictures) if restoring else (None, None)
         return self._assess(capture, pictures[0], restored[0], self._assess(right, pictures[1], restored[1]))
 
@@ -71,10 +74,16 @@ class Pipeline:
         self._pictures = 0
         self.restorer.reset()
 
-    def _photograph(self, view: Capture, picture: Picture) -> Picture:
-        settings, backend = self.settings, self.settings.backend
+    def _layers(self, view: Capture) -> Capture:
+        """With a GPU, what several stages read goes there once; the picture then stays there until it is assessed."""
         if self.focus is None and view.labels.any():
             self.focus = float(np.median(view.depth[view.labels > 0]))
+        if self.stylizer.backend != "cuda":
+            return view
+        return replace(view, raw=sn.to_device(view.raw), labels=sn.to_device(view.labels))
+
+    def _photograph(self, view: Capture, picture: Picture) -> Picture:
+        settings, backend = self.settings, self.settings.backend
         self._pictures += 1
         seed = (int(settings.seed) << 32) + self._pictures
         if settings.photorealism:
@@ -95,6 +104,7 @@ class Pipeline:
     def _assess(self, view: Capture, picture: Picture, restored: Picture | None, right: Frame | None = None) -> Frame:
         before = sn.visibility(picture, backend=self.settings.backend)
         after = None if restored is None else sn.visibility(restored, backend=self.settings.backend)
+        picture, restored = np.asarray(picture), None if restored is None else np.asarray(restored)
         return Frame(
             **vars(view), stylized=picture, visibility=before, restored=restored, restored_visibility=after, right=right
         )

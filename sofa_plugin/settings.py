@@ -56,7 +56,7 @@ class Settings:
     groups: Sequence[str] = setting((), "paths of nodes whose models share one label")
     opaque: Sequence[str] = setting((), "paths of see-through models that get labels and depth all the same")
     units: str = setting("scene units", "what a length of 1 is in the scene, such as mm")
-    backend: Backend = setting("auto", "auto, cpu or python")
+    backend: Backend = setting("auto", "auto, cuda, cpu or python")
 
     def __post_init__(self) -> None:
         pairs = self.classes.items() if isinstance(self.classes, Mapping) else [(None, None)]

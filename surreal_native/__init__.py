@@ -1,7 +1,8 @@
 """Arrays in, arrays out: style transfer, visibility, restoration and stereo. Nothing here needs SOFA."""
 
+from surreal_native.arrays import to_device
 from surreal_native.backend import Backend, backends, instruction_set, thread_count
-from surreal_native.errors import InputError, SurrealError, SurrealWarning, UnavailableError
+from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
 from surreal_native.style.blend import Weights
 from surreal_native.style.model import Style
@@ -19,6 +20,7 @@ __all__ = [
     "Degradation",
     "InputError",
     "Optics",
+    "OutOfMemoryError",
     "Restorer",
     "StereoMatch",
     "Style",
@@ -39,6 +41,7 @@ __all__ = [
     "restore",
     "save_surface",
     "thread_count",
+    "to_device",
     "visibility",
     "visibility_by_class",
 ]

@@ -1,13 +1,15 @@
-"""Which implementation runs: the native core, built once for each instruction set, or its Python twin."""
+"""Which implementation runs: the CUDA core, the CPU's, built once for each instruction set, or their Python twin."""
 
 import os
+import warnings
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal, cast, get_args
 
-from surreal_native.errors import InputError, UnavailableError
+from surreal_native import cuda
+from surreal_native.errors import InputError, SurrealError, SurrealWarning, UnavailableError
 
 Backend = Literal["auto", "cuda", "cpu", "python"]
 
@@ -25,9 +27,26 @@ def instruction_sets() -> tuple[str, ...]:
         ) from None
 
 
+@cache
+def cuda_fault() -> str:
+    """What is wrong with the GPU's results on a small frame, against the CPU's; empty if nothing is."""
+    from surreal_native.trial import mismatch
+
+    try:
+        fault = mismatch("cuda", "cpu")
+    except SurrealError as error:
+        fault = str(error)
+    if fault:
+        warnings.warn(f"the GPU failed its check, so the CPU is used: {fault}", SurrealWarning, stacklevel=2)
+    return fault
+
+
 def backends() -> tuple[str, ...]:
     """The back ends that are present, best first."""
-    return ("cpu", "python") if instruction_sets() else ("python",)
+    on_host = ("cpu", "python") if instruction_sets() else ("python",)
+    if cuda.absence():
+        return on_host
+    return (*on_host, "cuda") if cuda_fault() else ("cuda", *on_host)
 
 
 def instruction_set() -> str:
@@ -41,24 +60,25 @@ def instruction_set() -> str:
 
 def thread_count() -> int:
     """How many threads the `cpu` back end uses: SURREAL_THREADS, or the processors at hand, up to 16."""
-    return core().worker_count()
+    return core("cpu").worker_count()
 
 
 def choose(backend: str) -> Backend:
     """The back end that `backend` stands for. Naming one that is absent is an error."""
     if backend not in get_args(Backend):
         raise InputError(f"backend is one of {', '.join(get_args(Backend))}, not {backend!r}")
-    if backend == "auto":
-        backend = backends()[0]
-    if backend not in backends():
-        raise UnavailableError(f"this installation has no {backend} back end; it has {' and '.join(backends())}")
-    return cast(Backend, backend)
+    if backend == "cuda":
+        cuda.require()
+    if backend == "cpu" and not instruction_sets():
+        raise UnavailableError("there is no cpu back end here: install SurReal again, with a C++20 compiler")
+    return cast(Backend, backends()[0] if backend == "auto" else backend)
 
 
-def core() -> ModuleType:
-    return import_module(f"surreal_native._core_{instruction_set()}")
+def core(backend: Backend) -> ModuleType:
+    """The module of "cuda" or "cpu"."""
+    return cuda.core() if backend == "cuda" else import_module(f"surreal_native._core_{instruction_set()}")
 
 
-def implementation(backend: str, subject: str) -> ModuleType:
-    """The native module, or the Python twin of one subject in `vision`. Both have the same names."""
-    return core() if choose(backend) == "cpu" else import_module(f"surreal_native.vision.{subject}_python")
+def implementation(backend: Backend, subject: str) -> ModuleType:
+    """A chosen back end's module, or for "python" that of one subject in `vision`. All have the same names."""
+    return import_module(f"surreal_native.vision.{subject}_python") if backend == "python" else core(backend)

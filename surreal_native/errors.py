@@ -13,5 +13,9 @@ class UnavailableError(SurrealError, RuntimeError):
     """Something that the call needs is not installed, or not on this machine."""
 
 
+class OutOfMemoryError(SurrealError, MemoryError):
+    """The GPU's memory is full. The object that was called can be used again."""
+
+
 class SurrealWarning(UserWarning):
     """The work went on, but perhaps not as the user meant it."""

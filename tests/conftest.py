@@ -2,25 +2,37 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
+import emulation
 import pytest
 from commands import SQUARE
 
 import surreal_native as sn
+from surreal_native import cuda
 from surreal_native.backend import instruction_sets
 
 
-@pytest.fixture(params=instruction_sets())
+@pytest.fixture
+def gpu():
+    """The cuda back end: on the GPU if there is one, and else on the emulator."""
+    with emulation.in_use() if cuda.absence() else nullcontext():
+        yield "cuda"
+
+
+@pytest.fixture(params=[*instruction_sets(), "cuda"])
 def native(request, monkeypatch):
-    """The cpu back end, once for each instruction set that this processor has."""
+    """The cpu back end, once for each instruction set that this processor has, and the cuda one."""
+    if request.param == "cuda":
+        return request.getfixturevalue("gpu")
     monkeypatch.setenv("SURREAL_INSTRUCTIONS", request.param)
     return "cpu"
 
 
-@pytest.fixture(params=sn.backends())
+@pytest.fixture(params=["cuda", "cpu", "python"])
 def backend(request):
-    return request.param
+    return request.getfixturevalue("gpu") if request.param == "cuda" else request.param
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +54,12 @@ def surreal(tmp_path):
     def run(*arguments, before=(), **environment):
         command = [*before, sys.executable, "-m", "sofa_plugin", *map(str, arguments)]
         return subprocess.run(
-            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True, timeout=120
+            command,
+            cwd=tmp_path,
+            env=os.environ | {"CUDA_VISIBLE_DEVICES": ""} | environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
 
     return run

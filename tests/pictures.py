@@ -27,6 +27,27 @@ def picture(height=96, width=128, seed=0, texture=20):
     return painted(labels, seed, texture), labels
 
 
+def hard_cases(height=90, width=130):
+    rng = np.random.default_rng(0)
+    labels = regions(height, width)
+    glint = np.zeros((height, width, 3), np.uint8)
+    glint[40, 60] = 255
+    lonely = np.ones_like(labels)
+    lonely[31, 47] = 5
+    checks = (np.indices((height, width)).sum(0) % 2 * 255).astype(np.uint8)
+    return {
+        "1x1": (np.full((1, 1, 3), 90, np.uint8), np.full((1, 1), 3)),
+        "black": (np.zeros_like(glint), labels),
+        "white": (np.full_like(glint, 255), labels),
+        "flat regions": (painted(labels, texture=0), labels),
+        "smooth": (cv2.GaussianBlur(painted(labels, texture=0), (0, 0), 6), labels),
+        "one glint": (glint, np.ones_like(labels)),
+        "one-pixel label": (painted(labels), lonely),
+        "checkerboard": (np.dstack([checks] * 3), labels),
+        "noise": (rng.integers(0, 256, glint.shape, np.uint8), rng.integers(0, 7, labels.shape)),
+    }
+
+
 def psnr(a, b):
     return 10 * np.log10(255**2 / max(np.mean((a.astype(float) - b) ** 2), 1e-10))
 

@@ -13,6 +13,7 @@ from sofa_plugin.hosts import Node
 from sofa_plugin.installation import GET_SOFAPYTHON3, built_for
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
+from surreal_native import backend, cuda
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +24,15 @@ def core() -> str:
     if "cpu" not in sn.backends():
         raise sn.UnavailableError("not built: install SurReal again, with a C++20 compiler")
     return f"{sn.instruction_set()}, {sn.thread_count()} threads"
+
+
+def gpu() -> str:
+    if cuda.absence():
+        raise sn.UnavailableError(f"the CPU is used: {cuda.absence()}")
+    name = cuda.core().device_name()
+    if backend.cuda_fault():
+        raise sn.UnavailableError(f"the CPU is used, as the {name} failed its check: {backend.cuda_fault()}")
+    return f"{name}; its results match the CPU's"
 
 
 def torch() -> str:
@@ -67,6 +77,7 @@ def trial_frame() -> str:
 CHECKS: dict[str, tuple[Callable[[], str], bool]] = {
     "SurReal": (lambda: f"{version('surreal-sofa')} on Python {platform.python_version()}", True),
     "native core": (core, False),
+    "CUDA": (gpu, False),
     "PyTorch": (torch, False),
     "styles": (style, True),
     "video": (video, True),

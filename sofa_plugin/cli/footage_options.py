@@ -21,7 +21,7 @@ PLOT = "visibility.png"
 def add_arguments(parser: argparse.ArgumentParser, out_help: str) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help=out_help)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in the folder")
-    parser.add_argument("--backend", default="auto", metavar="NAME", help="auto, cpu or python")
+    parser.add_argument("--backend", default="auto", metavar="NAME", help="auto, cuda, cpu or python")
 
 
 def add_smoothing(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.arrays import Floats, Frame, LabelMap, as_frame, as_label_map
+from surreal_native.backend import Backend, choose
 from surreal_native.errors import InputError, SurrealWarning
+from surreal_native.pixels import nonzero
 from surreal_native.style import live
 from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
 from surreal_native.style.covariances import Exact, factor
@@ -38,7 +40,7 @@ def fit(
     names: Sequence[str] | None,
     groups: Sequence[str] | None,
     credit: str,
-    backend: str,
+    backend: Backend,
 ) -> Style:
     if codec != live.NAME:
         raise InputError(f"there is no codec {codec!r}; there is {live.NAME!r}")
@@ -53,10 +55,11 @@ def fit(
     if WHOLE in class_names or len(class_names) > MAX_CLASSES:
         raise InputError(f"a style has at most {MAX_CLASSES} classes, and none named {WHOLE!r}")
 
+    backend = choose(backend)
     encoder = live.open_codec(backend)
     pictures = [
-        measure(encoder, frame, labels, classes) | measure(encoder, frame, np.zeros_like(labels), {0: WHOLE})
-        for frame, labels in checked_pairs(frames, label_maps)
+        measure(encoder, frame, labels, classes) | measure(encoder, frame, nonzero(labels), {0: WHOLE, 1: WHOLE})
+        for frame, labels in checked_pairs(frames, label_maps, backend)
     ]
     images, grouped = name_images(len(pictures), names, groups)
 
@@ -67,7 +70,7 @@ def fit(
 
 
 def checked_pairs(
-    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None
+    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None, backend: Backend
 ) -> Iterator[tuple[Frame, LabelMap]]:
     for index, (picture, labels) in enumerate(zip_longest(frames, () if label_maps is None else label_maps)):
         if index == MAX_IMAGES:
@@ -75,8 +78,8 @@ def checked_pairs(
         if picture is None or (labels is None and label_maps is not None):
             raise InputError(f"{'label map' if labels is None else 'frame'} {index} is missing or None")
         try:
-            frame = as_frame(picture)
-            label_map = np.zeros(frame.shape[:2], np.uint8) if labels is None else as_label_map(labels, frame)
+            frame = as_frame(picture, backend)
+            label_map = as_label_map(np.zeros(frame.shape[:2], np.uint8) if labels is None else labels, frame, backend)
         except InputError as error:
             raise InputError(f"style image {index}: {error}") from None
         yield frame, label_map
@@ -87,7 +90,7 @@ def measure(encoder: live.Codec, frame: Frame, labels: LabelMap, classes: Mappin
         return {}
     names = sorted(set(classes.values()))
     table = ClassTable.of(classes, names)
-    pixels = np.bincount(table.lookup(labels).ravel() + 1, minlength=len(names) + 1)[1:]
+    pixels = np.bincount(table.lookup(np.asarray(labels)).ravel() + 1, minlength=len(names) + 1)[1:]
     means, covariances = encoder.statistics(frame, labels, *table, len(names))
     return {
         name: Measured(int(pixels[k]), [level[k] for level in means], [level[k] for level in covariances])

@@ -9,10 +9,9 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 
 from surreal_native.arrays import Floats, Frame, LabelMap
-from surreal_native.backend import choose, core
+from surreal_native.backend import Backend, core
 from surreal_native.errors import UnavailableError
 
 NAME = "live"
@@ -58,11 +57,18 @@ def weights_hash() -> str:
     return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()
 
 
-def open_codec(backend: str) -> Codec:
-    if choose(backend) == "cpu":
-        return core().LiveCodec(load_file(WEIGHTS), RIDGE)
+@cache
+def weights() -> dict[str, Floats]:
+    from safetensors.numpy import load_file
+
+    return load_file(WEIGHTS)
+
+
+def open_codec(backend: Backend) -> Codec:
+    if backend != "python":
+        return core(backend).LiveCodec(weights(), RIDGE)
     if find_spec("torch") is None:
         raise UnavailableError("the python back end stylizes with PyTorch, which is not installed: pip install torch")
     from surreal_native.style.live_python import LiveCodec
 
-    return LiveCodec(load_file(WEIGHTS), RIDGE)
+    return LiveCodec(weights(), RIDGE)

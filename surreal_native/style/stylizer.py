@@ -10,9 +10,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number, as_pair, as_whole_number
+from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number, as_pair, as_whole_number, like
 from surreal_native.backend import Backend, choose
 from surreal_native.errors import InputError, SurrealWarning
+from surreal_native.pixels import by_class, nonzero
 from surreal_native.style import live
 from surreal_native.style.blend import Weights, blend
 from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
@@ -37,6 +38,7 @@ class Stylizer:
         weights: a number for each style image, {image or group: number}, one such name, or {class: any of those}.
         smoothing: how much of the past frames' covariances is kept from frame to frame; 0 for no memory.
         shrink: stylizes at 1/shrink of the size, and brings the result back with the guided filter. 1 to 4.
+            On a GPU that would save nothing, so there it stays 1.
     """
 
     _alpha: Alpha
@@ -68,23 +70,26 @@ class Stylizer:
 
     def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None) -> Frame:
         """The stylized frame, as a new array. Without `classes`, the label map can be left out too."""
-        return self._stylize(as_frame(frame), label_map, second_view=False)
+        return like(frame, self._stylize(as_frame(frame, self.backend), label_map, second_view=False))
 
     def pair(
         self, left: ArrayLike, left_labels: ArrayLike | None, right: ArrayLike, right_labels: ArrayLike | None
     ) -> tuple[Frame, Frame]:
         """Both views of a stereo pair. They share the left one's statistics, so a point looks the same in both."""
-        left, right = as_pair(left, right)
+        views = as_pair(left, right, self.backend)
         with self._lock:
-            return self._stylize(left, left_labels, False), self._stylize(right, right_labels, True)
+            results = self._stylize(views[0], left_labels, False), self._stylize(views[1], right_labels, True)
+        return like(left, results[0]), like(right, results[1])
 
     def _stylize(self, frame: Frame, label_map: ArrayLike | None, second_view: bool) -> Frame:
         with self._lock:
             if label_map is None and self._classes is not None:
                 raise InputError("this stylizer has classes, so each frame needs its label map")
-            labels = np.ones(frame.shape[:2], np.uint8) if label_map is None else as_label_map(label_map, frame)
+            labels = as_label_map(
+                np.ones(frame.shape[:2], np.uint8) if label_map is None else label_map, frame, self.backend
+            )
             if self._classes is None:
-                labels = (labels != 0).view(np.uint8)
+                labels = nonzero(labels)
             small, small_labels = shrunk(frame, labels, self._shrink)
             if small.shape != self._size:
                 self.reset()
@@ -95,7 +100,7 @@ class Stylizer:
             )
             if small is frame:
                 return result
-            unstyled = np.append(self._strengths == 0, True).take(self._table.lookup(labels))
+            unstyled = by_class(labels, self._table, np.append(self._strengths == 0, True))
             return lifted(frame, result, unstyled, self.backend)
 
     def reset(self) -> None:
@@ -161,7 +166,8 @@ class Stylizer:
 
     @shrink.setter
     def shrink(self, shrink: int) -> None:
-        self._shrink = as_whole_number("shrink", shrink, 1, 4)
+        shrink = as_whole_number("shrink", shrink, 1, 4)
+        self._shrink = 1 if self.backend == "cuda" else shrink
 
     def _configure(
         self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha

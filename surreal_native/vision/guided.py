@@ -5,9 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import MAX_SIDE, Frame, as_frame, as_number, as_whole_number, check_size
-from surreal_native.backend import Backend, implementation
+from surreal_native.arrays import (
+    MAX_SIDE,
+    Frame,
+    as_array,
+    as_frame,
+    as_number,
+    as_whole_number,
+    check_size,
+    like,
+    placed,
+)
+from surreal_native.backend import Backend, choose, implementation
 from surreal_native.errors import InputError
+from surreal_native.pixels import keep_unchanged
 
 
 def guided_filter(
@@ -23,35 +34,32 @@ def guided_filter(
         source: (H, W) or (H, W, C), likewise. The result has its shape, and is float32.
         subsample: fits on pictures shrunk by this factor (He and Sun 2015), which is faster and a little smoother.
     """
-    shape = np.shape(source)
-    guide, source = as_planes("guide", guide), as_planes("source", source)
-    if guide.shape[2] not in (1, 3) or guide.shape[:2] != source.shape[:2]:
-        raise InputError(f"the guide has the source's size, {shape[:2]}, and 1 or 3 channels; it is {guide.shape}")
+    backend, shape = choose(backend), tuple(np.shape(source))
+    guides, sources = as_planes("guide", guide, backend), as_planes("source", source, backend)
+    if guides.shape[2] not in (1, 3) or guides.shape[:2] != shape[:2]:
+        raise InputError(f"the guide has the source's size, {shape[:2]}, and 1 or 3 channels; it is {guides.shape}")
     radius = min(as_whole_number("radius", radius, 0), MAX_SIDE)
     eps, subsample = as_number("eps", eps, 1e-12, 1e12), as_whole_number("subsample", subsample, 1, 64)
-    result = implementation(backend, "guided").guided_filter(guide, source, radius, eps, subsample)
+    result = implementation(backend, "guided").guided_filter(guides, sources, radius, eps, subsample)
     if result is None:
         raise InputError("the guide or the source holds NaN or an infinite value")
-    return result.reshape(shape)
+    return like(source, result.reshape(shape))
 
 
 def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = "auto") -> Frame:
     """Gives a stylized frame the edges of the frame that it was made from. Pixels that no style changed stay."""
-    import cv2
-
-    frame, stylized = as_frame(frame), as_frame(stylized)
-    if frame.shape != stylized.shape:
-        raise InputError(f"the stylized frame has the size of its frame, {frame.shape}, not {stylized.shape}")
-    radius = max(2, min(frame.shape[:2]) // 90)
-    smooth = guided_filter(frame, stylized, radius, 1e-4, subsample=2, backend=backend)
-    result = cv2.addWeighted(smooth, 255, smooth, 0, 0, dtype=cv2.CV_8U)  # rounds and clips
-    unchanged = cv2.inRange(cv2.absdiff(frame, stylized), np.zeros(3), np.zeros(3))
-    return np.asarray(cv2.copyTo(frame, unchanged, result), np.uint8)
+    backend = choose(backend)
+    before, after = as_frame(frame, backend), as_frame(stylized, backend)
+    if before.shape != after.shape:
+        raise InputError(f"the stylized frame has the size of its frame, {before.shape}, not {after.shape}")
+    smooth = guided_filter(before, after, max(2, min(before.shape[:2]) // 90), 1e-4, subsample=2, backend=backend)
+    return like(stylized, keep_unchanged(before, after, smooth))
 
 
-def as_planes(name: str, picture: ArrayLike) -> NDArray[Any]:
-    array = np.asarray(picture)
+def as_planes(name: str, picture: ArrayLike, backend: Backend) -> NDArray[Any]:
+    array = as_array(picture)
     if array.ndim not in (2, 3) or not array.size or not (array.dtype == np.uint8 or array.dtype.kind in "fb"):
         raise InputError(f"the {name} is floats or uint8 of shape (H, W) or (H, W, C), not {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])
-    return np.require(np.atleast_3d(array), np.uint8 if array.dtype == np.uint8 else np.float32, ["C", "A"])
+    array = placed(array, np.uint8 if array.dtype == np.uint8 else np.float32, backend)
+    return array.reshape((*array.shape, 1)[:3])

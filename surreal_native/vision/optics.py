@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Frame, as_frame, as_label_map, as_map, as_number, as_whole_number
-from surreal_native.backend import Backend, implementation
+from surreal_native.arrays import Frame, as_frame, as_label_map, as_map, as_number, as_whole_number, like
+from surreal_native.backend import Backend, choose, implementation
 from surreal_native.errors import InputError
+from surreal_native.pixels import by_class
 from surreal_native.style.classes import ClassTable, as_classes
 
 
@@ -89,18 +90,22 @@ class Optics:
         backend: Backend = "auto",
     ) -> Frame:
         """An aperture needs `depth` and `focus`, and a gain `label_map` and `classes`. Give each frame its own seed."""
-        frame = as_frame(frame)
+        backend = choose(backend)
+        picture = as_frame(frame, backend)
         depths = gains = None
         if self.aperture:
             if depth is None or focus is None:
                 raise InputError("an aperture needs the frame's depth, and the distance that is in focus")
-            depths, focus = as_map("depth", depth, frame), as_number("focus", focus, 1e-12, 1e12)
+            depths, focus = as_map("depth", depth, picture, backend), as_number("focus", focus, 1e-12, 1e12)
         if self.gain:
             if label_map is None or classes is None:
                 raise InputError("a gain needs the frame's label map and classes")
             self.require_classes(as_classes(classes).values())
-            which = ClassTable.of(as_classes(classes), list(self.gain)).lookup(as_label_map(label_map, frame))
-            gains = np.array([*self.gain.values(), 1], np.float32).take(which)  # class -1 takes the 1
+            table, labels = (
+                ClassTable.of(as_classes(classes), list(self.gain)),
+                as_label_map(label_map, picture, backend),
+            )
+            gains = by_class(labels, table, np.array([*self.gain.values(), 1], np.float32))
         effects = Effects(
             noise_key(0, seed),
             self.blur,
@@ -110,7 +115,7 @@ class Optics:
             vignette=self.vignette,
             noise=self.grain,
         )
-        return implementation(backend, "optics").apply_effects(frame, depths, gains, effects)
+        return like(frame, implementation(backend, "optics").apply_effects(picture, depths, gains, effects))
 
 
 @dataclass(frozen=True)
@@ -138,4 +143,7 @@ class Degradation:
         effects = Effects(
             noise_key(1, seed), self.defocus, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise
         )
-        return implementation(backend, "optics").apply_effects(as_frame(frame), None, None, effects)
+        backend = choose(backend)
+        return like(
+            frame, implementation(backend, "optics").apply_effects(as_frame(frame, backend), None, None, effects)
+        )

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Floats, Frame, as_frame, as_number, as_pair
-from surreal_native.backend import Backend, implementation
+from surreal_native.arrays import Floats, Frame, as_frame, as_number, as_pair, like
+from surreal_native.backend import Backend, choose, implementation
+from surreal_native.pixels import keep_border, resampled
 
 CLIPPED = 0.01  # the share of pixels at each end of the retinex range that is cut off
 NARROWEST = 100  # bins: a nearly flat frame is not stretched over the whole range
 STEEPEST = 2.5  # the equalization's slope, in units of a plain stretch
 MOST_GAIN = 4.0
-BLACK, BRIGHTEST_BORDER = (
-    3,
-    24,
-)  # pixels with no channel above the first, or a border's level, stay out of all statistics
+BLACK = 3  # pixels with no channel above this, or above a border's level, stay out of all statistics
+BRIGHTEST_BORDER = 24
 CHANGES = (0.1, 0.3)  # of the logarithm of the light: from where the past counts less, to where it is forgotten
 OFFSET = 8  # added to a value before its logarithm is taken, or noise in the dark would rule it
 GLINTS, HIGHLIGHTS = 0.02, 0.1  # shares of the brightest pixels: the highlights, less the glints, show the exposure
@@ -32,18 +31,19 @@ class Restorer:
 
     def __init__(self, smoothing: float = 0.9, *, backend: Backend = "auto") -> None:
         self.smoothing = as_number("smoothing", smoothing, 0, 1)
-        self._eyes = [implementation(backend, "restoration").Restoration() for _ in range(2)]
+        self.backend: Backend = choose(backend)
+        self._eyes = [implementation(self.backend, "restoration").Restoration() for _ in range(2)]
         self._lock = threading.RLock()  # the eyes keep their buffers, and run without the GIL
         self._size: tuple[int, ...] = ()
         self.reset()
 
     def __call__(self, frame: ArrayLike) -> Frame:
-        return self._restore([as_frame(frame)])[0]
+        return like(frame, self._restore([as_frame(frame, self.backend)])[0])
 
     def pair(self, left: ArrayLike, right: ArrayLike) -> tuple[Frame, Frame]:
         """Both views of a stereo pair, restored with the same curves."""
-        left, right = self._restore(as_pair(left, right))
-        return left, right
+        results = self._restore(as_pair(left, right, self.backend))
+        return like(left, results[0]), like(right, results[1])
 
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
@@ -74,7 +74,11 @@ class Restorer:
             results = [
                 eye.fuse(frame, curve, *gains, lighting_of(self._luma)) for eye, frame in zip(self._eyes, frames)
             ]
-            return results if black == BLACK else [with_border(*pair, black) for pair in zip(results, frames)]
+            return (
+                results
+                if black == BLACK
+                else [keep_border(result, frame, black) for result, frame in zip(results, frames)]
+            )
 
 
 def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
@@ -84,7 +88,7 @@ def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
 
 def border_level(frame: Frame) -> int:
     """How bright an endoscope's black border is; 0 without one. A border fills the corners and ends at a sharp edge."""
-    sample = frame[::8, ::8]
+    sample = np.asarray(resampled(frame, (frame.shape[0] + 7) // 8, (frame.shape[1] + 7) // 8, 8))
     brightest = np.maximum(np.maximum(sample[..., 0], sample[..., 1]), sample[..., 2])
     level = int(brightest[np.ix_([0, 1, -2, -1], [0, 1, -2, -1])].max()) if min(brightest.shape) >= 8 else 255
     if not BLACK < level <= BRIGHTEST_BORDER:
@@ -92,12 +96,6 @@ def border_level(frame: Frame) -> int:
     counts = np.bincount(brightest.ravel(), minlength=256)
     border, just_above = counts[: level + 3].sum(), counts[level + 3 : 2 * level + 6].sum()
     return level + 2 if just_above < 0.1 * border and 0.05 < border / brightest.size < 0.9 else 0
-
-
-def with_border(restored: Frame, frame: Frame, level: int) -> Frame:
-    import cv2
-
-    return np.asarray(cv2.copyTo(frame, cv2.inRange(frame, np.zeros(3), np.full(3, float(level))), restored), np.uint8)
 
 
 def lighting_of(luma_counts: Floats) -> float:

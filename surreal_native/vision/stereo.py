@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import MAX_SIDE, as_pair, as_whole_number
-from surreal_native.backend import Backend, implementation
+from surreal_native.arrays import MAX_SIDE, as_array, as_pair, as_whole_number, like
+from surreal_native.backend import Backend, choose, implementation
 from surreal_native.errors import InputError
+from surreal_native.pixels import resampled
 from surreal_native.vision.restoration import Restorer
 
 MAX_DISPARITIES = 1024
@@ -21,7 +22,7 @@ class StereoMatch:
     @property
     def density(self) -> float:
         """The share of pixels that were matched, not filled in."""
-        return float(self.consistent.mean())
+        return float(np.asarray(as_array(self.consistent)).mean())
 
 
 def match_stereo(
@@ -37,7 +38,8 @@ def match_stereo(
 
     With `restore`, both views are restored first, with the same curves.
     """
-    left, right = as_pair(left, right)
+    backend = choose(backend)
+    views = as_pair(left, right, backend)
     low = as_whole_number("min_disparity", min_disparity, -MAX_SIDE, MAX_SIDE)
     high = as_whole_number("max_disparity", max_disparity, -MAX_SIDE, MAX_SIDE)
     if high < low:
@@ -47,12 +49,11 @@ def match_stereo(
             f"at most {MAX_DISPARITIES} disparities are searched, not {high - low + 1}: shrink the pictures"
         )
     if restore:
-        left, right = Restorer(backend=backend).pair(left, right)
-    height, width = left.shape[:2]
-    if height % 2 or width % 2:  # the filter works on 2×2 blocks
-        left, right = (np.pad(view, ((0, height % 2), (0, width % 2), (0, 0)), "edge") for view in (left, right))
-    maps = implementation(backend, "stereo").match_stereo(left, right, low, high)
-    return StereoMatch(*(np.ascontiguousarray(values[:height, :width]) for values in maps))
+        views = Restorer(backend=backend).pair(*views)
+    height, width = views[0].shape[:2]
+    even = (resampled(view, height + height % 2, width + width % 2, 1) for view in views)  # the filter's blocks are 2×2
+    maps = implementation(backend, "stereo").match_stereo(*even, low, high)
+    return StereoMatch(*(like(left, resampled(values, height, width, 1)) for values in maps))
 
 
 def disparity(

@@ -33,8 +33,8 @@ def save_surface(path: str | PathLike[str], depth: ArrayLike, frame: ArrayLike, 
     """
     import trimesh
 
-    frame, matrix = as_frame(frame), np.asarray(matrix, float)
-    depths = as_map("depth", depth, frame)
+    frame, matrix = as_frame(frame, "cpu"), np.asarray(matrix, float)
+    depths = as_map("depth", depth, frame, "cpu")
     if matrix.shape != (3, 3) or not np.isfinite(matrix).all() or not np.linalg.det(matrix):
         raise InputError("the camera matrix is 3×3: [[focal, 0, cx], [0, focal, cy], [0, 0, 1]]")
     known = np.isfinite(depths) & (depths > 0)

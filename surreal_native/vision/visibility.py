@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.arrays import as_frame, as_label_map
-from surreal_native.backend import Backend, implementation
+from surreal_native.backend import Backend, choose, implementation
+from surreal_native.pixels import in_class, nonzero
 from surreal_native.style.classes import ClassTable, as_classes
 
 
@@ -27,9 +27,10 @@ def visibility(frame: ArrayLike, mask: ArrayLike | None = None, *, backend: Back
     are for a natural picture, and contrast C the mean relative difference from the edge-weighted surroundings.
     With a `mask` (H, W), only its nonzero pixels count; if it has none, all four values are 0.
     """
-    frame = as_frame(frame)
+    backend = choose(backend)
+    frame = as_frame(frame, backend)
     measure = implementation(backend, "visibility").visibility_measures
-    counted = None if mask is None else np.not_equal(as_label_map(mask, frame), 0).view(np.uint8)
+    counted = None if mask is None else nonzero(as_label_map(mask, frame, backend))
     if counted is not None and not counted.any():
         return Visibility(0.0, 0.0, 0.0, 0.0)
     sharpness, mean, deviation, contrast = measure(frame, counted)
@@ -42,10 +43,11 @@ def visibility_by_class(
     frame: ArrayLike, label_map: ArrayLike, classes: Mapping[int, str], *, backend: Backend = "auto"
 ) -> dict[str, Visibility]:
     """The visibility of each class that is in the frame. `classes` maps values of the label map to names."""
-    frame, classes = as_frame(frame), as_classes(classes)
+    backend = choose(backend)
+    frame, classes = as_frame(frame, backend), as_classes(classes)
     names = list(dict.fromkeys(classes.values()))
-    which = ClassTable.of(classes, names).lookup(as_label_map(label_map, frame))
-    masks = ((name, which == k) for k, name in enumerate(names))
+    labels = as_label_map(label_map, frame, backend)
+    masks = ((name, in_class(labels, ClassTable.of(classes, [name]))) for name in names)
     return {name: visibility(frame, mask, backend=backend) for name, mask in masks if mask.any()}
 
 

@@ -22,7 +22,12 @@ def digest():
 
 
 def run(code, **environment):
-    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1]), **environment}
+    environment = {
+        **os.environ,
+        "PYTHONPATH": str(Path(__file__).parents[1]),
+        "CUDA_VISIBLE_DEVICES": "",
+        **environment,
+    }
     done = subprocess.run(
         [sys.executable, "-c", START + code], env=environment, capture_output=True, text=True, timeout=60
     )
@@ -43,11 +48,10 @@ def test_a_forked_child_can_go_on():
 
 
 def test_a_back_end_that_is_absent_is_an_error(cataract, monkeypatch):
-    assert sn.backends() == ("cpu", "python")
-    with pytest.raises(sn.UnavailableError, match="no cuda back end"):
-        sn.Stylizer(cataract, backend="cuda")
+    asking = "try: sn.Stylizer('cataract', backend='cuda')\nexcept sn.UnavailableError as error: print(error)"
+    assert run("print(sn.backends())\n" + asking).startswith("('cpu', 'python')\nthere is no cuda back end here: ")
     with pytest.raises(sn.InputError, match="backend is one of"):
         sn.Stylizer(cataract, backend="gpu")
     monkeypatch.setenv("SURREAL_INSTRUCTIONS", "mmx")
     with pytest.raises(sn.UnavailableError, match="baseline"):
-        sn.Stylizer(cataract)
+        sn.Stylizer(cataract, backend="cpu")

@@ -5,12 +5,11 @@ from measures import ssim
 from pictures import picture, psnr, worst
 
 import surreal_native as sn
-from sofa_plugin import Simulation
 
 
 @pytest.fixture(scope="module")
 def video():
-    with Simulation("cataract", (640, 360)) as simulation:
+    with pytest.importorskip("sofa_plugin", exc_type=ImportError).Simulation("cataract", (640, 360)) as simulation:
         return [frame.stylized for frame in simulation.frames(20)]
 
 

@@ -1,7 +1,6 @@
 import cv2
 import numpy as np
 import pytest
-import trimesh
 from measures import Middlebury
 from pictures import picture
 
@@ -96,7 +95,7 @@ def test_the_surface_has_the_pixels_places_and_colours_and_is_cut_at_jumps(tmp_p
     frame, depth = texture(4, 6, 0), np.array([[10.0] * 3 + [20.0] * 3] * 4)
     depth[0, 0] = np.inf
     sn.save_surface(tmp_path / "surface.ply", depth, frame, [[100, 0, 2], [0, 100, 1], [0, 0, 1]])
-    mesh = trimesh.load(tmp_path / "surface.ply", process=False)
+    mesh = pytest.importorskip("trimesh").load(tmp_path / "surface.ply", process=False)
     assert len(mesh.vertices) == 23 and len(mesh.faces) == 2 * (3 * 2 + 3 * 2) - 2
     assert mesh.vertices[-1] == pytest.approx([3 / 100 * 20, 2 / 100 * 20, 20])
     assert np.array_equal(mesh.visual.vertex_colors[:, :3], frame.reshape(-1, 3)[1:])

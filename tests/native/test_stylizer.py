@@ -4,7 +4,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from pictures import CLASSES, painted, picture, psnr, regions, worst
+from pictures import CLASSES, hard_cases, painted, picture, psnr, worst
 
 import surreal_native as sn
 
@@ -28,27 +28,6 @@ def test_native_matches_python_on_random_videos(cataract, native, seed):
     for step in range(3):
         frame, labels = picture(height, width, 10 * seed + step, texture=rng.choice([0, 2, 20, 200]))
         assert psnr(ours(frame, labels), reference(frame, labels)) > 58
-
-
-def hard_cases():
-    rng = np.random.default_rng(0)
-    labels = regions(90, 130)
-    glint = np.zeros((90, 130, 3), np.uint8)
-    glint[40, 60] = 255
-    lonely = np.ones_like(labels)
-    lonely[31, 47] = 5
-    checks = (np.indices((90, 130)).sum(0) % 2 * 255).astype(np.uint8)
-    return {
-        "1x1": (np.full((1, 1, 3), 90, np.uint8), np.full((1, 1), 3)),
-        "black": (np.zeros_like(glint), labels),
-        "white": (np.full_like(glint, 255), labels),
-        "flat regions": (painted(labels, texture=0), labels),
-        "smooth": (cv2.GaussianBlur(painted(labels, texture=0), (0, 0), 6), labels),
-        "one glint": (glint, np.ones_like(labels)),
-        "one-pixel label": (painted(labels), lonely),
-        "checkerboard": (np.dstack([checks] * 3), labels),
-        "noise": (rng.integers(0, 256, glint.shape, np.uint8), rng.integers(0, 7, labels.shape)),
-    }
 
 
 @pytest.mark.parametrize("case", hard_cases())

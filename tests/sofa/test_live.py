@@ -249,6 +249,7 @@ def test_a_closed_scene_frees_its_attachment(host):
 
 
 def test_keeping_up_never_shrinks_a_recording(live):
+    live.attachment.change(backend="cpu")
     full = live.draw().stylized
     live.attachment.shrink_to_keep_up = 3
     assert not np.array_equal(live.draw().stylized, full)
@@ -376,7 +377,9 @@ def test_another_version_of_sofa_is_refused(tmp_path):
 
 
 def test_shrinking_keeps_the_look_the_detail_and_unstyled_pixels():
-    with sofa_plugin.Simulation("cataract", (961, 541), alpha={"instrument": 0}, smoothing=0) as simulation:
+    with sofa_plugin.Simulation(
+        "cataract", (961, 541), alpha={"instrument": 0}, smoothing=0, backend="cpu"
+    ) as simulation:
         full = simulation.draw()
         simulation.attachment.change(shrink=2)
         fast = simulation.draw().stylized

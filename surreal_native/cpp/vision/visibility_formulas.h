@@ -38,7 +38,7 @@ struct EdgeBlock {
     bool in_mask = false;
 };
 
-struct Gradient {
+struct alignas(4) Gradient {
     int16_t dx, dy;
 
     SURREAL_SHARED int16_t sum() const { return int16_t(std::abs(dx) + std::abs(dy)); }

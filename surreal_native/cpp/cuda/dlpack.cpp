@@ -1,0 +1,69 @@
+#include "cuda/dlpack.h"
+
+#include <string_view>
+
+#include "bindings.h"
+
+namespace surreal::cuda {
+namespace {
+
+constexpr std::string_view kinds = "iuf???b";  // by DLPack's type codes
+constexpr const char *unused = "dltensor", *used = "used_dltensor";
+
+struct Loan {
+    Array array;
+    DLPackTensor tensor;
+};
+
+}  // namespace
+
+Array borrow(const py::object& owner) {
+    const auto ours = without_gil([] { return reinterpret_cast<uintptr_t>(stream()); });
+    const py::object capsule = owner.attr("__dlpack__")(py::arg("stream") = ours);
+    auto* tensor = static_cast<DLPackTensor*>(PyCapsule_GetPointer(capsule.ptr(), unused));
+    if (!tensor) throw py::error_already_set();
+    require(tensor->device_id == 0, "it is not on the first GPU; CUDA_VISIBLE_DEVICES says which one that is");
+    require(tensor->code < kinds.size() && kinds[tensor->code] != '?' && tensor->lanes == 1 && tensor->bits % 8 == 0,
+            "NumPy has no such type of number");
+
+    Array array;
+    array.type = {kinds[tensor->code], tensor->bits / 8};
+    array.pack({tensor->shape, tensor->shape + tensor->ndim});
+    if (tensor->strides) array.strides.assign(tensor->strides, tensor->strides + tensor->ndim);
+    array.first = static_cast<char*>(tensor->data) + tensor->byte_offset;
+    require(array.type.bytes > 0 && reinterpret_cast<uintptr_t>(array.first) % array.type.bytes == 0,
+            "its elements are not aligned");
+    PyCapsule_SetName(capsule.ptr(), used);
+    array.borrowed = std::shared_ptr<DLPackTensor>(tensor, [](DLPackTensor* done) {
+        clean_up(synchronize);
+        if (done->deleter) done->deleter(done);
+    });
+    return array;
+}
+
+py::capsule lend(const Array& array) {
+    without_gil([&] {
+        synchronize();
+        if (array.own) array.own->lend();
+    });
+    auto* loan = new Loan{array, {}};
+    loan->tensor = {.data = array.first,
+                    .device_type = DLPackTensor::on_cuda,
+                    .device_id = 0,
+                    .ndim = int32_t(array.ndim()),
+                    .code = uint8_t(kinds.find(array.type.kind)),
+                    .bits = uint8_t(8 * array.type.bytes),
+                    .lanes = 1,
+                    .shape = loan->array.lengths.data(),
+                    .strides = loan->array.strides.data(),
+                    .byte_offset = 0,
+                    .context = loan,
+                    .deleter = [](DLPackTensor* tensor) { delete static_cast<Loan*>(tensor->context); }};
+    return py::capsule(&loan->tensor, unused, [](PyObject* capsule) {
+        if (!PyCapsule_IsValid(capsule, unused)) return;  // the taker has renamed it, and calls the deleter
+        auto* tensor = static_cast<DLPackTensor*>(PyCapsule_GetPointer(capsule, unused));
+        tensor->deleter(tensor);
+    });
+}
+
+}  // namespace surreal::cuda
