@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.26)
 project(SurReal VERSION ${SKBUILD_PROJECT_VERSION} LANGUAGES C CXX)
 
 set(SURREAL_SOFA AUTO CACHE STRING "Build the SOFA plugin and the embedded host: ON, OFF, or AUTO if SOFA is found")

@@ -34,9 +34,9 @@ void multiply_tile(const float* rows, const float* matrix, int first, Finish fin
 template <int C, class Finish>
 void multiply(const float* rows, int count, const float* matrix, Finish finish) {
     constexpr int tile = registers / 4;
-    int row = 0;
-    for (; row + tile <= count; row += tile) multiply_tile<C, tile>(rows, matrix, row, finish);
-    for (; row < count; ++row) multiply_tile<C, 1>(rows, matrix, row, finish);
+    const int tiled = count / tile * tile;
+    for (int row = 0; row < tiled; row += tile) multiply_tile<C, tile>(rows, matrix, row, finish);
+    for (int row = tiled; row < count; ++row) multiply_tile<C, 1>(rows, matrix, row, finish);
 }
 
 template <int C>

@@ -1,6 +1,6 @@
 # The CUDA core's own sources, compiled for the host against a stand-in for the runtime, so that the tests can run its
 # kernels without a GPU. It says nothing of their speed, nor of what nvcc or a real GPU makes of them.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.26)
 project(SurRealEmulator LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
