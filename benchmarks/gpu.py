@@ -1,4 +1,4 @@
-"""Builds the core, and runs every check and timing that needs a GPU.
+"""Builds the core, unless one with CUDA is installed, and runs every check and timing that needs a GPU.
 
 python benchmarks/gpu.py
 
@@ -60,7 +60,10 @@ def run_part(name: str) -> None:
 
 
 def main() -> int:
-    build()
+    # An editable installation would be imported in place of a new build.
+    installed = find_spec("surreal_native") and find_spec("surreal_native._core_cuda")
+    if not installed:
+        build()
     part = [sys.executable, __file__]
     steps: dict[str, list[Any] | None] = {"checks": [*part, "gpu_checks"]}
     sanitizer = shutil.which("compute-sanitizer")
@@ -72,11 +75,13 @@ def main() -> int:
     steps["timings"] = [*part, "gpu_timings"]
 
     outcomes = dict.fromkeys(steps, "not run")
-    environment = os.environ | {"PYTHONPATH": str(SITE), "PYTHONUNBUFFERED": "1"}
+    environment = os.environ | {"PYTHONUNBUFFERED": "1"} | ({} if installed else {"PYTHONPATH": str(SITE)})
     for name, step in steps.items():
         if step:
             print(f"\n# {name}", flush=True)
-            outcomes[name] = "FAILED" if subprocess.run(step, env=environment, cwd=BUILD).returncode else "passed"
+            outcomes[name] = (
+                "FAILED" if subprocess.run(step, env=environment, cwd=ROOT / "benchmarks").returncode else "passed"
+            )
     print("", *(f"{outcome:8} {name}" for name, outcome in outcomes.items()), sep="\n")
     return "FAILED" in outcomes.values()
 

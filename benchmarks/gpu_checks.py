@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,13 +17,15 @@ SIZES = [(1, 1), (37, 5), (131, 257), (367, 641), (1080, 1920)]
 
 
 def stages_match_the_reference_and_repeat() -> None:
+    faults = []
     for size in SIZES:
         for stage in trial.stages(*size, "python"):
             error = trial.error_of(stage, "cuda", "python")
             print(f"{size[1]}×{size[0]} {stage.name}: off by {error:.2g}, of {stage.tolerance:.2g} allowed")
-            assert error <= stage.tolerance
             first = stage.run("cuda")
-            assert all(np.array_equal(stage.run("cuda"), first) for _ in range(5)), "it does not repeat"
+            repeats = all(np.array_equal(stage.run("cuda"), first) for _ in range(5))
+            faults += [(size, stage.name, error, repeats)] * (not (error <= stage.tolerance and repeats))
+    assert not faults, faults
 
 
 def auto_picks_the_gpu() -> None:
@@ -109,6 +112,12 @@ if __name__ == "__main__":
             for stage in trial.stages(*size, "cpu"):
                 stage.run("cuda")
     else:
+        failed = False
         for check in CHECKS:
             print(f"\n{check.__name__.replace('_', ' ')}")
-            check()
+            try:
+                check()
+            except Exception:
+                traceback.print_exc()
+                failed = True
+        sys.exit(failed)

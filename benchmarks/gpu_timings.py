@@ -38,6 +38,7 @@ def rows() -> Iterator[list[object]]:
     labels = (np.hypot(y - HEIGHT / 2, x - WIDTH / 2) // 190).astype(np.uint8)  # six rings
     classes = {value: f"ring {value}" for value in range(6)}
     style = sn.Style.fit([trial.sample(HEIGHT, WIDTH, 1)[0]], [labels], classes, rank=None, backend="cpu")
+    right = frame[y, (x + 20 * labels.astype(int)) % WIDTH]  # each ring at its own depth, with occlusions
     floats = frame.astype(np.float32) / 255
 
     def taking_backend(call: Callable[..., object], **settings: Any) -> Callable[[sn.Backend], Callable[..., object]]:
@@ -52,7 +53,7 @@ def rows() -> Iterator[list[object]]:
         ),
         "`visibility`": (taking_backend(sn.visibility), [frame], 0.2),
         "`Restorer`": (lambda b: sn.Restorer(backend=b), [frame // 3], 1.5),
-        "`disparity`, 128": (taking_backend(sn.disparity, max_disparity=127), [frame, np.roll(frame, -40, 1)], 15),
+        "`disparity`, 128": (taking_backend(sn.disparity, max_disparity=127), [frame, right], 15),
         "`Optics`": (taking_backend(sn.Optics(0.7, 0, 0.5, 0.3, 2)), [frame], ""),
     }
     for name, (make, arrays, goal) in stages.items():

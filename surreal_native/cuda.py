@@ -46,7 +46,7 @@ def borrow(values: Any) -> Any:
     """The same memory as a DeviceArray."""
     require()
     try:
-        return values if isinstance(values, core().DeviceArray) else core().borrow(values)
+        return core().borrow(values)
     except (BufferError, ValueError) as error:
         raise InputError(f"this {type(values).__name__} cannot be read on the GPU: {error}") from None
 

@@ -1,6 +1,7 @@
 """The CUDA core's kernels on the CPU: builds tests/cuda/emulator, and puts it in the place of the real module."""
 
 import ctypes
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -35,10 +36,9 @@ def build():
         ROOT / "tests/cuda/emulator",
         "-B",
         folder,
-        "-GNinja",
         *(f"-D{k}={v}" for k, v in settings.items()),
     ]
-    for arguments in configure, ["--build", folder]:
+    for arguments in configure, ["--build", folder, "--parallel", str(os.cpu_count())]:
         done = subprocess.run(["cmake", *arguments], capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
     path = next(folder.glob("_core_cuda*.so"))

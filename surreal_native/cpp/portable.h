@@ -9,10 +9,13 @@
 
 #if defined(__CUDA_ARCH__)
 #define SURREAL_UNROLL _Pragma("unroll")
+#define SURREAL_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define SURREAL_UNROLL
+#define SURREAL_NO_UNROLL
 #else
 #define SURREAL_UNROLL _Pragma("GCC unroll 64")
+#define SURREAL_NO_UNROLL
 #endif
 
 namespace surreal {

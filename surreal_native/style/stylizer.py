@@ -183,6 +183,7 @@ class Stylizer:
         new_strengths = strengths(alpha, names, style, classes)
         with self._lock:
             self._codec.set_style(means, roots)
+            self._codec.reset()
             self._style, self._classes, self._weights, self._alpha = style, classes, deepcopy(weights), deepcopy(alpha)
             self._names, self._table, self._strengths = names, ClassTable.of(taken, names), new_strengths
         if message and message not in self._warned:

@@ -49,6 +49,7 @@ struct Array {
     int64_t size() const { return std::accumulate(lengths.begin(), lengths.end(), int64_t(1), std::multiplies()); }
     size_t bytes() const { return size_t(size()) * type.bytes; }
     const void* data() const { return first; }
+    bool lent() const { return own && own->lent(); }
     void* mutable_data() { return first; }
 
     bool contiguous() const {

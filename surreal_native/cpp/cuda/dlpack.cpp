@@ -1,5 +1,6 @@
 #include "cuda/dlpack.h"
 
+#include <optional>
 #include <string_view>
 
 #include "bindings.h"
@@ -18,6 +19,12 @@ struct Loan {
 }  // namespace
 
 Array borrow(const py::object& owner) {
+    if (py::isinstance<Array>(owner)) {
+        // Nobody tells us on which stream the taker of a lent array may be writing to it.
+        const Array array = owner.cast<Array>();
+        if (array.lent()) without_gil([] { check(cudaDeviceSynchronize()); });
+        return array;
+    }
     const auto ours = without_gil([] { return reinterpret_cast<uintptr_t>(stream()); });
     const py::object capsule = owner.attr("__dlpack__")(py::arg("stream") = ours);
     auto* tensor = static_cast<DLPackTensor*>(PyCapsule_GetPointer(capsule.ptr(), unused));
@@ -35,7 +42,11 @@ Array borrow(const py::object& owner) {
             "its elements are not aligned");
     PyCapsule_SetName(capsule.ptr(), used);
     array.borrowed = std::shared_ptr<DLPackTensor>(tensor, [](DLPackTensor* done) {
-        clean_up(synchronize);
+        {
+            std::optional<py::gil_scoped_release> release;  // this may be a call's long wait, and on any thread
+            if (Py_IsInitialized() && PyGILState_Check()) release.emplace();
+            clean_up(synchronize);
+        }
         if (done->deleter) done->deleter(done);
     });
     return array;

@@ -22,6 +22,7 @@ class Memory {
     size_t bytes() const { return bytes_; }
     // Another library has it now, and may still have work on it queued when it lets go.
     void lend() { lent_ = true; }
+    bool lent() const { return lent_; }
 
   private:
     void swap(Memory& other) {

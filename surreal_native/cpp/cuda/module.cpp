@@ -43,7 +43,8 @@ Pixels upload(const py::array& values) {
     });
 }
 
-py::array download(const Pixels& array, const py::args&, const py::kwargs&) {
+py::array download(const py::object& self, const py::args&, const py::kwargs&) {
+    const Pixels array = cuda::borrow(self);
     const Pixels packed = packed_as(array, array.type);
     py::array values(dtype_of(array), array.lengths);
     without_gil([&, to = values.mutable_data()] { cuda::download(to, packed.first, packed.bytes()); });

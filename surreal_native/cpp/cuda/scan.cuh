@@ -15,8 +15,7 @@ __device__ __forceinline__ std::array<T, N> running_sums(std::array<T, N> values
     const int lane = threadIdx.x % warp_size, warp = threadIdx.x / warp_size;
     SURREAL_UNROLL for (int shift = 1; shift < warp_size; shift *= 2) {
         SURREAL_UNROLL for (size_t i = 0; i < N; ++i) {
-            const T before = __shfl_up_sync(whole_warp, values[i], shift);
-            if (lane >= shift) values[i] += before;
+            values[i] += T(lane >= shift) * __shfl_up_sync(whole_warp, values[i], shift);
         }
     }
     __syncthreads();  // the call before this one has read its totals

@@ -24,7 +24,7 @@ class Level {
 
     // Makes room for so many classes, and keeps what is there.
     virtual void reserve(int classes) = 0;
-    // Each class's style: its mean, and the square root of its covariance with the ridge added.
+    // Each class's style: its mean, and the square root of its covariance with the ridge added. The past stays.
     virtual void set_style(int classes, const float* means, const float* roots) = 0;
     virtual void forget() = 0;
 

@@ -11,7 +11,6 @@ class Transform {
     void set_style(const float* mean, const float* root) {
         std::copy_n(mean, C, style_mean_.data());
         std::copy_n(root, C * C, style_root_.data());
-        forget();
     }
 
     void forget() {

@@ -22,7 +22,7 @@ namespace visibility {
 
 // Reorders the blocks.
 inline double sharpness(std::span<EdgeBlock> all) {
-    const int in_mask = int(std::ranges::count(all, true, &EdgeBlock::in_mask));
+    const int in_mask = int(std::ranges::count(all, 1, &EdgeBlock::in_mask));
     const auto end = std::partition(all.begin(), all.end(), [](const EdgeBlock& block) { return block.edges > 0; });
     const int kept = std::min(int(end - all.begin()), blocks(in_mask * sharpest_percent, 100));
     if (kept == 0) return 0;

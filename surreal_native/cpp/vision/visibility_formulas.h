@@ -34,8 +34,7 @@ struct LumaSums {
 // Sums over a 32×32 block.
 struct EdgeBlock {
     double contrast = 0, widths = 0;
-    int edges = 0;
-    bool in_mask = false;
+    int edges = 0, in_mask = 0;
 };
 
 struct alignas(4) Gradient {

@@ -13,7 +13,7 @@
 #undef __launch_bounds__
 #define __shared__ static
 #define __grid_constant__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 
 inline uint3 threadIdx, blockIdx;
 inline dim3 blockDim, gridDim;

@@ -17,7 +17,7 @@ constexpr int cells_per_thread = 4, convolution_threads = 4 * warp_size;
 
 // A thread's weights for 16 inputs and 16 outputs.
 template <int Parts>
-using Fragment = Vec<Pair<Parts>, 4>;
+using Fragment = Vec<Vec<uint32_t, 4>, Parts>;
 
 template <int In, int Out>
 class Layer {
@@ -52,7 +52,8 @@ class Layer {
                         for (int i = 0; i < 4; ++i) {
                             const int out = lane / 8 * (Out / 4) + 4 * n + i / 2 * 2 + lane / 4 % 2;
                             const int in = lane % 4 * (In / 4) + 4 * k + i % 2 * 2;
-                            fragment[i] = Pair<Parts>::of(weight(out, in, tap), weight(out, in + 1, tap));
+                            const auto pair = Pair<Parts>::of(weight(out, in, tap), weight(out, in + 1, tap));
+                            for (int part = 0; part < Parts; ++part) fragment[part][i] = pair.parts[part];
                         }
                     }
         return Buffer<Fragment<Parts>>(std::span<const Fragment<Parts>>(all));
@@ -91,7 +92,7 @@ __device__ __forceinline__ void accumulate(Quarter<Out> (&sums)[cells_per_thread
                 const int a = i / 4 % 2, b = i / 8;
                 multiply_add(sums[near][to], sums[near][to + 1], sums[far][to], sums[far][to + 1],
                              cells[near][2 * k].parts[a], cells[far][2 * k].parts[a], cells[near][2 * k + 1].parts[a],
-                             cells[far][2 * k + 1].parts[a], weights[set].parts[b], weights[set + 1].parts[b]);
+                             cells[far][2 * k + 1].parts[a], weights[b][set], weights[b][set + 1]);
             }
         }
     }
@@ -114,6 +115,9 @@ __device__ __forceinline__ void accumulate_3x3(Quarter<Out> (&sums)[cells_per_th
                     input.template at<In / 4>(clamp(Stride * place.y(i) + dy, 0, input.height - 1),
                                               clamp(Stride * place.x(i) + dx, 0, input.width - 1), place.quarter);
                 if (Stride == 2) rectify(cells[i]);
+                // This changes nothing, but ptxas cannot tell: so it lines the operands up once, not for every product.
+                SURREAL_UNROLL for (int j = 0; Stride == 1 && j < In / 8 * Parts; ++j) cells[i][j / Parts]
+                    .parts[j % Parts] ^= uint32_t(input.height >> 31);
             }
             accumulate<In, Out, Parts>(sums, cells, fragments + place.lane);
             fragments += In / 16 * (Out / 16) * warp_size;

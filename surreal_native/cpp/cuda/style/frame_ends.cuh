@@ -64,11 +64,12 @@ struct Mix {
     __device__ void operator()(int cell_y, int cell_x, int quarter, const Four& change) const {
         const int y = 2 * cell_y + quarter / 2, x = 2 * cell_x + quarter % 2;
         const Frame frame = job->frame;
+        const Picture<uint8_t> result = job->result;
         if (!frame.contains(y, x)) return;
         const float alpha = job->alpha[*classes.at(y, x)];
         const uint8_t* from = frame.pixel(y, x);
-        uint8_t* to = job->result.pixel(y, x);
-        SURREAL_UNROLL for (int c = 0; c < 3; ++c) to[c] = mixed(from[c], change[c], alpha);
+        const float rgb[] = {float(from[0]), float(from[1]), float(from[2])};  // all loads before the first store
+        SURREAL_UNROLL for (int c = 0; c < 3; ++c) result.pixel(y, x)[c] = mixed(rgb[c], change[c], alpha);
     }
 };
 

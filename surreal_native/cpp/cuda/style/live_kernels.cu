@@ -99,20 +99,23 @@ class GpuLevel final : public Level {
 
     void reserve(int classes) override {
         if (size_t(classes) <= transforms_.size()) return;
+        Buffer<Look<C>> looks(classes);
         Buffer<Transform<C>> transforms(classes);
         Buffer<MomentSums<C>> sums(classes);
+        transforms.clear();
+        copy(looks.data(), looks_.data(), styled_ * sizeof(Look<C>));
         copy(transforms.data(), transforms_.data(), styled_ * sizeof(Transform<C>));
-        transforms_ = std::move(transforms), sums_ = std::move(sums);
+        looks_ = std::move(looks), transforms_ = std::move(transforms), sums_ = std::move(sums);
         space_.forget_recordings();
     }
 
     void set_style(int classes, const float* means, const float* roots) override {
-        std::vector<Transform<C>> all(classes);
+        std::vector<Look<C>> all(classes);
         for (int k = 0; k < classes; ++k) {
-            std::memcpy(all[k].style_mean, means + k * C, sizeof all[k].style_mean);
-            std::memcpy(all[k].style_root, roots + k * C * C, sizeof all[k].style_root);
+            std::memcpy(all[k].mean, means + k * C, sizeof all[k].mean);
+            std::memcpy(all[k].root, roots + k * C * C, sizeof all[k].root);
         }
-        transforms_.write(all);
+        looks_.write(all);
         styled_ = classes;
     }
 
@@ -133,14 +136,14 @@ class GpuLevel final : public Level {
         sums_.read(all);
         for (const MomentSums<C>& sums : all)
             for (int i = 0; i < C; ++i) {
-                *means++ = float(sums.mean(i));
-                for (int j = 0; j < C; ++j) *covariances++ = sums.covariance(i, j);
+                *means++ = float(sums.mean(i, sums.share()));
+                for (int j = 0; j < C; ++j) *covariances++ = sums.covariance(i, j, sums.share());
             }
     }
 
     void solve(float ridge, float smoothing, bool second_view) override {
-        launch(solve_transforms<C>, styled_, tile_threads, sums_.data(), transforms_.data(), ridge, smoothing,
-               second_view);
+        launch(solve_transforms<C>, styled_, tile_threads, sums_.data(), looks_.data(), transforms_.data(), ridge,
+               smoothing, second_view);
     }
 
     void decode(bool changed) override {
@@ -205,6 +208,7 @@ class GpuLevel final : public Level {
     Layer<Finer, C> enter_;
     Layer<C, C> tap_, refine_, project_;
     Layer<C, Finer> reduce_;
+    Buffer<Look<C>> looks_;
     Buffer<Transform<C>> transforms_;
     Buffer<MomentSums<C>> sums_;
     int styled_ = 0, measured_ = 0;  // numbers of classes

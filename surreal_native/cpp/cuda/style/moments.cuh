@@ -12,10 +12,11 @@ struct MomentSums {
     unsigned long long count, first[C], second[C][C];  // of `second`, the diagonal and what is below it
 
     SURREAL_SHARED double weight() const { return double(count); }
-    SURREAL_SHARED double mean(int i) const { return count ? double((long long)first[i]) / weight() : 0; }
+    SURREAL_SHARED double share() const { return count ? 1 / weight() : 0; }  // dividing is slow: do it once
+    SURREAL_SHARED double mean(int i, double share) const { return double((long long)first[i]) * share; }
 
-    SURREAL_SHARED float covariance(int i, int j) const {
-        return count ? float(double((long long)second[max(i, j)][min(i, j)]) / weight() - mean(i) * mean(j)) : 0;
+    SURREAL_SHARED float covariance(int i, int j, double share) const {
+        return float(double((long long)second[max(i, j)][min(i, j)]) * share - mean(i, share) * mean(j, share));
     }
 };
 

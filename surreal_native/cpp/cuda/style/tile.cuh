@@ -18,7 +18,6 @@ struct Features {
 
     // Enlarged bilinearly.
     __device__ Four change(int y, int x, int four) const {
-        if (!coarse.data) return {};
         const int far_y = clamp(y / 2 + y % 2 * 2 - 1, 0, coarse.height - 1);
         const auto column = [&](int at) {
             return 0.75f * unpacked(coarse.template at<4>(y / 2, at, four)) +
@@ -48,12 +47,14 @@ struct Tile {
 
     // Leaves the coarser level's change at this thread's cells in `change`.
     __device__ void load(const F& features, Four (&change)[4]) {
-        SURREAL_UNROLL for (int i = 0; i < 4; ++i) {
-            const int cell = own_cell(i);
-            const int row = min(y(cell), features.plain.height - 1), column = min(x(cell), features.plain.width - 1);
-            change[i] = features.change(row, column, own_four());
-            values[cell][own_four()] = unpacked(features.plain.template at<4>(row, column, own_four())) + change[i];
+        const auto row = [&](int i) { return min(y(own_cell(i)), features.plain.height - 1); };
+        const auto column = [&](int i) { return min(x(own_cell(i)), features.plain.width - 1); };
+        SURREAL_UNROLL for (int i = 0; i < 4; ++i) change[i] = {};
+        if (features.coarse.data) {
+            SURREAL_UNROLL for (int i = 0; i < 4; ++i) change[i] = features.change(row(i), column(i), own_four());
         }
+        SURREAL_UNROLL for (int i = 0; i < 4; ++i) values[own_cell(i)][own_four()] =
+            unpacked(features.plain.template at<4>(row(i), column(i), own_four())) + change[i];
     }
 
     // Calls visit(class) for those that the tile has, when `values` and `pixels` are ready. Most tiles have one.

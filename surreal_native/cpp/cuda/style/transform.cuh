@@ -6,10 +6,14 @@
 
 namespace surreal::cuda {
 
+template <int C>
+struct alignas(16) Look {
+    float root[C][C], mean[C];
+};
+
 // One class at one level. Its map is x ↦ x + x gain + offset.
 template <int C>
 struct alignas(16) Transform {
-    float style_root[C][C], style_mean[C];
     float gain[C][C], offset[C];
     float covariance[C][C];  // smoothed
     History history;
@@ -60,12 +64,12 @@ struct Square {
 
 // A block for each class.
 template <int C>
-__global__ __launch_bounds__(tile_threads) void solve_transforms(const MomentSums<C>* moments, Transform<C>* all,
-                                                                 float ridge, float smoothing, bool second_view) {
+__global__ __launch_bounds__(tile_threads) void solve_transforms(const MomentSums<C>* moments, const Look<C>* looks,
+                                                                 Transform<C>* all, float ridge, float smoothing,
+                                                                 bool second_view) {
     struct alignas(16) Shared {
         float y[C][C], z[C][C];
-        double mean[C];
-        float squares;
+        float mean[C], squares;
     };
     __shared__ Shared shared;
     auto &y = shared.y, &z = shared.z;
@@ -78,15 +82,17 @@ __global__ __launch_bounds__(tile_threads) void solve_transforms(const MomentSum
     if (threadIdx.x == 0) transform.history = history;
     if (fresh == 0) return;
 
+    const double share = now.share();
     Square<C> own_y, own_z;
     std::array<float, 1> squares{};
     own_y.each([&](float& value, int i, int j) {
-        value = transform.covariance[i][j] = (1 - fresh) * transform.covariance[i][j] + fresh * now.covariance(i, j);
+        value = transform.covariance[i][j] =
+            (1 - fresh) * transform.covariance[i][j] + fresh * now.covariance(i, j, share);
         squares[0] += value * value;
     });
     squares = running_sums<tile_threads>(squares);
     if (threadIdx.x == tile_threads - 1) shared.squares = squares[0];
-    if (threadIdx.x < C) shared.mean[threadIdx.x] = now.mean(threadIdx.x);
+    if (threadIdx.x < C) shared.mean[threadIdx.x] = float(now.mean(threadIdx.x, share));
     __syncthreads();
 
     RootSteps steps(sqrtf(shared.squares), ridge);
@@ -112,15 +118,15 @@ __global__ __launch_bounds__(tile_threads) void solve_transforms(const MomentSum
         __syncthreads();
     }
 
-    Square<C>::product(z, transform.style_root).each([&, scale = 1 / sqrtf(steps.norm)](float value, int i, int j) {
+    Square<C>::product(z, looks[blockIdx.x].root).each([&, scale = 1 / sqrtf(steps.norm)](float value, int i, int j) {
         y[i][j] = scale * value;
         transform.gain[i][j] = y[i][j] - (i == j);
     });
     __syncthreads();
     if (threadIdx.x >= C) return;
     float mapped = 0;
-    for (int i = 0; i < C; ++i) mapped += float(shared.mean[i]) * y[i][threadIdx.x];
-    transform.offset[threadIdx.x] = transform.style_mean[threadIdx.x] - mapped;
+    for (int i = 0; i < C; ++i) mapped += shared.mean[i] * y[i][threadIdx.x];
+    transform.offset[threadIdx.x] = looks[blockIdx.x].mean[threadIdx.x] - mapped;
 }
 
 // The coarser level's change, plus each class's by its share of the cell.

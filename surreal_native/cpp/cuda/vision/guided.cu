@@ -8,6 +8,10 @@ namespace surreal {
 namespace cuda {
 namespace {
 
+struct Task : GuidedJob {
+    int* spoiled;  // a flag, or null
+};
+
 template <int Count>
 __device__ __forceinline__ Vec<float, Count> channels_at(const Image& image, int first, int y, int x) {
     const size_t at = y * image.stride + size_t(x) * image.channels + first;
@@ -64,13 +68,16 @@ using Fit = Vec<float, LocalModel<G, P>::coefficients>;
 
 // Hands take(y, x, fit) the mean of the fits that cover each pixel of the picture that read(y, x) gives.
 template <int G, int P, class Read, class Take>
-void fit_windows(int height, int width, int radius, double eps, Read read, Take take) {
+void fit_windows(int height, int width, int radius, double eps, int* spoiled, Read read, Take take) {
     using Model = LocalModel<G, P>;
     const Plane<Fit<G, P>> own(height, width);
     const Picture<Fit<G, P>> fits = own.view();
     window_means<Model::products>(
         height, width, radius, [=] __device__(int y, int x) { return Model::products_of(widened(read(y, x))); },
         [=] __device__(int y, int x, const std::array<double, Model::products>& means) {
+            double total = 0;  // a pixel that is not finite spoils its own window's
+            SURREAL_UNROLL for (int i = 0; i < Model::products; ++i) total += means[i];
+            if (spoiled && !(fabs(total) < INFINITY)) *spoiled = 1;
             fits(y, x) = narrowed(Model::solve(means, eps));
         });
     window_means<Model::coefficients>(
@@ -80,10 +87,10 @@ void fit_windows(int height, int width, int radius, double eps, Read read, Take 
 template <int G, int P>
 class Kernels {
   public:
-    explicit Kernels(const GuidedJob& job) : job_(job), height_(job.guide.height), width_(job.guide.width) {}
+    explicit Kernels(const Task& job) : job_(job), height_(job.guide.height), width_(job.guide.width) {}
 
     void filter() {
-        fit_windows<G, P>(height_, width_, job_.settings.radius, job_.settings.eps, Inputs<G, P>{job_},
+        fit_windows<G, P>(height_, width_, job_.settings.radius, job_.settings.eps, job_.spoiled, Inputs<G, P>{job_},
                           Output<G, P>{job_});
     }
 
@@ -96,7 +103,7 @@ class Kernels {
         fits_.resize(small.height, small.width);
         const Picture<Fit<G, P>> fits = fits_.view();
         fit_windows<G, P>(
-            small.height, small.width, radius, job_.settings.eps, small,
+            small.height, small.width, radius, job_.settings.eps, job_.spoiled, small,
             [=] __device__(int y, int x, const std::array<double, P*(G + 1)>& fit) { fits(y, x) = narrowed(fit); });
     }
 
@@ -108,31 +115,25 @@ class Kernels {
     }
 
   private:
-    GuidedJob job_;
+    Task job_;
     int height_, width_;
     Plane<Vec<float, G + P>> small_;
     Plane<Fit<G, P>> fits_;
 };
 
-void raise_unless_finite(Image image, int* flag) {
-    if (!image.floats) return;
-    each_pixel(image.height, image.width, [=] __device__(int y, int x) {
-        for (int c = 0; c < image.channels; ++c)
-            if (!(fabsf(channels_at<1>(image, c, y, x)[0]) < INFINITY)) *flag = 1;
-    });
-}
-
 }  // namespace
 
-void filter_finite(GuidedJob job) { guided_steps<Kernels>(job); }
+void queue_guided_filter(const GuidedJob& job, int* spoiled) {
+    Task task{job, spoiled};
+    guided_steps<Kernels>(task);
+}
 
 }  // namespace cuda
 
 bool guided_filter(const GuidedJob& job) {
-    if (job.guide.bytes && job.source.bytes) return cuda::filter_finite(job), true;
+    if (job.guide.bytes && job.source.bytes) return cuda::queue_guided_filter(job), true;
     const cuda::Flag spoiled;
-    for (const Image& image : {job.guide, job.source}) cuda::raise_unless_finite(image, spoiled.data());
-    cuda::filter_finite(job);
+    cuda::queue_guided_filter(job, spoiled.data());
     return !spoiled.raised();
 }
 

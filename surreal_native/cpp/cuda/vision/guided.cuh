@@ -4,7 +4,7 @@
 
 namespace surreal::cuda {
 
-// The guided filter of pictures that are known to be finite. It does not wait for the GPU.
-void filter_finite(GuidedJob job);
+// Does not wait for the GPU. It raises the flag, if there is one, where the pictures are not finite.
+void queue_guided_filter(const GuidedJob& job, int* spoiled = nullptr);
 
 }  // namespace surreal::cuda

@@ -10,15 +10,17 @@ using namespace stereo;
 
 // What the cost compares. Gradients are made positive.
 struct alignas(8) Features {
-    uint32_t rgb;  // a byte each; the fourth byte has the census's high bits
-    uint32_t across : 12, down : 12, census : 8;
+    uint32_t rgb;   // a byte each; the fourth byte has the census's high bits
+    uint32_t rest;  // 12 bits across, 12 bits down, and the census's low byte
 
     __device__ float colour(int c) const { return float(rgb >> 8 * c & 0xff); }
+    __device__ int gradient(int axis) const { return int(rest >> 12 * axis & 0xfff); }
 };
 
 __device__ __forceinline__ int cost_between(const Features a, const Features b) {
-    return cost_of<int>(__vsadu4(a.rgb & 0xffffff, b.rgb & 0xffffff), abs(int(a.across) - int(b.across)),
-                        abs(int(a.down) - int(b.down)), __popc((a.rgb ^ b.rgb) >> 24 << 8 | (a.census ^ b.census)));
+    return cost_of<int>(__vsadu4(a.rgb & 0xffffff, b.rgb & 0xffffff), abs(a.gradient(0) - b.gradient(0)),
+                        abs(a.gradient(1) - b.gradient(1)),
+                        __popc((a.rgb ^ b.rgb) >> 24 << 8 | (a.rest ^ b.rest) >> 24));
 }
 
 Plane<Features> features_of(Frame frame) {
@@ -29,9 +31,8 @@ Plane<Features> features_of(Frame frame) {
         uint32_t darker = 0;
         SURREAL_UNROLL for (int i = 0; i < 15; ++i) darker |= uint32_t(luma(i / 3 - 2, i % 3 - 1) < luma(0, 0)) << i;
         const uint8_t* rgb = frame.pixel(y, x);
-        features(y, x) = {rgb[0] | rgb[1] << 8 | rgb[2] << 16 | darker >> 8 << 24,
-                          uint32_t(luma(0, 1) - luma(0, -1) + 1024), uint32_t(luma(1, 0) - luma(-1, 0) + 1024),
-                          darker & 0xff};
+        const int across = luma(0, 1) - luma(0, -1) + 1024, down = luma(1, 0) - luma(-1, 0) + 1024;
+        features(y, x) = {rgb[0] | rgb[1] << 8 | rgb[2] << 16 | darker >> 8 << 24, across | down << 12 | darker << 24};
     });
     return result;
 }
@@ -63,7 +64,8 @@ Plane<Guide> guides_of(Frame frame) {
 constexpr int tile_width = 32, tile_height = 24;
 using Tile = Four[tile_height][tile_width];
 
-// Of the values of the threads around this one; right for those that are a radius from the tile's edge.
+// Of the values of the threads around this one; right for those that are a radius from the tile's edge. Calls take
+// turns with two `rows`, as the others may still be reading the last one.
 __device__ __forceinline__ Four window_sum(const Four own, Tile& values, Tile& rows) {
     const int y = threadIdx.y, x = threadIdx.x;
     values[y][x] = own;
@@ -72,7 +74,6 @@ __device__ __forceinline__ Four window_sum(const Four own, Tile& values, Tile& r
     if (x >= radius && x < tile_width - radius) {
         SURREAL_UNROLL for (int i = 1; i <= radius; ++i) sum += values[y][x - i] + values[y][x + i];
     }
-    __syncthreads();  // the call before this one has read its rows
     rows[y][x] = sum;
     __syncthreads();
     if (y >= radius && y < tile_height - radius) {
@@ -97,7 +98,7 @@ __global__ __launch_bounds__(tile_width* tile_height) void match_tiles(Picture<F
                                                                        Picture<Guide> guides, int sign, int low,
                                                                        int high, Picture<float> whole,
                                                                        Picture<float> fine) {
-    __shared__ Tile values, rows;
+    __shared__ Tile values, rows[2];
     const int row = threadIdx.y, column = threadIdx.x;
     const int y = blockIdx.y * (tile_height - 2 * margin) + row - margin,
               x = blockIdx.x * (tile_width - 2 * margin) + column - margin;
@@ -117,14 +118,14 @@ __global__ __launch_bounds__(tile_width* tile_height) void match_tiles(Picture<F
         if (inside) {
             SURREAL_UNROLL for (int i = 0; i < corners; ++i) {
                 const int there = 2 * x + i % 2 - sign * d;
-                const int cost = there >= 0 && there < own.width ? cost_between(pixels[i], other(2 * y + i / 2, there))
-                                                                 : out_of_view;
+                const int seen = cost_between(pixels[i], other(2 * y + i / 2, clamp(there, 0, own.width - 1)));
+                const int cost = there >= 0 && there < own.width ? seen : out_of_view;
                 products += float(cost) * Four{pixels[i].colour(0), pixels[i].colour(1), pixels[i].colour(2), 1};
             }
         }
-        const Four means = (share / corners) * window_sum(products, values, rows);
+        const Four means = (share / corners) * window_sum(products, values, rows[0]);
         const auto own_fit = fit_of({means[0], means[1], means[2], means[3]}, guide);
-        const Four fit = share * window_sum({own_fit[0], own_fit[1], own_fit[2], own_fit[3]}, values, rows);
+        const Four fit = share * window_sum({own_fit[0], own_fit[1], own_fit[2], own_fit[3]}, values, rows[1]);
         if (wanted) {
             SURREAL_UNROLL for (int i = 0; i < corners; ++i) best[i].add(
                 d, fit[0] * pixels[i].colour(0) + fit[1] * pixels[i].colour(1) + fit[2] * pixels[i].colour(2) + fit[3]);

@@ -57,7 +57,7 @@ __device__ __forceinline__ T blurred_at(const Picture<T>& picture, const Bell& b
                                         Border border = Border::repeated) {
     const auto at = [&](int i) {
         const bool seen = border == Border::repeated || picture.contains(y + i * dy, x + i * dx);
-        return seen ? picture.nearest(y + i * dy, x + i * dx) : T{};
+        return float(seen) * picture.nearest(y + i * dy, x + i * dx);
     };
     T sum = bell.weights[0] * picture(y, x);
     for (int i = 1; i <= bell.radius; ++i) sum += bell.weights[i] * (at(-i) + at(i));

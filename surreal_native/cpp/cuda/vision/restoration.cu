@@ -112,7 +112,7 @@ class Kernels final : public Restoration {
         const auto image = [&](Plane plane) {
             return Image{nullptr, view(plane).data, result.height, result.width, 1, stride};
         };
-        filter_finite({image(plain), image(weight), settings, result.data, stride});
+        queue_guided_filter({image(plain), image(weight), settings, result.data, stride});
     }
 
     void blend(const Frame& frame, int base_radius, const Picture<uint8_t>& result) override {

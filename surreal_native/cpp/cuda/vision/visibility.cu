@@ -65,9 +65,9 @@ __global__ __launch_bounds__(threads) void sum_luma(Inputs in, LumaSums* rows) {
     for (int left = threadIdx.x * deviation_block; left < in.width; left += threads * deviation_block) {
         const int right = min(left + deviation_block, in.width);
         int count = 0, sum = 0, squares = 0;
-        for (int y = top; y < bottom; ++y)
-            for (int x = left; x < right; ++x) {
-                const int counted = in.counts(y, x), value = counted * *in.luma.at(y, x);
+        for (int y = top; y < bottom; ++y) SURREAL_UNROLL for (int i = 0; i < deviation_block; ++i) {
+                const int x = min(left + i, right - 1), counted = (left + i < right) & in.counts(y, x),
+                          value = counted * *in.luma.at(y, x);
                 count += counted, sum += value, squares += value * value;
             }
         own += LumaSums::of_block(count, sum, squares, (right - left) * (bottom - top));
