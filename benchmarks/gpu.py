@@ -45,17 +45,17 @@ def run_part(name: str) -> None:
     import numpy as np
 
     from surreal_native import cuda
-    from surreal_native.style import live
+    from surreal_native.style.codecs import LIVE
 
     if cuda.absence():
         raise SystemExit(f"there is no GPU to check: {cuda.absence()}")
     if not find_spec("safetensors"):  # the weights are its only use here: a header, and then float32
-        data = live.WEIGHTS.read_bytes()
+        data = LIVE.file.read_bytes()
         end = 8 + int.from_bytes(data[:8], "little")
         entries = {key: entry for key, entry in json.loads(data[8:end]).items() if key != "__metadata__"}
         body = np.frombuffer(data[end:], np.uint8)
         tensors = {k: body[slice(*e["data_offsets"])].view("<f4").reshape(e["shape"]) for k, e in entries.items()}
-        vars(live)["weights"] = lambda: tensors
+        vars(LIVE)["weights"] = tensors
     runpy.run_module(name, run_name="__main__")
 
 

@@ -1,7 +1,8 @@
 """What stylizing is timed against, in PyTorch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
+from typing import Any
 
 
 def pca_kd_stack(width: int, height: int, dtype_name: str, device: str = "cpu") -> Callable[[], object]:
@@ -19,3 +20,45 @@ def pca_kd_stack(width: int, height: int, dtype_name: str, device: str = "cpu") 
     layout = {"device": device, "dtype": getattr(torch, dtype_name), "memory_format": torch.channels_last}
     network, image = nn.Sequential(*layers).to(**layout).eval(), torch.rand(1, 3, height, width).to(**layout)
     return torch.inference_mode()(lambda: network(image))
+
+
+def plain_paper_codec(
+    style: Any, frame: Any, labels: Any, classes: Mapping[int, str], depth: int = 4
+) -> Callable[[], Any]:
+    """The paper's method as one would first write it: float32, whole layers, each label's cells gathered, `eigh`.
+
+    The style's roots are computed beforehand, and the networks are channels last.
+    """
+    import torch
+    import torch.nn.functional as F
+    from safetensors.torch import load_file
+
+    from surreal_native.style import vgg, vgg_file
+    from surreal_native.style.blend import blend
+    from surreal_native.style.codecs import PAPER
+    from surreal_native.style.weighting import shares_at
+
+    packed, layout = load_file(PAPER.file), {"memory_format": torch.channels_last}
+    encoder: Any = vgg.load_encoder(vgg_file.read(vgg_file.find(None)), packed)
+    decoders: Any = vgg.load_decoders(packed)
+    encoder.to(**layout), decoders.to(**layout)
+    means, roots = blend(style, list(classes.values()), shares_at(style, None, 0))
+
+    @torch.inference_mode()
+    def stylize() -> Any:
+        image = torch.from_numpy(frame)[None].permute(0, 3, 1, 2) / 255
+        image, ids = (F.pad(x, (16,) * 4, "replicate") for x in (image, torch.from_numpy(labels)[None, None].float()))
+        for level in reversed(range(depth)):
+            tap = encoder.features[: encoder.ends[level + 1]](encoder.normalized(image)) * encoder.scales[level]
+            cells, cell_ids = tap[0].permute(1, 2, 0), ids[0, 0, :: 2**level, :: 2**level]
+            for k, value in enumerate(classes):
+                own = cells[mask := cell_ids == value]
+                if len(own):
+                    centred = own - own.mean(0)
+                    values, vectors = torch.linalg.eigh(centred.T @ centred / len(own))
+                    gain = (vectors / (values + PAPER.ridge).sqrt()) @ vectors.T @ torch.from_numpy(roots[level][k])
+                    cells[mask] = centred @ gain + torch.from_numpy(means[level][k])
+            image = (decoders[level](tap) + 0.5).clamp(0, 1)
+        return (image[0, :, 16:-16, 16:-16] * 255).round().byte().permute(1, 2, 0).numpy()
+
+    return stylize

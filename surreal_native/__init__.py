@@ -4,9 +4,9 @@ from surreal_native.arrays import to_device
 from surreal_native.backend import Backend, backends, instruction_set, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
-from surreal_native.style.blend import Weights
 from surreal_native.style.model import Style
 from surreal_native.style.stylizer import Alpha, Stylizer
+from surreal_native.style.weighting import Keyframes, RandomBlend, Weights
 from surreal_native.vision.guided import guided_filter, photorealistic
 from surreal_native.vision.optics import Degradation, Optics
 from surreal_native.vision.restoration import Restorer, restore
@@ -19,8 +19,10 @@ __all__ = [
     "Backend",
     "Degradation",
     "InputError",
+    "Keyframes",
     "Optics",
     "OutOfMemoryError",
+    "RandomBlend",
     "Restorer",
     "StereoMatch",
     "Style",

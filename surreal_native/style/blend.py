@@ -1,74 +1,51 @@
-"""The user's weights for a style's images, and the one mean and covariance that they give each class."""
+"""From each image's share to the one mean and covariance that a class takes."""
 
-import sys
 from collections.abc import Mapping, Sequence
-from numbers import Real
-from typing import Any, TypeAlias
 
 import numpy as np
 
-from surreal_native.arrays import Floats, as_number
+from surreal_native.arrays import Floats
 from surreal_native.errors import InputError
-from surreal_native.style import live
-from surreal_native.style.covariances import matrix_power
-from surreal_native.style.model import Style
-
-ImageWeights: TypeAlias = str | Sequence[float] | Floats | Mapping[str, float] | None
-Weights: TypeAlias = ImageWeights | Mapping[str, ImageWeights]
-
-
-def class_weights(style: Style, weights: Any) -> dict[str, Floats]:
-    """A weight for each image, for each class and for the whole picture."""
-    if not isinstance(weights, Mapping) or all(isinstance(value, Real) for value in weights.values()):
-        return dict.fromkeys(style.looks, image_weights(style, weights))
-    for name in weights:
-        if name not in style.looks:
-            raise InputError(f"weights names the class {name!r}; the style has {', '.join(style.classes)}")
-    return {name: image_weights(style, weights.get(name)) for name in style.looks}
+from surreal_native.style.classes import WHOLE
+from surreal_native.style.codecs import CODECS
+from surreal_native.style.covariances import Exact, matrix_power
+from surreal_native.style.model import Look, Style
+from surreal_native.style.weighting import Shares, Weights, shares_at
 
 
-def image_weights(style: Style, weights: Any) -> Floats:
-    count = len(style.images)
-    if weights is None:
-        return np.ones(count)
-    if isinstance(weights, str):
-        weights = {weights: 1}
-    if isinstance(weights, Mapping):
-        result = np.zeros(count)
-        positions = {image: index for index, image in enumerate(style.images)}
-        for name, weight in weights.items():
-            if name not in positions and name not in style.groups:
-                known = ", ".join(map(repr, [*style.groups, *style.images][:20]))
-                raise InputError(f"the style has no image or group {name!r}; it has {known}")
-            members = [positions[image] for image in style.groups.get(name, [name])]
-            result[members] += as_weight(weight) / len(members)
-    elif np.shape(weights) == (count,):
-        result = np.array([as_weight(weight) for weight in weights])
-    else:
-        raise InputError(f"weights has one number for each of the style's {count} images, not {weights!r}")
-    if not result.any():
-        raise InputError("at least one weight must be above 0")
-    return result / result.max()
-
-
-def as_weight(weight: object) -> float:
-    return as_number("a weight", weight, 0, sys.float_info.max / 2)
-
-
-def blend(style: Style, names: Sequence[str], weights: Any) -> tuple[list[Floats], list[Floats]]:
-    """For each level, the named classes' means (K, C) and the roots of their covariances plus the ridge (K, C, C).
-
-    An image counts by its weight times its pixels in the class, so a class that some images lack comes from the
-    others. If only images without the class have a weight, the pixel counts alone decide.
-    """
-    chosen = class_weights(style, weights)
-    means = [np.empty((len(names), channels), np.float32) for channels in live.WIDTHS]
-    roots = [np.empty((len(names), channels, channels), np.float32) for channels in live.WIDTHS]
-    for k, name in enumerate(names):
-        shares = chosen[name] * style.pixels[name]
-        shares = shares if shares.any() else style.pixels[name].astype(np.float64)
-        shares = shares / shares.sum()
+def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floats], list[Floats]]:
+    """For each level, the named classes' means (K, C) and the roots of their covariances plus the ridge (K, C, C)."""
+    codec = CODECS[style.codec]
+    means = [np.empty((len(names), channels), np.float32) for channels in codec.widths]
+    roots = [np.empty((len(names), channels, channels), np.float32) for channels in codec.widths]
+    for name in set(names):
+        rows = [k for k, other in enumerate(names) if other == name]
         for level, look in enumerate(style.looks[name]):
-            means[level][k] = shares @ look.means
-            roots[level][k] = matrix_power(look.covariances.blend(shares), live.RIDGE, 0.5)
+            means[level][rows] = shares[name] @ look.means
+            roots[level][rows] = matrix_power(look.covariances.blend(shares[name]), codec.ridge, 0.5)
     return means, roots
+
+
+def joined(parts: Mapping[str, tuple[Style, Weights]]) -> Style:
+    """A style with one image for each part, which is a style under some weights. They all count alike."""
+    styles = [style for style, _ in parts.values()]
+    if len({style.codec for style in styles}) > 1:
+        raise InputError("styles of different codecs cannot be blended: fit them with the same one")
+    shares = [shares_at(style, weights, 0) for style, weights in parts.values()]
+    classes = tuple(dict.fromkeys(name for style in styles for name in style.classes))
+
+    def look(name: str, level: int) -> Look:
+        # A style that lacks the class gets no share in it, so what stands in does not matter.
+        own = [
+            (s.looks[k][level], share[k])
+            for s, share in zip(styles, shares)
+            for k in [name if name in share else WHOLE]
+        ]
+        means = np.array([share @ look.means for look, share in own], np.float32)
+        return Look(means, Exact(np.array([look.covariances.blend(share) for look, share in own], np.float32)))
+
+    names = [*classes, WHOLE]
+    pixels = {name: np.array([name in style.looks for style in styles], np.int64) for name in names}
+    looks = {name: [look(name, level) for level in range(len(styles[0].looks[WHOLE]))] for name in names}
+    credit = " ".join(dict.fromkeys(style.credit for style in styles))
+    return Style(styles[0].codec, None, classes, tuple(parts), {}, credit, pixels, looks)

@@ -1,8 +1,11 @@
 """A stack of covariances, one for each style image, kept whole or as CP factors; and its blends."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surreal_native.arrays import Floats
 
@@ -12,7 +15,7 @@ class Exact:
     covariances: Floats  # (N, C, C)
 
     def blend(self, weights: Floats) -> Floats:
-        return np.einsum("n,nij->ij", weights, self.covariances)
+        return np.tensordot(weights.astype(np.float32), self.covariances, 1).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,29 @@ def matrix_power(covariance: Floats, ridge: float, power: float) -> Floats:
     """(covariance + ridge I)^power. CP keeps a matrix neither symmetric nor positive, so it is made both first."""
     values, vectors = np.linalg.eigh((covariance + covariance.T) / 2)
     return (vectors * (values.clip(0) + ridge) ** power) @ vectors.T
+
+
+def relative_error(factors: Factored, covariances: Floats, weights: NDArray[Any]) -> float:
+    """In Frobenius norm, over all images by their weights."""
+    apart = [np.square((factors.y * z) @ factors.x.T - exact).sum() for z, exact in zip(factors.z, covariances)]
+    return float(np.sqrt(weights @ apart / max(weights @ np.square(covariances).sum((1, 2)), 1e-30)))
+
+
+def contract(stack: Floats, decomposition: tuple[Any, list[Floats]], mode: int) -> Floats:
+    """The main product of a step of ALS. TensorLy's own first makes a C² × R matrix: a gigabyte at 512 channels."""
+    scales, (z, y, x) = decomposition
+    reduced = (stack.transpose(0, 2, 1) @ y) if mode == 2 else stack @ x
+    return scales * (np.einsum("nir,ir->nr", reduced, y) if mode == 0 else np.einsum("nir,nr->ir", reduced, z))
+
+
+@cache
+def tensor_algebra() -> Any:
+    from tensorly.tenalg.core_tenalg import CoreTenalgBackend
+
+    class Algebra(CoreTenalgBackend, backend_name="surreal"):  # type: ignore[misc, call-arg]
+        unfolding_dot_khatri_rao = staticmethod(contract)
+
+    return Algebra()
 
 
 def factor(covariances: Floats, rank: int, ridge: float) -> Factored:
@@ -54,11 +80,14 @@ def factor(covariances: Floats, rank: int, ridge: float) -> Factored:
     stack = whiten @ covariances[used] @ whiten
 
     # Start from the axes that the images share best; for one image they are the exact answer.
-    axes = np.linalg.eigh(np.einsum("nij,njk->ik", stack, stack))[1][:, ::-1][:, :rank]
+    axes = np.linalg.eigh(np.tensordot(stack, stack, ([0, 2], [0, 1])))[1][:, ::-1][:, :rank]
     extra = np.random.default_rng(0).normal(size=(channels, rank - axes.shape[1])) / channels**0.5
     axes = np.hstack([axes, extra])
-    start = (np.ones(rank), [np.einsum("ir,nij,jr->nr", axes, stack, axes, optimize=True), axes, axes.copy()])
-    with tensorly.backend_context("numpy", local_threadsafe=True):
+    start = (np.ones(rank), [contract(stack, (1, [axes, axes, axes]), 0), axes, axes.copy()])
+    with (
+        tensorly.backend_context("numpy", local_threadsafe=True),
+        tensorly.tenalg.backend_context(tensor_algebra(), local_threadsafe=True),
+    ):
         scales, (z_used, y, x) = parafac(stack, rank, init=start, n_iter_max=60, tol=1e-5, l2_reg=1e-6)
     z[used] = z_used * scales
     return Factored(z, (colour @ y).astype(np.float32), (colour @ x).astype(np.float32))

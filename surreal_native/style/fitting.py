@@ -1,25 +1,25 @@
 """From labelled pictures to a style."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import replace
 from itertools import zip_longest
 from numbers import Integral
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.arrays import Floats, Frame, LabelMap, as_frame, as_label_map
-from surreal_native.backend import Backend, choose
+from surreal_native.backend import Backend
 from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.pixels import nonzero
-from surreal_native.style import live
 from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
-from surreal_native.style.covariances import Exact, factor
-from surreal_native.style.model import Look, Rank, Style
+from surreal_native.style.codecs import Codec, Coder, Encoder, Rank, codec_named
+from surreal_native.style.covariances import Exact, factor, relative_error
+from surreal_native.style.model import Look, Progress, Style
 
 MIN_PIXELS = 2000  # of a class, in all images together; fewer give a flat result
-MAX_IMAGES = 10_000
 MAX_RANK = 1024
 
 
@@ -35,15 +35,17 @@ def fit(
     frames: Iterable[ArrayLike],
     label_maps: Iterable[ArrayLike] | None,
     classes: Mapping[int, str] | None,
-    codec: str,
-    rank: Rank,
+    codec_name: str,
+    rank: Rank | Literal["auto"],
     names: Sequence[str] | None,
     groups: Sequence[str] | None,
     credit: str,
     backend: Backend,
+    encoder: Encoder,
+    progress: Progress | None,
 ) -> Style:
-    if codec != live.NAME:
-        raise InputError(f"there is no codec {codec!r}; there is {live.NAME!r}")
+    codec, progress = codec_named(codec_name), progress or (lambda items, *_: items)
+    rank = codec.rank if rank == "auto" else rank
     if isinstance(rank, Integral) and 1 <= int(rank) <= MAX_RANK:
         rank = int(rank)
     elif rank not in (None, "adaptive"):
@@ -55,26 +57,33 @@ def fit(
     if WHOLE in class_names or len(class_names) > MAX_CLASSES:
         raise InputError(f"a style has at most {MAX_CLASSES} classes, and none named {WHOLE!r}")
 
-    backend = choose(backend)
-    encoder = live.open_codec(backend)
+    count = len(frames) if isinstance(frames, Sized) else None if names is None else len(names)
+    check_count(count or 0, codec)
+    backend = codec.choose(backend)
+    coder = codec.open(backend, encoder)
     pictures = [
-        measure(encoder, frame, labels, classes) | measure(encoder, frame, nonzero(labels), {0: WHOLE, 1: WHOLE})
-        for frame, labels in checked_pairs(frames, label_maps, backend)
+        measure(coder, frame, labels, classes) | measure(coder, frame, nonzero(labels), {0: WHOLE, 1: WHOLE})
+        for frame, labels in progress(checked_pairs(frames, label_maps, codec, backend), "measuring", count)
     ]
     images, grouped = name_images(len(pictures), names, groups)
 
     pixels = {name: np.array([picture[name].pixels for picture in pictures]) for name in [*class_names, WHOLE]}
     kept = large_enough(class_names, pixels)
-    looks = {name: looks_of([picture[name] for picture in pictures], rank) for name in [*kept, WHOLE]}
-    return Style(codec, rank, kept, images, grouped, str(credit), {name: pixels[name] for name in looks}, looks)
+    looks = {name: looks_of([picture.pop(name) for picture in pictures]) for name in [*kept, WHOLE]}
+    exact = Style(codec.name, None, kept, images, grouped, str(credit), {name: pixels[name] for name in looks}, looks)
+    return exact if rank is None else factored(exact, rank, progress)
+
+
+def check_count(count: int, codec: Codec) -> None:
+    if count > codec.max_images:
+        raise InputError(f"a style of the {codec.name} codec has at most {codec.max_images:,} images")
 
 
 def checked_pairs(
-    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None, backend: Backend
+    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None, codec: Codec, backend: Backend
 ) -> Iterator[tuple[Frame, LabelMap]]:
     for index, (picture, labels) in enumerate(zip_longest(frames, () if label_maps is None else label_maps)):
-        if index == MAX_IMAGES:
-            raise InputError(f"a style has at most {MAX_IMAGES:,} images")
+        check_count(index + 1, codec)
         if picture is None or (labels is None and label_maps is not None):
             raise InputError(f"{'label map' if labels is None else 'frame'} {index} is missing or None")
         try:
@@ -85,13 +94,13 @@ def checked_pairs(
         yield frame, label_map
 
 
-def measure(encoder: live.Codec, frame: Frame, labels: LabelMap, classes: Mapping[int, str]) -> dict[str, Measured]:
+def measure(coder: Coder, frame: Frame, labels: LabelMap, classes: Mapping[int, str]) -> dict[str, Measured]:
     if not classes:
         return {}
     names = sorted(set(classes.values()))
     table = ClassTable.of(classes, names)
     pixels = np.bincount(table.lookup(np.asarray(labels)).ravel() + 1, minlength=len(names) + 1)[1:]
-    means, covariances = encoder.statistics(frame, labels, *table, len(names))
+    means, covariances = coder.statistics(frame, labels, *table, len(names))
     return {
         name: Measured(int(pixels[k]), [level[k] for level in means], [level[k] for level in covariances])
         for k, name in enumerate(names)
@@ -126,13 +135,19 @@ def large_enough(names: Sequence[str], pixels: Mapping[str, NDArray[np.int64]]) 
     return tuple(name for name in names if name not in small)
 
 
-def looks_of(pictures: Sequence[Measured], rank: Rank) -> list[Look]:
-    looks = []
-    for level, channels in enumerate(live.WIDTHS):
-        means = np.stack([picture.means[level] for picture in pictures])
-        stack = np.stack([picture.covariances[level] for picture in pictures])
-        if rank is None:
-            looks.append(Look(means, Exact(stack)))
-        else:
-            looks.append(Look(means, factor(stack, channels if rank == "adaptive" else rank, live.RIDGE)))
-    return looks
+def looks_of(pictures: Sequence[Measured]) -> list[Look]:
+    means, covariances = zip(*(picture.means for picture in pictures)), zip(*(p.covariances for p in pictures))
+    return [Look(np.stack(mean), Exact(np.stack(covariance))) for mean, covariance in zip(means, covariances)]
+
+
+def factored(exact: Style, rank: int | Literal["adaptive"], progress: Progress) -> Style:
+    """An exact style with its covariances as CP factors."""
+    looks: dict[str, list[Look]] = {name: [] for name in exact.looks}
+    errors = dict.fromkeys(looks, 0.0)
+    steps = [(name, look) for name, levels in exact.looks.items() for look in levels]
+    for name, look in progress(steps, "factoring", len(steps)):
+        stack = look.covariances.covariances
+        factors = factor(stack, stack.shape[1] if rank == "adaptive" else rank, codec_named(exact.codec).ridge)
+        looks[name].append(Look(look.means, factors))
+        errors[name] += relative_error(factors, stack, exact.pixels[name]) / len(exact.looks[name])
+    return replace(exact, rank=rank, looks=looks, errors=errors)

@@ -1,18 +1,19 @@
 """A style: what each class looks like, in each of a set of real pictures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.arrays import Floats
 from surreal_native.backend import Backend
+from surreal_native.style.codecs import Encoder, Rank
 from surreal_native.style.covariances import Exact, Factored
 
-Rank = int | Literal["adaptive"] | None
+Progress: TypeAlias = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Style:
     credit: str = field(repr=False)
     pixels: Mapping[str, NDArray[np.int64]] = field(repr=False)  # class -> its size in each image
     looks: Mapping[str, Sequence[Look]] = field(repr=False)  # class -> a look for each level
+    errors: Mapping[str, float] = field(default_factory=dict, repr=False)  # class -> how far CP is off, if known
 
     @staticmethod
     def fit(
@@ -45,12 +47,14 @@ class Style:
         label_maps: Iterable[ArrayLike] | None = None,
         classes: Mapping[int, str] | None = None,
         codec: str = "live",
-        rank: Rank = "adaptive",
+        rank: Rank | Literal["auto"] = "auto",
         *,
         names: Sequence[str] | None = None,
         groups: Sequence[str] | None = None,
         credit: str = "",
         backend: Backend = "auto",
+        encoder: Encoder = None,
+        progress: Progress | None = None,
     ) -> "Style":
         """Measures a style. Frames are read one at a time and may differ in size.
 
@@ -58,16 +62,18 @@ class Style:
             frames: uint8 (H, W, 3) RGB.
             label_maps: integer (H, W), one a frame. Without them the style is one of the whole picture.
             classes: value in the label map -> class; other values are ignored.
-            codec: the network whose features are measured.
+            codec: the network whose features are measured: "live" or "paper".
             rank: of the CP decomposition of each class's covariances. "adaptive" is the level's number of channels;
-                None keeps them exact.
+                None keeps them exact. "auto" is adaptive for the live codec, and exact for the paper's.
             names: one a frame; "0", "1", ... otherwise.
             groups: for each frame, the surgery that it comes from.
             credit: whose pictures these are, and under which licence.
+            encoder: the folder that holds the paper codec's VGG-16; it is downloaded otherwise.
+            progress: wraps the long loops, as `tqdm.tqdm` does.
         """
         from surreal_native.style.fitting import fit
 
-        return fit(frames, label_maps, classes, codec, rank, names, groups, credit, backend)
+        return fit(frames, label_maps, classes, codec, rank, names, groups, credit, backend, encoder, progress)
 
     @staticmethod
     def load(style: str | PathLike[str]) -> "Style":

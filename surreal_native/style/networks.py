@@ -7,7 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from surreal_native.style.live import WIDTHS
+from surreal_native.style.codecs import LIVE
+
+WIDTHS = LIVE.widths  # at 1/2, 1/4, 1/8 and 1/16 of the frame
 
 
 def edge_conv(inputs: int, outputs: int, stride: int = 1, bias: bool = True) -> nn.Conv2d:

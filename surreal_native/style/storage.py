@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from surreal_native.errors import InputError
 from surreal_native.files import replacing
-from surreal_native.style import live
 from surreal_native.style.classes import WHOLE
+from surreal_native.style.codecs import CODECS
 from surreal_native.style.covariances import Exact, Factored
 from surreal_native.style.model import Look, Style
 
@@ -31,12 +31,13 @@ def save(style: Style, path: str | PathLike[str]) -> None:
     metadata = {
         "version": VERSION,
         "codec": style.codec,
-        "codec_sha256": live.weights_hash(),
+        "codec_sha256": CODECS[style.codec].sha256,
         "rank": style.rank,
         "classes": style.classes,
         "images": style.images,
         "groups": dict(style.groups),
         "credit": style.credit,
+        "errors": dict(style.errors),
     }
     with replacing(Path(path).expanduser()) as partial:
         partial.write_bytes(safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(metadata)}))
@@ -61,7 +62,7 @@ def load(style: str | PathLike[str]) -> Style:
 def check_compatible(path: Path, metadata: dict[str, Any]) -> None:
     if metadata["version"] != VERSION:
         raise InputError(f"{path} has format version {metadata['version']!r} and this is {VERSION}: upgrade SurReal")
-    if (metadata["codec"], metadata["codec_sha256"]) != (live.NAME, live.weights_hash()):
+    if metadata["codec"] not in CODECS or metadata["codec_sha256"] != CODECS[metadata["codec"]].sha256:
         raise InputError(f"{path} was fitted with {metadata['codec']!r} weights that this SurReal lacks: fit it again")
 
 
@@ -84,10 +85,11 @@ def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Styl
         rows = {"z": len(images), "y": channels, "x": channels}
         return Look(means, Factored(**{part: tensor(f"{prefix}.{part}", count, rank) for part, count in rows.items()}))
 
-    pixels, looks = {}, {}
+    pixels, looks, widths = {}, {}, CODECS[metadata["codec"]].widths
     for index, name in enumerate([*classes, WHOLE]):
         pixels[name] = tensor(f"{index}.pixels", len(images))
         if pixels[name].min() < 0 or not pixels[name].any():
             raise ValueError(f"class {name} has no pixels")
-        looks[name] = [look(f"{index}.{level}", channels) for level, channels in enumerate(live.WIDTHS, 1)]
-    return Style(metadata["codec"], metadata["rank"], classes, images, groups, str(metadata["credit"]), pixels, looks)
+        looks[name] = [look(f"{index}.{level}", channels) for level, channels in enumerate(widths, 1)]
+    credit, errors = str(metadata["credit"]), {name: float(error) for name, error in metadata.get("errors", {}).items()}
+    return Style(metadata["codec"], metadata["rank"], classes, images, groups, credit, pixels, looks, errors)

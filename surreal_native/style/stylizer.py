@@ -11,40 +11,49 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number, as_pair, as_whole_number, like
-from surreal_native.backend import Backend, choose
+from surreal_native.backend import Backend
 from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.pixels import by_class, nonzero
-from surreal_native.style import live
-from surreal_native.style.blend import Weights, blend
+from surreal_native.style.blend import blend
 from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
+from surreal_native.style.codecs import CODECS, Coder, Encoder
 from surreal_native.style.model import Style
 from surreal_native.style.shrinking import lifted, shrunk
+from surreal_native.style.weighting import Shares, Weights, changes_over_time, check_weights, shares_at
 
 Alpha: TypeAlias = float | Mapping[str, float]
+JUMP = 0.2  # new weights that move more than this share of a class are a cut
 
 
 class Stylizer:
-    """Label-to-label GWCT with the live codec. Call it with each frame in turn.
+    """Label-to-label GWCT with the style's codec. Call it with each frame in turn.
 
-    Every argument but `backend` can be set later. A new style, classes, weights, depth or frame size starts afresh, as
-    `reset()` does; a value that is refused leaves the stylizer as it was.
+    Every argument up to `shrink` can be set later. A new style, classes, depth or frame size, or a jump in the weights,
+    starts afresh, as `reset()` does; a value that is refused leaves the stylizer as it was.
 
     Args:
         style: a Style, a bundled style's name or a path.
         classes: value in the label map -> class. Other values, and classes that the style lacks, keep their look. If
             no class is the style's, all listed values take the style of the whole picture; with None, all but 0 do.
         alpha: the strength, from 0 to 1: a number, or {class: number} with 1 for the classes left out.
-        depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too).
-        weights: a number for each style image, {image or group: number}, one such name, or {class: any of those}.
+        depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec.
+        weights: a number for each style image, {image or group: number}, one such name, {class: any of those},
+            a RandomBlend, or Keyframes.
         smoothing: how much of the past frames' covariances is kept from frame to frame; 0 for no memory.
         shrink: stylizes at 1/shrink of the size, and brings the result back with the guided filter. 1 to 4.
             On a GPU that would save nothing, so there it stays 1.
+        encoder: the folder that holds the paper codec's VGG-16; it is downloaded otherwise.
     """
 
+    backend: Backend
+    _style: Style
+    _coder: Coder
+    _shares: Shares
     _alpha: Alpha
     _depth: int
     _shrink: int
     _names: list[str]
+    _looks: list[str]  # for each name, the style's class that it takes
 
     def __init__(
         self,
@@ -57,32 +66,47 @@ class Stylizer:
         *,
         shrink: int = 1,
         backend: Backend = "auto",
+        encoder: Encoder = None,
     ) -> None:
-        self.backend: Backend = choose(backend)
-        self._codec = live.open_codec(self.backend)
+        self._wanted_backend, self._encoder, self._codec = backend, encoder, ""
         self._lock = threading.RLock()  # the codec keeps its buffers, and runs without the GIL
         self._size: tuple[int, ...] = ()
         self._warned: set[str] = set()
-        self.depth = depth
+        self._depth, self._time = depth, 0.0
         self.smoothing = smoothing
         self.shrink = shrink
         self._configure(style, classes, weights, alpha)
 
-    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None) -> Frame:
-        """The stylized frame, as a new array. Without `classes`, the label map can be left out too."""
-        return like(frame, self._stylize(as_frame(frame, self.backend), label_map, second_view=False))
+    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None, *, time: float | None = None) -> Frame:
+        """The stylized frame, as a new array. Without `classes`, the label map can be left out too.
+
+        Weights that change over time need the frame's `time`, in seconds.
+        """
+        return like(frame, self._stylize(as_frame(frame, self.backend), label_map, time, second_view=False))
 
     def pair(
-        self, left: ArrayLike, left_labels: ArrayLike | None, right: ArrayLike, right_labels: ArrayLike | None
+        self,
+        left: ArrayLike,
+        left_labels: ArrayLike | None,
+        right: ArrayLike,
+        right_labels: ArrayLike | None,
+        *,
+        time: float | None = None,
     ) -> tuple[Frame, Frame]:
         """Both views of a stereo pair. They share the left one's statistics, so a point looks the same in both."""
         views = as_pair(left, right, self.backend)
         with self._lock:
-            results = self._stylize(views[0], left_labels, False), self._stylize(views[1], right_labels, True)
+            results = (
+                self._stylize(views[0], left_labels, time, False),
+                self._stylize(views[1], right_labels, time, True),
+            )
         return like(left, results[0]), like(right, results[1])
 
-    def _stylize(self, frame: Frame, label_map: ArrayLike | None, second_view: bool) -> Frame:
+    def _stylize(self, frame: Frame, label_map: ArrayLike | None, time: float | None, second_view: bool) -> Frame:
         with self._lock:
+            if changes_over_time(self._weights):
+                self._time = as_number("with weights that change over time, a frame's time", time, -1e12, 1e12)
+                self._glide(self._weights)
             if label_map is None and self._classes is not None:
                 raise InputError("this stylizer has classes, so each frame needs its label map")
             labels = as_label_map(
@@ -90,12 +114,12 @@ class Stylizer:
             )
             if self._classes is None:
                 labels = nonzero(labels)
-            small, small_labels = shrunk(frame, labels, self._shrink)
+            small, small_labels = shrunk(frame, labels, self.shrink)
             if small.shape != self._size:
                 self.reset()
                 self._size = small.shape
             values, classes = self._table
-            result = self._codec.stylize(
+            result = self._coder.stylize(
                 small, small_labels, values, classes, self._strengths, self._depth, self._smoothing, second_view
             )
             if small is frame:
@@ -106,7 +130,7 @@ class Stylizer:
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
         with self._lock:
-            self._codec.reset()
+            self._coder.reset()
 
     @property
     def style(self) -> Style:
@@ -130,7 +154,10 @@ class Stylizer:
 
     @weights.setter
     def weights(self, weights: Weights) -> None:
-        self._configure(self._style, self._classes, weights, self._alpha)
+        with self._lock:
+            check_weights(self._style, weights)
+            self._glide(weights)
+            self._weights = deepcopy(weights)
 
     @property
     def alpha(self) -> Alpha:
@@ -149,7 +176,7 @@ class Stylizer:
     @depth.setter
     def depth(self, depth: int) -> None:
         with self._lock:
-            self._depth = as_whole_number("depth", depth, 1, len(live.WIDTHS))
+            self._depth = as_whole_number("depth", depth, 1, len(CODECS[self._codec].widths))
             self.reset()
 
     @property
@@ -162,12 +189,20 @@ class Stylizer:
 
     @property
     def shrink(self) -> int:
-        return self._shrink
+        return 1 if self.backend == "cuda" else self._shrink
 
     @shrink.setter
     def shrink(self, shrink: int) -> None:
-        shrink = as_whole_number("shrink", shrink, 1, 4)
-        self._shrink = 1 if self.backend == "cuda" else shrink
+        self._shrink = as_whole_number("shrink", shrink, 1, 4)
+
+    def _glide(self, weights: Weights) -> None:
+        shares = shares_at(self._style, weights, self._time)
+        moved = max((abs(shares[name] - self._shares[name]).sum() / 2 for name in self._looks), default=0)
+        if moved:
+            self._coder.set_style(*blend(self._style, self._looks, shares))
+            self._shares = shares
+        if moved > JUMP:
+            self.reset()
 
     def _configure(
         self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha
@@ -179,11 +214,18 @@ class Stylizer:
         if len(names) > MAX_CLASSES:
             raise InputError(f"a stylizer has at most {MAX_CLASSES} classes, not {len(names)}")
         looks = [name if name in style.classes else WHOLE for name in names]
-        means, roots = blend(style, looks, weights)
+        codec = CODECS[style.codec]
+        depth = as_whole_number(f"with the {codec.name} codec, depth", self._depth, 1, len(codec.widths))
+        check_weights(style, weights)
+        shares = shares_at(style, weights, self._time)
         new_strengths = strengths(alpha, names, style, classes)
         with self._lock:
-            self._codec.set_style(means, roots)
-            self._codec.reset()
+            backend = self.backend if codec.name == self._codec else codec.choose(self._wanted_backend)
+            coder = self._coder if codec.name == self._codec else codec.open(backend, self._encoder)
+            coder.set_style(*blend(style, looks, shares))
+            coder.reset()
+            self.backend, self._codec, self._coder, self._depth = backend, codec.name, coder, depth
+            self._looks, self._shares = looks, shares
             self._style, self._classes, self._weights, self._alpha = style, classes, deepcopy(weights), deepcopy(alpha)
             self._names, self._table, self._strengths = names, ClassTable.of(taken, names), new_strengths
         if message and message not in self._warned:

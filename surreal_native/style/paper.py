@@ -1,0 +1,113 @@
+"""The paper codec, the cascade of Luengo et al. 2018: encode, transform and decode at each level, coarse to fine."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from surreal_native.arrays import Floats, Frame, LabelMap
+from surreal_native.errors import InputError
+from surreal_native.style import vgg, vgg_file, wct
+from surreal_native.style.bands import in_bands, streamlined
+from surreal_native.style.classes import ClassTable
+from surreal_native.style.codecs import PAPER, Encoder
+
+MARGIN = 16  # cut off again: VGG's zero padding marks the border
+MAX_PIXELS = 4096 * 4096
+
+
+def placement() -> tuple[str, torch.dtype]:
+    """The GPU where PyTorch has one; and 16 bits where they are faster, unless SURREAL_FLOAT32 is set."""
+    if torch.cuda.is_available():
+        device, low = "cuda", torch.float16
+    else:
+        has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+        device, low = "cpu", torch.bfloat16 if has_bfloat16 else torch.float32
+    return device, torch.float32 if os.environ.get("SURREAL_FLOAT32") else low
+
+
+class Networks:
+    """For each level: the layers from the image to its tap, and those back."""
+
+    def __init__(self, path: Path, device: str, dtype: torch.dtype) -> None:
+        def ready(layers: Any, scale: Tensor | None = None) -> list[nn.Module]:
+            layout: dict[str, Any] = {"device": device, "dtype": dtype, "memory_format": torch.channels_last}
+            return [layer.to(**layout) for layer in streamlined(layers, scale)]
+
+        packed = load_file(PAPER.file)
+        whole = vgg.load_encoder(vgg_file.read(path), packed)
+        self.encoders = [ready(whole.features[:end], scale) for end, scale in zip(whole.ends[1:], whole.scales)]
+        self.decoders = [ready(decoder) for decoder in vgg.load_decoders(packed)]
+        self.stages = [ready(whole.stage(level)) for level in range(len(whole.scales))]  # from tap to tap, unscaled
+        self.scales = [scale.flatten().numpy() for scale in whole.scales]
+
+
+networks = lru_cache(maxsize=1)(Networks)
+
+
+class PaperCoder(wct.Transforms):
+    """Implements `codecs.Coder`. `alpha` mixes the features at each level, as in the paper."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        device, self.precision = placement()
+        # Sums of float16 products would overflow.
+        super().__init__(PAPER.ridge, torch.float32 if device == "cuda" else self.precision, device)
+        self.networks = networks(vgg_file.find(encoder), device, self.precision)
+
+    @torch.no_grad()
+    def statistics(
+        self, frame: Frame, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
+    ) -> tuple[list[Floats], list[Floats]]:
+        image, class_map = self._padded(frame, ClassTable(values, classes).lookup(labels), 0)
+        features, levels = self._normalized(image), []
+        for stage, scale in zip(self.networks.stages, self.networks.scales):
+            features = in_bands(stage, features)
+            means, covariances = wct.statistics(features, class_map, count, torch.float32)
+            levels.append((means * scale, covariances * np.outer(scale, scale)))
+        return [means for means, _ in levels], [covariances for _, covariances in levels]
+
+    @torch.no_grad()
+    def stylize(
+        self,
+        frame: Frame,
+        labels: LabelMap,
+        values: NDArray[np.int64],
+        classes: NDArray[np.int32],
+        alpha: Floats,
+        depth: int,
+        smoothing: float,
+        second_view: bool,
+    ) -> Frame:
+        which = ClassTable(values, classes).lookup(labels)
+        image, class_map = self._padded(frame, which, MARGIN)
+        for level in reversed(range(depth)):
+            tap = in_bands(self.networks.encoders[level], self._normalized(image))
+            tap = self.add_change(
+                level,
+                tap,
+                class_map,
+                alpha.tolist(),
+                smoothing,
+                second_view,
+                tap.clone(memory_format=torch.channels_last),
+            )
+            image = (in_bands(self.networks.decoders[level], tap).float() + 0.5).clamp(0, 1)
+            del tap
+        result = image[0, :, MARGIN:, MARGIN:][:, : frame.shape[0], : frame.shape[1]]
+        styled = (result * 255).round().byte().permute(1, 2, 0).cpu().numpy()
+        return np.where(np.append(alpha > 0, False).take(which)[..., None], styled, frame)  # class -1 takes the False
+
+    def _padded(self, frame: Frame, class_map: NDArray[np.int32], margin: int) -> tuple[Tensor, Tensor]:
+        if class_map.size > MAX_PIXELS:
+            raise InputError(f"the paper codec takes at most {MAX_PIXELS:,} pixels, not {class_map.size:,}")
+        image, classes = wct.padded(frame, class_map, margin)
+        return image.to(self.device), classes.to(self.device)
+
+    def _normalized(self, image: Tensor) -> Tensor:
+        return vgg.VggEncoder.normalized(image).to(self.precision).contiguous(memory_format=torch.channels_last)
