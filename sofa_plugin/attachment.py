@@ -18,7 +18,7 @@ from sofa_plugin.live.takes import Takes, save_screenshot
 from sofa_plugin.pipeline import Pipeline
 from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import spell
+from sofa_plugin.spelling import spell, spell_weights
 from surreal_native import SurrealError
 from surreal_native.arrays import Frame as Picture
 
@@ -182,7 +182,7 @@ class Attachment:
         if not (settings.overlay or settings.record_overlay):
             return picture
         notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
-        notes += [] if settings.weights is None else [(spell(settings.weights).replace(",", ", "), WHITE)]
+        notes += [] if settings.weights is None else [(spell_weights(settings.weights).replace(",", ", "), WHITE)]
         shrink = self.pipeline.stylizer.shrink
         notes += [(f"stylized at 1/{shrink} resolution", AMBER)] * (shrink > 1)
         notes += [("recording", RED)] * settings.record

@@ -13,11 +13,21 @@ from sofa_plugin.frame import Capture, Frame
 from sofa_plugin.labels import Label, listed
 from sofa_plugin.settings import Settings
 from surreal_native.arrays import Frame as Picture
+from surreal_native.style.weighting import check_weights
 
 
 def make_stylizer(settings: Settings, style: str | PathLike[str] | sn.Style) -> sn.Stylizer:
-    look = {name: getattr(settings, name) for name in ("alpha", "depth", "weights", "smoothing", "shrink", "backend")}
-    return sn.Stylizer(style, {}, **look)
+    look = {name: getattr(settings, name) for name in ("alpha", "depth", "smoothing", "shrink", "backend", "encoder")}
+    return sn.Stylizer(style, {}, weights=seeded_weights(settings), **look)
+
+
+def seeded_weights(settings: Settings) -> sn.Weights:
+    weights = settings.weights
+    return (
+        replace(weights, seed=settings.seed)
+        if isinstance(weights, sn.RandomBlend) and weights.seed is None
+        else weights
+    )
 
 
 class Pipeline:
@@ -41,12 +51,14 @@ class Pipeline:
             settings.optics.require_classes([label.class_name for label in self._labels])
         if any(
             getattr(settings, name) is not getattr(old, name)
-            for name in ("style", "weights", "depth", "smoothing", "backend")
+            for name in ("style", "depth", "smoothing", "backend", "encoder")
         ):
             self.stylizer = make_stylizer(settings, self.style if settings.style is old.style else settings.style)
             self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
             self._labels = ()
+        check_weights(self.style, seeded_weights(settings))
         self.stylizer.alpha, self.stylizer.shrink = settings.alpha, settings.shrink
+        self.stylizer.weights = seeded_weights(settings)
         self.settings, self.focus = settings, self.focus if settings.focus == old.focus else settings.focus
 
     def __call__(self, capture: Capture, labels: Sequence[Label], right: Capture | None = None) -> Frame:
@@ -59,12 +71,12 @@ class Pipeline:
         own = self._layers(capture)
         if right is None:
             start = time.perf_counter()
-            picture = self.stylizer(own.raw, own.labels)
+            picture = self.stylizer(own.raw, own.labels, time=capture.time)
             self.stylizing_time = time.perf_counter() - start
             picture = self._photograph(own, picture)
             return self._assess(capture, picture, self.restorer(picture) if restoring else None)
         other = self._layers(right)
-        stylized = self.stylizer.pair(own.raw, own.labels, other.raw, other.labels)
+        stylized = self.stylizer.pair(own.raw, own.labels, other.raw, other.labels, time=capture.time)
         pictures = self._photograph(own, stylized[0]), self._photograph(other, stylized[1])
         restored = self.restorer.pair(*pictures) if restoring else (None, None)
         return self._assess(capture, pictures[0], restored[0], self._assess(right, pictures[1], restored[1]))
@@ -113,12 +125,14 @@ class Pipeline:
         if self.settings.optics:
             self.settings.optics.require_classes([label.class_name for label in labels])
         visible = [label for label in labels if not label.see_through]
-        styled = [label for label in visible if label.class_name in self.style.classes]
-        lacking = [label for label in visible if label.class_name not in self.style.classes]
-        self.stylizer.classes = {label.id: label.class_name for label in styled} if styled else None
+        styled = [label for label in visible if label.class_name in self.style.looks]
+        lacking = [label for label in visible if label.class_name not in self.style.looks]
+        classes = {label.id: label.class_name for label in styled} if styled else None
+        if classes != self.stylizer.classes:
+            self.stylizer.classes = classes
         self._labels = labels
 
-        new = [f"{label.name} ({label.class_name})" for label in lacking if label.name not in self._reported]
+        new = [x.name + f" ({x.class_name})" * (x.class_name != x.name) for x in lacking if x.name not in self._reported]
         self._reported.update(label.name for label in lacking)
         if new and self.style.classes:
             outcome = (

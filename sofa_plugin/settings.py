@@ -37,8 +37,13 @@ class Settings:
     style: str | PathLike[str] | Style = setting("cataract", "a bundled style's name or a .style file")
     classes: Mapping[str, str] = setting({}, "the class of the labels at a path or pattern; the last match counts")
     alpha: Alpha = setting(1.0, "the style's strength from 0 to 1, for all classes or class by class")
-    weights: Weights = setting(None, "which of the style's images or surgeries to use, and how much of each")
-    depth: int = setting(4, "how many levels are stylized, from 1 (colour) to 4 (coarser texture too)")
+    weights: Weights = setting(
+        None,
+        "which of the style's images or surgeries to use, and how much of each; also random, or TIME: WEIGHTS; ...",
+    )
+    depth: int = setting(
+        4, "how many levels are stylized, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec"
+    )
     smoothing: float = setting(0.9, "how much of past frames' statistics is kept, from 0 to 1")
     photorealism: bool = setting(False, "give the stylized frame the render's edges, by a guided filter")
     optics: Optics | None = setting(None, "the camera: blur, aperture, glare, vignette, grain and gain.CLASS")
@@ -57,6 +62,7 @@ class Settings:
     opaque: Sequence[str] = setting((), "paths of see-through models that get labels and depth all the same")
     units: str = setting("scene units", "what a length of 1 is in the scene, such as mm")
     backend: Backend = setting("auto", "auto, cuda, cpu or python")
+    encoder: str | PathLike[str] | None = setting(None, "where the paper codec's VGG-16 is; downloaded otherwise")
 
     def __post_init__(self) -> None:
         pairs = self.classes.items() if isinstance(self.classes, Mapping) else [(None, None)]

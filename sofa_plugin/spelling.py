@@ -1,11 +1,12 @@
 """How each of the Settings is written as text: on the command line, and in the controller's Data."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
 from numbers import Real
 from typing import Any, NamedTuple
 
-from surreal_native import InputError
+from surreal_native import InputError, Keyframes, RandomBlend, Weights
 
 
 def items(text: str) -> list[str]:
@@ -34,9 +35,51 @@ def alpha(text: str) -> float | dict[str, float]:
     return {name: number(value) for name, value in pairs(text)} if "=" in text else number(text)
 
 
-def weights(text: str) -> dict[str, float] | None:
+def weights(text: str) -> Weights:
+    """a=2,b blends; iris=a*2+b is for one class; random:seed=7,period=2 draws; 0: a; 2.5: b has keyframes."""
+    if re.match(r"\s*[\d.]+\s*:.*;", text):
+        timed = (part.partition(":") for part in text.split(";") if part.strip())
+        return Keyframes({number(time): weights(rest) for time, _, rest in timed})
+    if match := re.fullmatch(r"\s*random\s*(?::(.*))?", text):
+        given = {name: number(value) for name, value in pairs(match[1] or "")}
+        for name in given.keys() - vars(RandomBlend()):
+            raise InputError(f"a random blend takes seed, period and by_class, not {name!r}")
+        seed: Any = given.get("seed")
+        return RandomBlend(
+            int(seed) if seed is not None and seed.is_integer() else seed,
+            given.get("period"),
+            given.get("by_class") != 0,
+        )
     named = (pair(item) if "=" in item else (item, "1") for item in items(text))
-    return {name: number(value) for name, value in named} or None
+    return {name: weight(value) for name, value in named} or None
+
+
+def weight(text: str) -> Any:
+    try:
+        return float(text)
+    except ValueError:
+        terms = (term.partition("*") for term in text.split("+"))
+        return {name.strip(): number(factor or "1") for name, _, factor in terms}
+
+
+def spell_weights(value: Any) -> str:
+    if isinstance(value, Keyframes):
+        return " ".join(f"{spell(time)}: {spell_weights(own)};" for time, own in value.weights.items())
+    if isinstance(value, RandomBlend):
+        given = {name: x for name, x in vars(value).items() if x is not None and x is not True}
+        return f"random:{spell({name: x + 0 for name, x in given.items()})}".rstrip(":")
+    if not isinstance(value, Mapping):
+        return spell(value)
+
+    def one(own: Any) -> str:
+        return "+".join(f"{name}*{spell(x)}" for name, x in own.items()) if isinstance(own, Mapping) else spell(own)
+
+    return ",".join(f"{name}={one(own)}" for name, own in value.items())
+
+
+def from_json(name: str, value: Any) -> Any:
+    """A setting as a manifest has it. Weights that JSON has no form for are spelled there."""
+    return weights(value) if name == "weights" and isinstance(value, str) else value
 
 
 def amounts(text: str) -> dict[str, Any] | None:
@@ -68,6 +111,7 @@ class Spelling(NamedTuple):
     parse: Callable[[Any], Any]
     data_type: str  # SOFA's; any but a string is taken as it is
     example: str
+    spell: Callable[[Any], str] = spell
 
 
 SWITCH = Spelling(bool, "bool", "")
@@ -75,7 +119,7 @@ SPELLINGS = {
     "style": Spelling(str, "string", "STYLE"),
     "classes": Spelling(pairs, "string", "PATH=CLASS,..."),
     "alpha": Spelling(alpha, "string", "A|CLASS=A,..."),
-    "weights": Spelling(weights, "string", "NAME[=W],..."),
+    "weights": Spelling(weights, "string", "NAME[=W],...", spell_weights),
     "depth": Spelling(int, "int", "N"),
     "smoothing": Spelling(number, "double", "S"),
     "photorealism": SWITCH,
@@ -94,5 +138,6 @@ SPELLINGS = {
     "groups": Spelling(items, "string", "PATH,..."),
     "opaque": Spelling(items, "string", "PATH,..."),
     "units": Spelling(str, "string", "NAME"),
+    "encoder": Spelling(lambda text: text or None, "string", "DIR"),
     "backend": Spelling(str, "string", "NAME"),
 }

@@ -7,18 +7,21 @@ import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn, TextIO
 
-from sofa_plugin.cli import doctor, labels, record, restore, stereo, view, visibility
+from sofa_plugin.cli import doctor, labels, record, restore, stereo, style, stylize, view, visibility
 from surreal_native import SurrealError
 
 COMMANDS = {
     "record": record,
     "view": view,
     "labels": labels,
+    "style": style,
+    "stylize": stylize,
     "visibility": visibility,
     "restore": restore,
     "stereo": stereo,
@@ -34,17 +37,25 @@ class Parser(argparse.ArgumentParser):
 def make_parser() -> Parser:
     parser = Parser(prog="surreal", description="Makes a SOFA simulation look like real surgery.")
     parser.add_argument("--version", action="version", version=version("surreal-sofa"))
+    add_commands(parser, COMMANDS)
+    return parser
+
+
+def add_commands(parser: argparse.ArgumentParser, modules: Mapping[str, ModuleType]) -> None:
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-    for name, module in COMMANDS.items():
+    for name, module in modules.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        if hasattr(module, "COMMANDS"):
+            add_commands(command, module.COMMANDS)
+            continue
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print the result as JSON, for scripts")
-    return parser
+        command.set_defaults(module=module)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
-    command = COMMANDS[args.command]
+    command = args.module
     for number in (signal.SIGTERM, signal.SIGHUP):  # so that these too leave whole files; nohup's choice stands
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)

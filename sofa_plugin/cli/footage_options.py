@@ -1,16 +1,20 @@
-"""What the commands that work on pictures and videos share: their options, and their report on visibility."""
+"""What the commands that work on pictures and videos share: options, output, and a report on visibility."""
 
 import argparse
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sofa_plugin.media.footage import Footage, Shot
 from sofa_plugin.media.metrics import metrics_columns, metrics_row, plot
+from sofa_plugin.media.pictures import write_picture
 from sofa_plugin.media.results import Results, as_text
+from sofa_plugin.media.video import VideoWriter
 from sofa_plugin.recording.layout import METRICS
 from surreal_native import Restorer, Visibility
 
@@ -21,7 +25,15 @@ PLOT = "visibility.png"
 def add_arguments(parser: argparse.ArgumentParser, out_help: str) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help=out_help)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in the folder")
+    add_backend(parser)
+
+
+def add_backend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backend", default="auto", metavar="NAME", help="auto, cuda, cpu or python")
+
+
+def add_encoder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoder", metavar="DIR", help="where the paper codec's VGG-16 is; downloaded otherwise")
 
 
 def add_smoothing(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +55,27 @@ def default_folder(source: Path, command: str) -> Path:
 
 def mean_of(scores: Sequence[Visibility | None]) -> dict[str, float]:
     return asdict(Visibility(*np.mean([astuple(score) for score in scores if score], 0).tolist()))
+
+
+class FootageWriter:
+    """Writes streams of frames as the footage that they were made from: as videos, as pictures, or both."""
+
+    def __init__(self, results: Results, footage: Footage, files: ExitStack, videos: bool, pictures: bool) -> None:
+        self._results, self._footage, self._files = results, footage, files
+        self._as_video, self._as_pictures = videos, pictures
+        self._videos: dict[str, VideoWriter] = {}
+
+    def write(self, stream: str, shot: Shot, picture: NDArray[np.uint8]) -> None:
+        if self._as_pictures:
+            write_picture(self._results.path(stream, f"{shot.name}.png"), picture)
+        if self._as_video and stream not in self._videos:
+            (height, width), footage = picture.shape[:2], self._footage
+            video = VideoWriter(
+                self._results.path(f"{stream}.mp4"), width, height, footage.fps or 30, footage.pixel_aspect
+            )
+            self._videos[stream] = self._files.enter_context(closing(video))
+        if self._as_video:
+            self._videos[stream].write(picture, shot.time)
 
 
 class Report:
@@ -78,9 +111,11 @@ class Report:
         }
 
 
-def show(result: Mapping[str, Any], more: Mapping[str, Any] | None = None, notes: Sequence[str] = ()) -> str:
+def show(
+    result: Mapping[str, Any], more: Mapping[str, Any] | None = None, notes: Sequence[str] = (), first: str = "input"
+) -> str:
     """A table of mean visibility, then the notes, then the files written."""
-    rows = {"input": result["visibility"], "restored": result["restored_visibility"]}
+    rows = {first: result["visibility"], "restored": result["restored_visibility"]}
     named = [(name, scores) for name, scores in [*rows.items(), *(more or {}).items()] if scores]
     corner = f"mean of {result['frames']}" if result["frames"] > 1 else ""
     width = max(len(corner), *(len(name) for name, _ in named))

@@ -11,4 +11,4 @@ Item = TypeVar("Item")
 
 def progress(items: Iterable[Item], title: str, total: int | None = None) -> Iterator[Item]:
     pause = 0.5 if sys.stderr.isatty() else 5  # a log needs few lines
-    yield from tqdm(items, title, total, leave=False, unit="frame", delay=pause, mininterval=pause)
+    yield from tqdm(items, title, total, leave=False, delay=pause, mininterval=pause)

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from sofa_plugin.cli.progress import progress
 from sofa_plugin.media.footage import Footage
 from sofa_plugin.media.pictures import write_picture
 from sofa_plugin.media.results import Results
-from sofa_plugin.media.video import VideoWriter
 from sofa_plugin.recording.layout import METRICS
 
 PICTURES, VIDEO, COMPARISON = "restored", "restored.mp4", "before_after.png"
@@ -33,18 +32,12 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     restorer = footage_options.make_restorer(args, footage)
     folder = args.out or footage_options.default_folder(args.input, "restored")
     names = [PICTURES, VIDEO, COMPARISON, METRICS, footage_options.PLOT]
-    video, best_gain = None, -math.inf
+    best_gain = -math.inf
     with Results(args.command, folder, names, [args.input], args.overwrite) as results, ExitStack() as files:
+        writer = footage_options.FootageWriter(results, footage, files, bool(footage.video), not footage.video)
         for shot in progress(footage, "restoring", footage.count):
             restored = restorer(shot.picture)
-            if not footage.video:
-                write_picture(results.path(PICTURES, f"{shot.name}.png"), restored)
-            else:
-                height, width = restored.shape[:2]
-                video = video or files.enter_context(
-                    closing(VideoWriter(results.path(VIDEO), width, height, footage.fps or 30, footage.pixel_aspect))
-                )
-                video.write(restored, shot.time)
+            writer.write(PICTURES, shot, restored)
             before, after = (sn.visibility(picture, backend=args.backend) for picture in (shot.picture, restored))
             report.add(shot, before, after)
             if after.score - before.score > best_gain:

@@ -3,7 +3,7 @@
 import argparse
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
 from typing import Any
 
@@ -104,11 +104,16 @@ def add_arguments(
         "--samples", type=int, default=0, metavar="N", help="multisampling, which smooths edges (default: 0)"
     )
     scene.add_argument("--host", default="auto", metavar="NAME", help="auto, embedded or sofapython3")
-    look = parser.add_argument_group("settings (what the scene passes to attach is the default)")
+    names = [name for name in SPELLINGS if live or name not in LIVE_ONLY]
+    add_settings(parser, "settings (what the scene passes to attach is the default)", names)
+
+
+def add_settings(parser: argparse.ArgumentParser, title: str, names: Collection[str]) -> None:
+    look = parser.add_argument_group(title)
     for setting in fields(Settings):
-        if not live and setting.name in LIVE_ONLY:
+        if setting.name not in names:
             continue
-        parse, _, example = SPELLINGS[setting.name]
+        parse, _, example, _ = SPELLINGS[setting.name]
         how: dict[str, Any] = {
             "type": parsed_by(parse),
             "metavar": example,
@@ -119,11 +124,12 @@ def add_arguments(
         look.add_argument(option, dest=f"setting_{setting.name}", help=setting.metadata["help"], **how)
 
 
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    given = {name: getattr(args, f"setting_{name}", None) for name in SPELLINGS}
+    return {name: dict(value) if name == "classes" else value for name, value in given.items() if value is not None}
+
+
 def open_simulation(args: argparse.Namespace, **more: Any) -> Simulation:
     host().exit_on_crash(f"surreal: error: SOFA crashed on {args.scene}: check its meshes and the files it includes\n")
-    given = {name: getattr(args, f"setting_{name}", None) for name in SPELLINGS}
-    settings: dict[str, Any] = {
-        name: dict(value) if name == "classes" else value for name, value in given.items() if value is not None
-    }
     scene = {"camera": args.camera, "data": args.data, "arguments": dict(args.set), "samples": args.samples}
-    return Simulation(args.scene, args.size, host=args.host, **scene, **(more | settings))
+    return Simulation(args.scene, args.size, host=args.host, **scene, **(more | given_settings(args)))

@@ -8,7 +8,7 @@ from typing import Any
 from sofa_plugin.hosts import Component
 from sofa_plugin.media.metrics import PARTS
 from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import SPELLINGS, spell
+from sofa_plugin.spelling import SPELLINGS
 from surreal_native import InputError, Visibility
 
 
@@ -51,7 +51,7 @@ class ControllerData:
 
 def as_data(settings: Settings) -> dict[str, Any]:
     return {
-        name: spell(value) if SPELLINGS[name].data_type == "string" else SPELLINGS[name].parse(value)
+        name: SPELLINGS[name].spell(value) if SPELLINGS[name].data_type == "string" else SPELLINGS[name].parse(value)
         for name, value in vars(settings).items()
     }
 

@@ -3,7 +3,7 @@
 import json
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -46,29 +46,52 @@ class Footage:
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
         self.video = path if not path.is_dir() and path.suffix.lower() not in PICTURES else None
-        self._files = [] if self.video else list_pictures(path) if path.is_dir() else [path]
+        self.files = [] if self.video else list_pictures(path) if path.is_dir() else [path]
         if self.video:
             with open_video(path) as container:
                 self.fps = float(container.streams.video[0].guessed_rate or 30)
                 self.pixel_aspect = container.streams.video[0].sample_aspect_ratio
                 self.count = self.manifest.get("frames") or container.streams.video[0].frames or None
         else:
-            self.count = len(self._files)
-        self.continuous = all(file.stem.isdigit() for file in self._files)
+            self.count = len(self.files)
+        self.continuous = all(file.stem.isdigit() for file in self.files)
 
     @property
     def names(self) -> list[str]:
         """Of its picture files."""
-        return [file.stem for file in self._files]
+        unique = len({file.stem for file in self.files}) == len(self.files)
+        return [file.stem if unique else file.name for file in self.files]
+
+    def all_names(self) -> list[str]:
+        """Of a video's frames too, for which it is read through but not decoded."""
+        if not self.video:
+            return self.names
+        import av
+
+        with open_video(self.video) as container:
+            try:
+                count = sum(packet.size > 0 and not packet.is_discard for packet in container.demux(video=0))
+            except av.FFmpegError as error:
+                raise InputError(f"{self.video} is damaged: {error.strerror}") from None
+        return [f"{number:06d}" for number in range(count)]
+
+    def leave_out(self, files: Collection[Path]) -> None:
+        if unwanted := set(files):
+            self.files = [file for file in self.files if file not in unwanted]
+            self.count, self.continuous = len(self.files), all(file.stem.isdigit() for file in self.files)
 
     def __iter__(self) -> Iterator[Shot]:
-        if self.video:
-            yield from self._decode(self.video)
-        unique = len({file.stem for file in self._files}) == len(self._files)
-        for index, file in enumerate(self._files):
-            yield Shot(file.stem if unique else file.name, self.fps and index / self.fps, read_frame(file))
+        return self.shots(None)
 
-    def _decode(self, path: Path) -> Iterator[Shot]:
+    def shots(self, numbers: Collection[int] | None) -> Iterator[Shot]:
+        """Those with these numbers, counted from 0; or all."""
+        if self.video:
+            yield from self._decode(self.video, numbers)
+        for index, (name, file) in enumerate(zip(self.names, self.files)):
+            if numbers is None or index in numbers:
+                yield Shot(name, self.fps and index / self.fps, read_frame(file))
+
+    def _decode(self, path: Path, numbers: Collection[int] | None) -> Iterator[Shot]:
         import av
 
         width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
@@ -78,9 +101,10 @@ class Footage:
             promised = self.count * period if self.count else (container.duration or 0) / av.time_base
             try:
                 for count, frame in enumerate(container.decode(video=0), 1):
-                    picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
                     time = frame.time if timed and frame.time is not None else (count - 1) * period
-                    yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
+                    if numbers is None or count - 1 in numbers:
+                        picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+                        yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
             except av.FFmpegError as error:
                 raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None
         if not count:
@@ -101,9 +125,13 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest if isinstance(manifest, dict) and {"streams", "labels", "size"} <= manifest.keys() else {}
 
 
-def list_pictures(folder: Path) -> Sequence[Path]:
+def files_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
+
+
+def list_pictures(folder: Path) -> list[Path]:
     """In the order that people expect: 2 comes before 10."""
-    files = [f for f in folder.iterdir() if f.suffix.lower() in PICTURES and f.is_file() and not f.name.startswith(".")]
+    files = [file for file in files_in(folder) if file.suffix.lower() in PICTURES]
     if not files:
         raise InputError(f"{folder} holds no picture ({', '.join(sorted(PICTURES))})")
     return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))

@@ -35,9 +35,7 @@ class Results:
                 raise InputError(
                     f"the results would mix with or replace the input {source}: choose another folder with --out"
                 )
-        for target in targets:
-            if target.exists() and not overwrite:
-                raise InputError(f"{target} exists: choose another folder with --out, or replace it with --overwrite")
+        require_free(targets, overwrite)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self._aside = tempfile.TemporaryDirectory(".partial", ".", folder)
@@ -86,6 +84,15 @@ class Results:
     def _earlier(self) -> list[Path]:
         paths = [self.folder / str(name) for name in self._listing().get("files", ())]
         return [path for path in paths if path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()]
+
+
+def require_free(targets: Iterable[Path], overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    sources = {source.resolve() for source in inputs}
+    for target in targets:
+        if target.resolve() in sources:
+            raise InputError(f"the result would replace the input {target}: choose another place with --out")
+        if target.exists() and not overwrite:
+            raise InputError(f"{target} exists: choose another place with --out, or replace it with --overwrite")
 
 
 def as_text(cell: str) -> str:

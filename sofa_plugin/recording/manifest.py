@@ -12,8 +12,9 @@ import numpy as np
 from sofa_plugin.frame import Frame
 from sofa_plugin.installation import built_for
 from sofa_plugin.settings import Settings
+from sofa_plugin.spelling import spell_weights
 from sofa_plugin.stereo import StereoRig
-from surreal_native import Degradation, Optics, replacing
+from surreal_native import Degradation, Keyframes, Optics, RandomBlend, replacing
 
 if TYPE_CHECKING:
     from sofa_plugin import Attachment
@@ -93,6 +94,8 @@ def write(path: Path, manifest: Mapping[str, Any]) -> None:
     def plain(value: object) -> object:
         if isinstance(value, Optics | Degradation):
             return vars(value)
+        if isinstance(value, Keyframes | RandomBlend):
+            return spell_weights(value)
         return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
     with replacing(path) as partial:

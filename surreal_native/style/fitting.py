@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import zip_longest
 from numbers import Integral
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -151,3 +151,17 @@ def factored(exact: Style, rank: int | Literal["adaptive"], progress: Progress) 
         looks[name].append(Look(look.means, factors))
         errors[name] += relative_error(factors, stack, exact.pixels[name]) / len(exact.looks[name])
     return replace(exact, rank=rank, looks=looks, errors=errors)
+
+
+def subset(exact: Style, numbers: list[int], classes: tuple[str, ...]) -> Style:
+    """An exact style with only some of its images and classes."""
+    names = [*classes, WHOLE]
+    looks = {
+        name: [
+            Look(look.means[numbers], Exact(cast(Exact, look.covariances).covariances[numbers]))
+            for look in exact.looks[name]
+        ]
+        for name in names
+    }
+    images, pixels = tuple(exact.images[n] for n in numbers), {name: exact.pixels[name][numbers] for name in names}
+    return replace(exact, classes=classes, images=images, groups={}, pixels=pixels, looks=looks)

@@ -1,0 +1,1 @@
+"""Masks and polygons as people have them, read as label maps."""

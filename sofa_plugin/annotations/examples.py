@@ -1,0 +1,140 @@
+"""Frames with their label maps, one at a time, from wherever the user has them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sofa_plugin.annotations.classes import IGNORE, PRESETS, Classes, Entries
+from sofa_plugin.annotations.layouts import Part, parts_of
+from sofa_plugin.annotations.pairing import Annotation, Annotations, masks_among
+from sofa_plugin.annotations.tables import read_table
+from sofa_plugin.media.footage import Footage, Shot, files_in
+from surreal_native import InputError
+from surreal_native.style.classes import MAX_CLASSES
+
+TABLES = ("classes.csv", "classes.json")
+Skipping = Literal["never", "in videos", "always"]
+
+
+class Source:
+    """One part's frames, annotations and classes. `stream` is the one that is read of a recording."""
+
+    def __init__(self, part: Part, tables: Sequence[Entries], use_masks: bool, stream: str) -> None:
+        self.name, self.footage = part.name, Footage(part.frames, stream)
+        footage, manifest = self.footage, self.footage.manifest
+        footage.leave_out(masks_among(footage.files))
+        masks = part.masks
+        if masks is None and "labels" in manifest.get("streams", ()):
+            masks = part.frames / stream.replace(stream.partition("_")[0], "labels")
+            tables = [{label["id"]: label["class"] for label in manifest["labels"]}, *tables]
+        elif part.preset:
+            tables = [PRESETS[part.preset], *tables]
+        elif use_masks and not any(not isinstance(source, str) for table in tables for source in table):
+            tables = [*table_beside(part), *tables]
+        self.classes, self.annotations = Classes(tables), None
+        # Pictures may have their annotations in their own folder.
+        place = masks or (part.frames if part.frames.is_dir() and not manifest else None)
+        if use_masks and place:
+            found = Annotations(place, footage.files, by_number=footage.video is not None)
+            self.annotations = found if found or masks else None
+
+
+def table_beside(part: Part) -> list[Entries]:
+    """A classes.csv or classes.json with the masks or the frames, or in the folder that holds both."""
+    folders = [place for place in (part.masks, part.frames) if place and place.is_dir()]
+    folders += [part.frames.parent] * (len(folders) == 2 and folders[0].parent == folders[1].parent)
+    found = [file for folder in folders for file in files_in(folder) if file.name.lower() in TABLES]
+    return [read_table(str(file)) for file in found[:1]]
+
+
+class Pick(NamedTuple):
+    source: Source
+    number: int
+    name: str
+    annotation: Annotation | None
+
+
+@dataclass(frozen=True)
+class Example:
+    shot: Shot
+    labels: NDArray[np.uint8] | None
+
+
+class Examples:
+    """All annotations are found and paired before the first frame is read.
+
+    Args:
+        tables: class tables, of which later ones count more.
+        skipping: when frames without an annotation are left out; otherwise they are an error.
+
+    Attributes:
+        classes: the value in the label maps -> its class; empty without annotations.
+    """
+
+    def __init__(
+        self,
+        inputs: Sequence[Path],
+        masks: Sequence[Path] = (),
+        tables: Sequence[str] = (),
+        *,
+        use_masks: bool = True,
+        skipping: Skipping = "never",
+        stream: str = "stylized",
+    ) -> None:
+        if masks and len(masks) != len(inputs):
+            raise InputError(f"give --masks once for each of the {len(inputs)} inputs, not {len(masks)} times")
+        entries = [read_table(table) for table in tables]
+        named: Sequence[Path | None] = masks or [None for _ in inputs]
+        parts = [part for path, own in zip(inputs, named) for part in parts_of(path, own, bool(tables))]
+        self.sources = [Source(part, entries, use_masks, stream) for part in parts]
+        self.labelled = any(source.annotations is not None for source in self.sources)
+        if tables and use_masks and not self.labelled:
+            raise InputError(f"there are classes, but {inputs[0]} has no masks: name them with --masks")
+        self.picks = [pick for source in self.sources for pick in self._pair(source, skipping)]
+        if not self.picks:
+            raise InputError(f"no frame of {inputs[0]} has a mask of its name")
+        names = (
+            name for pick in self.picks if pick.annotation for name in pick.annotation.classes(pick.source.classes)
+        )
+        self.classes = dict(enumerate((name for name in dict.fromkeys(names) if name != IGNORE), 1))
+        if len(self.classes) > MAX_CLASSES:
+            raise InputError(
+                f"there are {len(self.classes)} classes, of at most {MAX_CLASSES}: join some with --classes"
+            )
+
+    def thin_out(self, count: int) -> None:
+        """Keeps so many frames, evenly spaced."""
+        if count < len(self.picks):
+            self.picks = [self.picks[int((index + 0.5) * len(self.picks) / count)] for index in range(count)]
+
+    def __iter__(self) -> Iterator[Example]:
+        ids = {name: value for value, name in self.classes.items()}
+        for source in self.sources:
+            picks = [pick for pick in self.picks if pick.source is source]
+            for shot, pick in zip(source.footage.shots({pick.number for pick in picks}), picks):
+                height, width = shot.picture.shape[:2]
+                labels = pick.annotation.label_map((height, width), source.classes, ids) if pick.annotation else None
+                yield Example(shot, labels)
+
+    def _pair(self, source: Source, skipping: Skipping) -> Iterator[Pick]:
+        footage, annotations = source.footage, source.annotations
+        if self.labelled and annotations is None:
+            raise InputError(f"{footage.path} has no masks, unlike the other frames: name them with --masks")
+        names = footage.all_names()
+        if annotations and footage.video and max(annotations.numbers(), default=0) >= len(names):
+            last = annotations.numbers()[-1]
+            raise InputError(
+                f"{annotations.path} has a mask for frame {last}, but {footage.path} ends at {len(names) - 1}"
+            )
+        for number, name in enumerate(names):
+            annotation = None if annotations is None else annotations.of(name)
+            if annotation or annotations is None:
+                yield Pick(source, number, name, annotation)
+            elif skipping == "never" or (skipping == "in videos" and not footage.video):
+                frame = footage.files[number] if footage.files else f"frame {number} of {footage.path}"
+                advice = "add one, or pass " + ("--no-masks" if skipping == "never" else "--skip-unlabelled")
+                raise InputError(f"{frame} has no mask in {annotations.path}: {advice}")

@@ -1,0 +1,95 @@
+"""A mask picture's classes, however it was saved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from sofa_plugin.annotations.classes import IGNORE, Classes, Colour, spelled
+from surreal_native import InputError
+
+Pixel = int | Colour
+
+
+def require_size(path: Path, size: tuple[int, int], shape: tuple[int, int]) -> None:
+    if size != shape[::-1]:
+        hint = ": one of them is turned" if size == shape else ""
+        raise InputError(f"{path} is for {size[0]}×{size[1]} pixels, but its frame has {shape[1]}×{shape[0]}{hint}")
+
+
+@dataclass(frozen=True)
+class Mask:
+    path: Path
+
+    def classes(self, table: Classes) -> list[str]:
+        return table.in_masks
+
+    def label_map(self, shape: tuple[int, int], table: Classes, ids: Mapping[str, int]) -> NDArray[np.uint8]:
+        image = self._open()
+        require_size(self.path, image.size, shape)
+        codes, seen = pixels_of(image)
+        present, counts = np.unique(codes[seen], return_counts=True)
+        options = list(readings(image, present.tolist(), table))
+        found = [[table.of_pixel(pixel) for pixel in option] for option in options]
+        best = min(range(len(options)), key=lambda index: found[index].count(None))
+        unknown = [(count, pixel) for count, pixel, name in zip(counts, options[best], found[best]) if name is None]
+        if unknown:
+            raise InputError(self._complaint(unknown, table))
+        values = np.array([ids.get(name or IGNORE, 0) for name in [*found[best], IGNORE]], np.uint8)
+        return values.take(np.searchsorted(present, codes)) * seen
+
+    def _open(self) -> Image.Image:
+        try:
+            with Image.open(self.path) as image:
+                lossy, upright = image.format in ("JPEG", "MPO"), ImageOps.exif_transpose(image)
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+            raise InputError(f"{self.path} is not a mask that can be read, or is cut off ({error})") from None
+        if lossy:
+            raise InputError(f"{self.path} is a JPEG, which smears a mask's values: export it again as a PNG")
+        return upright
+
+    def _complaint(self, unknown: list[tuple[Any, Pixel]], table: Classes) -> str:
+        largest = [pixel for _, pixel in sorted(unknown, key=lambda entry: -entry[0])[:6]]
+        kind = "colour" if isinstance(largest[0], tuple) else "value"
+        listed = ", ".join(map(spelled, sorted(largest, key=spelled))) + (f" and {len(unknown) - 6} more" if len(unknown) > 6 else "")
+        if len(unknown) > 20 and table.in_masks:
+            advice = "it seems smeared, as by JPEG or by resizing: export it again, without smoothing"
+        else:
+            advice = f"say what each is, as in --classes '{spelled(largest[0])}=iris' or '{spelled(largest[0])}=ignore'"
+        return f"{self.path} has the unknown {kind}{'s' * (len(unknown) > 1)} {listed}; {advice}"
+
+
+def pixels_of(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """A number for each pixel, and where the mask is not transparent."""
+    seen = np.ones(image.size[::-1], bool)
+    if image.has_transparency_data and image.mode not in ("L", "P", "I;16"):  # there, a value says more
+        opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 0
+        seen = opaque if opaque.any() else seen
+    if image.mode in ("L", "P", "I", "I;16", "I;16B", "F"):
+        return np.asarray(image).astype(np.int32), seen
+    return np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF, seen
+
+
+def readings(image: Image.Image, codes: list[int], table: Classes) -> Iterator[list[Pixel]]:
+    """What the codes may stand for, the likeliest first."""
+    colours: list[Any] = []
+    if image.mode == "P":
+        palette = [*(image.getpalette() or ()), *[0] * 768]
+        colours = [tuple(palette[3 * code : 3 * code + 3]) for code in codes]
+    elif image.mode not in ("L", "I", "I;16", "I;16B", "F"):
+        colours = [tuple(code.to_bytes(3, "little")) for code in codes]
+    pixels = [colour[0] if len(set(colour)) == 1 else colour for colour in colours] or codes
+    if len(set(pixels)) == len(pixels):  # a palette that repeats a colour is only for show
+        yield list(pixels)
+    if image.mode == "P":
+        yield list(codes)
+    if image.mode.startswith("I") and not any(code % 257 for code in codes):
+        yield [code // 257 for code in codes]
+    if set(pixels) <= {0, 1} or set(pixels) <= {0, 255}:  # black and white has no value of its own
+        sources = [source for source in table.entries if not isinstance(source, str) and source not in (0, (0, 0, 0))]
+        if sources in ([1], [255], [(255, 255, 255)]):
+            yield [sources[0] if pixel else 0 for pixel in pixels]

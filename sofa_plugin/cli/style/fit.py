@@ -1,0 +1,143 @@
+"""Fit a style to frames of real surgery, with or without annotations."""
+
+import argparse
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import surreal_native as sn
+from sofa_plugin.annotations.examples import Example, Examples
+from sofa_plugin.cli import example_options, footage_options, scene_options
+from sofa_plugin.cli.progress import progress
+from sofa_plugin.cli.style import info
+from sofa_plugin.media import sheets
+from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.media.results import require_free
+from surreal_native.style.codecs import CODECS
+
+FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
+
+
+def rank(text: str) -> Any:
+    return None if text.lower() in ("exact", "none") else int(text) if text.isdecimal() else text
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+
+
+def add_source(parser: argparse.ArgumentParser, codec: str) -> None:
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help=f"{footage_options.INPUT}, or a data set")
+    example_options.add_arguments(parser)
+    parser.add_argument(
+        "--frames",
+        type=scene_options.count,
+        metavar="N",
+        help=f"use only so many, evenly spaced (default: all, or {FROM_A_VIDEO} of each video without masks)",
+    )
+    parser.add_argument(
+        "--group-by",
+        type=pattern,
+        metavar="REGEX",
+        help="the part of a frame's name that names its surgery (default: each input or case is one)",
+    )
+    parser.add_argument("--codec", choices=CODECS, default=codec, help=f"(default: {codec})")
+    footage_options.add_encoder(parser)
+    footage_options.add_backend(parser)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser, "live")
+    parser.add_argument("--rank", type=rank, default="auto", help="adaptive, exact or a number (default: by codec)")
+    parser.add_argument("--credit", default="", metavar="TEXT", help="whose pictures these are, under which licence")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="the style (default: out/INPUT.style)")
+    parser.add_argument("--overwrite", action="store_true", help="replace an earlier style and its sheet")
+
+
+def chosen_examples(args: argparse.Namespace) -> Examples:
+    examples = example_options.open_examples(args, args.inputs)
+    videos = not examples.labelled and all(source.footage.video for source in examples.sources)
+    examples.thin_out(args.frames or (FROM_A_VIDEO * len(examples.sources) if videos else len(examples.picks)))
+    return examples
+
+
+def names_and_groups(examples: Examples, group_by: re.Pattern[str] | None) -> tuple[list[str], list[str] | None]:
+    numbers = {source: number for number, source in enumerate(examples.sources, 1)}
+    alike = len({source.name for source in numbers}) < len(numbers)
+    groups = [f"{numbers[pick.source]}-{pick.source.name}" if alike else pick.source.name for pick in examples.picks]
+    names = [pick.name for pick in examples.picks]
+    if len(set(names)) < len(names):
+        names = [f"{group}/{name}" for group, name in zip(groups, names)]
+    if group_by is None:
+        return names, groups if len(set(groups)) > 1 else None
+    for name in names:
+        if not group_by.search(name):
+            raise sn.InputError(f"--group-by {group_by.pattern} matches nothing in the frame's name {name}")
+    return names, [match[match.lastindex or 0] for name in names if (match := group_by.search(name))]
+
+
+def fit(examples: Examples, args: argparse.Namespace, look: Callable[[int, Example], None], **options: Any) -> sn.Style:
+    """Each example is shown to `look` on its way."""
+    label_maps: deque[Any] = deque()
+
+    def frames() -> Iterator[Any]:
+        for index, example in enumerate(examples):
+            look(index, example)
+            label_maps.append(example.labels)
+            yield example.shot.picture
+
+    def maps() -> Iterator[Any]:
+        while label_maps:
+            yield label_maps.popleft()
+
+    names, groups = names_and_groups(examples, args.group_by)
+    style = sn.Style.fit(
+        frames(),
+        maps() if examples.labelled else None,
+        examples.classes if examples.labelled else None,
+        codec=args.codec,
+        names=names,
+        groups=groups,
+        backend=args.backend,
+        encoder=args.encoder,
+        progress=progress,
+        **options,
+    )
+    if examples.labelled and not style.classes:
+        raise sn.InputError("no class has enough pixels in these masks: check --classes, or pass --no-masks")
+    return style
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    out = args.out or Path("out") / args.inputs[0].resolve().stem
+    out = out if out.suffix.lower() == ".style" else out.with_name(f"{out.name}.style")
+    page = out.with_suffix(".overlays.png")
+    examples = chosen_examples(args)
+    require_free([out, page], args.overwrite)
+    step, panels = -(-len(examples.picks) // ON_THE_SHEET), []
+
+    def look(index: int, example: Example) -> None:
+        shot, labels = example.shot, example.labels
+        if index % step == 0:
+            small = (
+                sheets.thumbnail(shot.picture, 400)
+                if labels is None
+                else sheets.overlay(shot.picture, labels, examples.classes)
+            )
+            panels.append((small, shot.name))
+
+    style = fit(examples, args, look, rank=args.rank, credit=args.credit)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    style.save(out)
+    write_picture(page, sheets.sheet(panels, 5 if len(panels) > 12 else 3))
+    return {**info.describe(style), "style": str(out), "sheet": str(page)}
+
+
+def show(result: dict[str, Any]) -> str:
+    advice = "Check the classes in" if result["classes"] else "There are no masks, so it is of the whole frames in"
+    return f"{info.show(result)}\nWrote {result['style']}. {advice} {result['sheet']}."
