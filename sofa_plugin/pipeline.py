@@ -132,7 +132,9 @@ class Pipeline:
             self.stylizer.classes = classes
         self._labels = labels
 
-        new = [x.name + f" ({x.class_name})" * (x.class_name != x.name) for x in lacking if x.name not in self._reported]
+        new = [
+            x.name + f" ({x.class_name})" * (x.class_name != x.name) for x in lacking if x.name not in self._reported
+        ]
         self._reported.update(label.name for label in lacking)
         if new and self.style.classes:
             outcome = (

@@ -16,5 +16,10 @@ def assert_one_line(done, says):
     assert not done.stdout
 
 
+def result_of(done):
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
 def table(path):
     return list(csv.DictReader(path.read_text().splitlines()))

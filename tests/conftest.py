@@ -41,6 +41,17 @@ def cataract():
 
 
 @pytest.fixture(scope="session")
+def encoder():
+    """The file of the paper codec's VGG-16."""
+    from surreal_native.style import vgg_file
+
+    try:
+        return vgg_file.find(None)
+    except sn.UnavailableError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
 def real_data():
     if "SURREAL_DATA" not in os.environ:
         pytest.skip("needs real pictures: set SURREAL_DATA")

@@ -1,6 +1,5 @@
 """surreal visibility, restore and stereo."""
 
-import json
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 import trimesh
-from commands import assert_one_line, manifest_of, table
+from commands import assert_one_line, manifest_of, result_of, table
 from pictures import picture
 
 import surreal_native as sn
@@ -34,11 +33,6 @@ def save_video(path, frames, times):
     for frame, time in zip(frames, times):
         video.write(frame, time)
     video.close()
-
-
-def result_of(done):
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
 
 
 def test_a_folder_is_scored_in_natural_order_however_its_pictures_were_saved(surreal, tmp_path):

@@ -55,7 +55,9 @@ class Mask:
     def _complaint(self, unknown: list[tuple[Any, Pixel]], table: Classes) -> str:
         largest = [pixel for _, pixel in sorted(unknown, key=lambda entry: -entry[0])[:6]]
         kind = "colour" if isinstance(largest[0], tuple) else "value"
-        listed = ", ".join(map(spelled, sorted(largest, key=spelled))) + (f" and {len(unknown) - 6} more" if len(unknown) > 6 else "")
+        listed = ", ".join(map(spelled, sorted(largest, key=spelled))) + (
+            f" and {len(unknown) - 6} more" if len(unknown) > 6 else ""
+        )
         if len(unknown) > 20 and table.in_masks:
             advice = "it seems smeared, as by JPEG or by resizing: export it again, without smoothing"
         else:

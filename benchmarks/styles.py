@@ -1,0 +1,81 @@
+"""Fitting, changing the weights, and the paper codec against plain PyTorch.
+
+./run python benchmarks/styles.py
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from peers import plain_paper_codec
+from stylize import cataract
+from timing import print_table, race
+
+import surreal_native as sn
+
+
+def command(*arguments: object) -> list[object]:
+    """The seconds and the peak MiB of a whole `surreal` command."""
+    start = time.perf_counter()
+    line = [sys.executable, "-m", "sofa_plugin", *map(str, arguments)]
+    # Through a small process, as a child's peak starts at its parent's size.
+    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL)"
+    peak = subprocess.check_output([sys.executable, "-c", f"{measure}; print(r.getrusage(-1).ru_maxrss)", *line])
+    return [time.perf_counter() - start, int(peak) // 1024]
+
+
+def commands(folder: Path) -> Iterator[list[object]]:
+    frames, still, paper = folder / "frames", folder / "still", folder / "paper.style"
+    record = "record", "--weights=random:period=1", "--optics=grain=2", "--save=raw,stylized,labels"
+    command(*record, "--size=1024x768", "--frames=200", "--out", frames)
+    command(*record, "--size=3840x2160", "--frames=1", "--out", still)
+    fit = "style", "fit", frames, "--overwrite", "--out", paper
+    for number in (20, 200):
+        yield [f"`style fit`, {number} frames of 1024×768", *command(*fit, f"--frames={number}")]
+    yield ["`stylize`, those 200 frames", *command("stylize", frames, "--out", folder / "restyled")]
+    yield ["`style fit --codec paper`, 20 frames", *command(*fit, "--frames=20", "--codec=paper")]
+    restyle = "stylize", still, "--style", paper, "--depth=5", "--overwrite", "--out", folder / "large"
+    yield ["`stylize`, 3840×2160, paper codec, depth 5", *command(*restyle)]
+    os.environ["SURREAL_FLOAT32"] = "1"
+    yield ["The same in float32", *command(*restyle)]
+    del os.environ["SURREAL_FLOAT32"]
+
+
+def weights() -> Iterator[list[object]]:
+    frame, classes = cataract((1280, 720))
+    steady, gliding = (sn.Stylizer("cataract", classes, weights=w) for w in (None, sn.RandomBlend(period=1)))
+    rng, clock = np.random.default_rng(0), count()
+    yield from map(
+        list,
+        race(
+            {
+                "A frame": partial(steady, frame.raw, frame.labels),
+                "Setting new weights": lambda: setattr(steady, "weights", rng.random(15)),
+                "A frame while all classes glide": lambda: gliding(frame.raw, frame.labels, time=next(clock) / 30),
+            }
+        ).items(),
+    )
+
+
+def paper_codec() -> Iterator[list[object]]:
+    for size in ((640, 480), (1280, 720)):
+        frame, classes = cataract(size)
+        style = sn.Style.fit([frame.stylized], [frame.labels], classes, "paper")
+        classes = {value: name for value, name in classes.items() if name in style.classes}
+        ours = partial(sn.Stylizer(style, classes, smoothing=0), frame.raw, frame.labels)
+        times = race({"ours": ours, "plain": plain_paper_codec(style, frame.raw, frame.labels, classes)}, rounds=3)
+        yield ["{}×{}".format(*size), times["ours"], times["plain"], times["plain"] / times["ours"]]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(["Command", "Seconds", "Peak MiB"], commands(Path(scratch)))
+    print_table(["At 1280×720, six classes", "Milliseconds"], weights())
+    print_table(["Size", "Paper codec", "Plain PyTorch", "Ratio"], paper_codec())

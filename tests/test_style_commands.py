@@ -1,0 +1,136 @@
+"""surreal style and surreal stylize."""
+
+import cv2
+import numpy as np
+import pytest
+from commands import assert_one_line, result_of, table
+from pictures import CLASSES, picture, psnr, worst
+
+import surreal_native as sn
+from sofa_plugin.media.footage import Footage, read_picture
+from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.media.sheets import CAPTION, GAP
+from sofa_plugin.media.video import VideoWriter
+
+TABLE = "--classes=" + ",".join(f"{value}={name}" for value, name in CLASSES.items())
+EXAMPLES = {f"{surgery}_{n}": picture(150, 200, 2 * i + n) for i, surgery in enumerate("abcd") for n in range(2)}
+
+
+@pytest.fixture
+def clinic(tmp_path):
+    for name, pair in EXAMPLES.items():
+        for folder, values in zip(("frames", "labels"), pair):
+            (tmp_path / "clinic" / folder).mkdir(parents=True, exist_ok=True)
+            write_picture(tmp_path / "clinic" / folder / f"{name}.png", values)
+    return "clinic"
+
+
+def save_video(path, count):
+    video = VideoWriter(path, 200, 150, 10)
+    for _ in range(count):
+        video.write(EXAMPLES["a_0"][0])
+    video.close()
+
+
+def test_fit_gives_pythons_style_a_report_and_a_sheet(surreal, clinic, tmp_path):
+    report = result_of(surreal("style", "fit", clinic, TABLE, "--group-by", "^.", "--credit", "us", "--json"))
+    style, expected = sn.Style.load(tmp_path / "out/clinic.style"), sn.Style.fit(*zip(*EXAMPLES.values()), CLASSES)
+    assert np.array_equal(*(sn.Stylizer(s, CLASSES)(*picture()) for s in (style, expected)))
+    assert report["groups"]["b"] == ["b_0", "b_1"] and report["credit"] == "us"
+    assert report["classes"]["iris"]["pixels"] == sum((labels == 3).sum() for _, labels in EXAMPLES.values())
+    assert 0 < report["classes"]["iris"]["error"] < 0.1
+    assert read_picture(tmp_path / report["sheet"]).shape[1] == 3 * (400 + GAP) + GAP
+    assert result_of(surreal("style", "info", "out/clinic.style", "--json")).items() <= report.items()
+    assert_one_line(surreal("style", "fit", clinic, TABLE), "--overwrite")
+
+
+def test_fit_without_masks_takes_frames_from_all_of_each_video(surreal, tmp_path):
+    save_video(tmp_path / "one.mp4", 60), save_video(tmp_path / "two.mp4", 60)
+    report = result_of(surreal("style", "fit", "one.mp4", "two.mp4", "--rank", "exact", "--out", "both", "--json"))
+    assert (report["classes"], report["rank"], report["style"]) == ({}, None, "both.style")
+    assert report["groups"]["two"] == [f"two/{number:06d}" for number in range(1, 60, 3)]
+
+
+def test_a_mistake_writes_nothing(surreal, clinic, tmp_path):
+    (tmp_path / "cut.style").write_bytes((sn.style.storage.BUNDLED / "cataract.style").read_bytes()[:5000])
+    for arguments, says in [
+        (("style", "fit", clinic, "--classes", "1=skin"), "a_0.png has the unknown values"),
+        (("style", "fit", clinic, TABLE, "--rank", "best"), "rank is"),
+        (("style", "info", "cut.style"), "not a SurReal style"),
+        (("style", "grid", "cataract", "--corners", "case5013,case5014"), "four"),
+        (("stylize", clinic, TABLE, "--depth", "5"), "depth"),
+        (("stylize", clinic, TABLE, "--optics", "aperture=3"), "--save depth"),
+    ]:
+        assert_one_line(surreal(*arguments), says)
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_stylize_gives_pythons_result_with_and_without_labels(surreal, clinic, tmp_path):
+    frame, labels = EXAMPLES["d_1"]
+    result_of(surreal("stylize", clinic, TABLE, "--alpha", "iris=0.5", "--weights", "case5013,skin=case5316", "--json"))
+    stylizer = sn.Stylizer(
+        "cataract", CLASSES, {"iris": 0.5}, weights={"case5013": 1, "skin": "case5316"}, backend="cpu"
+    )
+    assert np.array_equal(read_picture(tmp_path / "out/clinic-stylized/stylized/d_1.png"), stylizer(frame, labels))
+    done = surreal("stylize", "clinic/frames/d_1.png")
+    assert (done.returncode, done.stderr) == (0, "")
+    expected = sn.Stylizer("cataract", backend="cpu")(frame)
+    assert np.array_equal(read_picture(tmp_path / "out/d_1-stylized/stylized/d_1.png"), expected)
+
+
+def test_stylize_glides_through_a_video(surreal, tmp_path):
+    save_video(tmp_path / "v.mp4", 11)
+    result_of(surreal("stylize", "v.mp4", "--weights", "0: case5013; 1: case5316", "--smoothing", "0", "--json"))
+    shots, given = list(Footage(tmp_path / "out/v-stylized/stylized.mp4")), next(iter(Footage(tmp_path / "v.mp4")))
+    first, last = (sn.Stylizer("cataract", weights=name)(given.picture) for name in ("case5013", "case5316"))
+    nearness = [psnr(shot.picture, last) - psnr(shot.picture, first) for shot in shots]
+    assert len(shots) == 11 and nearness == sorted(nearness) and nearness[0] < 0 < nearness[-1]
+
+
+def test_stylize_with_the_paper_codec(surreal, encoder, clinic, tmp_path):
+    result_of(surreal("style", "fit", clinic, TABLE, "--codec=paper", "--frames=3", f"--encoder={encoder}", "--json"))
+    picked = "clinic/frames/a_0.png", "--masks=clinic/labels", TABLE
+    result_of(surreal("stylize", *picked, "--style=out/clinic.style", "--depth=5", "--alpha=0.6", "--json"))
+    expected = sn.Stylizer(tmp_path / "out/clinic.style", CLASSES, 0.6, 5)(*EXAMPLES["a_0"])
+    assert psnr(read_picture(tmp_path / "out/a_0-stylized/stylized/a_0.png"), expected) > 35
+
+
+def test_a_recording_is_restyled_without_simulating(surreal, tmp_path):
+    look = "--weights=random:period=0.1", "--optics=grain=2,aperture=30", "--seed=4", "--restore", "--stereo=22"
+    result_of(
+        surreal("record", "--size=160x90", "--frames=5", "--save=raw,labels,depth,stylized", *look, "--out=r", "--json")
+    )
+    done = surreal("stylize", "r", "--pictures", "--out=same")
+    assert (done.returncode, done.stderr) == (0, "")
+    for name in ("stylized/000004.png", "stylized_right/000004.png"):
+        assert np.array_equal(read_picture(tmp_path / "r" / name), read_picture(tmp_path / "same" / name))
+    assert (tmp_path / "same/restored_right.mp4").exists()
+    result_of(surreal("stylize", "r", "--weights=case5013", "--pictures", "--out=other", "--json"))
+    assert worst(*(read_picture(tmp_path / name / "stylized/000004.png") for name in ("r", "other"))) > 10
+    result_of(surreal("record", "--size=160x90", "--frames=1", "--out=plain", "--json"))
+    assert_one_line(surreal("stylize", "plain"), "--save raw,labels")
+
+
+def test_the_grids_corners_are_the_four_styles_and_its_middle_their_mean(surreal, clinic, tmp_path):
+    content = "--content=clinic/frames/a_0.png", "--masks=clinic/labels", TABLE
+    names = result_of(surreal("style", "grid", "cataract", *content, "--json"))["corners"]
+    page = read_picture(tmp_path / "out/grid.png")
+
+    def cell(y, x):
+        return cv2.resize(page[GAP + y * (300 + GAP + CAPTION) :, GAP + x * (400 + GAP) :][:300, :400], (200, 150))
+
+    looks = [sn.Stylizer("cataract", CLASSES, weights=name)(*EXAMPLES["a_0"]) for name in names]
+    for index, (y, x) in enumerate([(0, 0), (0, 4), (4, 0), (4, 4)]):
+        assert np.argmax([psnr(cell(y, x), look) for look in looks]) == index
+    assert cell(2, 2).mean((0, 1)) == pytest.approx(np.mean(looks, (0, 1, 2)), abs=2)
+
+
+def test_figures(surreal, clinic, tmp_path):
+    arguments = "style", "figures", clinic, TABLE, "--codec=live", "--size=128x96", "--json"
+    result_of(surreal(*arguments)), result_of(surreal(*arguments, "--no-real-frames", "--out=shared"))
+    errors = [float(row["covariance_error"]) for row in table(tmp_path / "out/figures/ranks.csv")]
+    assert errors[0] > errors[1] and len(errors) == 3
+    sizes = [
+        [read_picture(tmp_path / d / f"figure{n}.png").size for n in range(2, 7)] for d in ("out/figures", "shared")
+    ]
+    assert [whole > part for whole, part in zip(*sizes)] == [False, True, False, True, False]
