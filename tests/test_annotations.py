@@ -255,6 +255,7 @@ def resaved(colours):
         (lambda d: None, "1=iris,1=pupil", "1 to both iris and pupil"),
         (lambda d: None, "nowhere.csv", "no class table"),
         (lambda d: write(d / "t.csv", "value,class\n1,iris\n2,3\n"), "t.csv", "needs a value"),
+        (lambda d: write(d / "t.csv", "value,class\nn/a,iris\n"), "t.csv", "'n/a' is no value"),
         (lambda d: (d / "t.csv").write_bytes("1,paupière".encode("cp1252")), "t.csv", "UTF-8"),
     ],
 )

@@ -13,6 +13,8 @@ from sofa_plugin.annotations.classes import IGNORE, Classes, Colour, spelled
 from surreal_native import InputError
 
 Pixel = int | Colour
+VALUED = ("L", "I", "I;16", "I;16B", "F")  # Pillow's modes whose pixels are values, not colours
+CLEAR = -(2**31)
 
 
 def require_size(path: Path, size: tuple[int, int], shape: tuple[int, int]) -> None:
@@ -31,16 +33,20 @@ class Mask:
     def label_map(self, shape: tuple[int, int], table: Classes, ids: Mapping[str, int]) -> NDArray[np.uint8]:
         image = self._open()
         require_size(self.path, image.size, shape)
-        codes, seen = pixels_of(image)
-        present, counts = np.unique(codes[seen], return_counts=True)
+        codes = codes_of(image).ravel()
+        starts = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)  # a mask has far fewer runs than pixels
+        runs, lengths = codes[starts], np.diff(starts, append=codes.size)
+        present, which = np.unique(runs[runs != CLEAR], return_inverse=True)
+        counts = np.bincount(which, lengths[runs != CLEAR])
         options = list(readings(image, present.tolist(), table))
         found = [[table.of_pixel(pixel) for pixel in option] for option in options]
         best = min(range(len(options)), key=lambda index: found[index].count(None))
         unknown = [(count, pixel) for count, pixel, name in zip(counts, options[best], found[best]) if name is None]
         if unknown:
             raise InputError(self._complaint(unknown, table))
-        values = np.array([ids.get(name or IGNORE, 0) for name in [*found[best], IGNORE]], np.uint8)
-        return values.take(np.searchsorted(present, codes)) * seen
+        values = np.zeros(len(runs), np.uint8)
+        values[runs != CLEAR] = np.array([ids.get(name or IGNORE, 0) for name in found[best]], np.uint8)[which]
+        return values.repeat(lengths).reshape(shape)
 
     def _open(self) -> Image.Image:
         try:
@@ -65,15 +71,13 @@ class Mask:
         return f"{self.path} has the unknown {kind}{'s' * (len(unknown) > 1)} {listed}; {advice}"
 
 
-def pixels_of(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """A number for each pixel, and where the mask is not transparent."""
-    seen = np.ones(image.size[::-1], bool)
-    if image.has_transparency_data and image.mode not in ("L", "P", "I;16"):  # there, a value says more
-        opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 0
-        seen = opaque if opaque.any() else seen
-    if image.mode in ("L", "P", "I", "I;16", "I;16B", "F"):
-        return np.asarray(image).astype(np.int32), seen
-    return np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF, seen
+def codes_of(image: Image.Image) -> NDArray[np.int32]:
+    """A value, a palette's index or a packed colour for each pixel; CLEAR where a colour is transparent."""
+    if image.mode in (*VALUED, "P"):
+        return np.asarray(image).astype(np.int32)
+    rgba = np.asarray(image.convert("RGBA"))
+    colours, opaque = rgba.view("<i4")[..., 0] & 0xFFFFFF, rgba[..., 3] > 0
+    return np.where(opaque, colours, CLEAR) if opaque.any() else colours
 
 
 def readings(image: Image.Image, codes: list[int], table: Classes) -> Iterator[list[Pixel]]:
@@ -82,7 +86,7 @@ def readings(image: Image.Image, codes: list[int], table: Classes) -> Iterator[l
     if image.mode == "P":
         palette = [*(image.getpalette() or ()), *[0] * 768]
         colours = [tuple(palette[3 * code : 3 * code + 3]) for code in codes]
-    elif image.mode not in ("L", "I", "I;16", "I;16B", "F"):
+    elif image.mode not in VALUED:
         colours = [tuple(code.to_bytes(3, "little")) for code in codes]
     pixels = [colour[0] if len(set(colour)) == 1 else colour for colour in colours] or codes
     if len(set(pixels)) == len(pixels):  # a palette that repeats a colour is only for show

@@ -79,14 +79,18 @@ def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
         kind, source = column_of(heading), as_source("" if cell is None else str(cell))
         if kind in ("name", "class") and not isinstance(source, str):  # as in a column "label" of numbers
             kind = "value" if isinstance(source, int) else "colour"
-        if kind == "colour" and isinstance(source, str) and source:
-            source = as_source(f"#{source}")
+        if kind == "colour" and re.fullmatch("[0-9a-f]{6}", plain(str(cell))):
+            source = as_source(f"#{plain(str(cell))}")
+        elif kind == "colour" and isinstance(source, str):
+            continue  # a word, for the reader
         if source != "":
             found.setdefault(kind, source)
     if {"red", "green", "blue"} <= found.keys():
         found["colour"] = as_source("{red} {green} {blue}".format(**{str(k): v for k, v in found.items()}))
-    pixels = [found[kind] for kind in ("value", "colour") if not isinstance(found.get(kind, ""), str)]
-    return [*pixels, *(found[kind] for kind in ("name", "class") if kind in found)]
+    for kind in ("value", "colour"):
+        if isinstance(found.get(kind), str):
+            raise TypeError(f"{found[kind]!r} is no {kind}; write 3, #ff8000 or 255 128 0")
+    return [found[kind] for kind in ("value", "colour", "name", "class") if kind in found]
 
 
 def bare_row(cells: Iterable[str]) -> list[Source]:
