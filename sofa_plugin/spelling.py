@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from surreal_native import InputError, Keyframes, RandomBlend, Weights
 
+TRUTH = {"true": "1", "false": "0"}
+
 
 def items(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
@@ -37,11 +39,11 @@ def alpha(text: str) -> float | dict[str, float]:
 
 def weights(text: str) -> Weights:
     """a=2,b blends; iris=a*2+b is for one class; random:seed=7,period=2 draws; 0: a; 2.5: b has keyframes."""
-    if re.match(r"\s*[\d.]+\s*:.*;", text):
-        timed = (part.partition(":") for part in text.split(";") if part.strip())
+    if re.match(r"\s*-?[\d.]+(e[+-]\d+)?\s*:", text):
+        timed = (part.partition(":") for part in re.split(r";|,(?=\s*[\d.]+\s*:)", text) if part.strip())
         return Keyframes({number(time): weights(rest) for time, _, rest in timed})
     if match := re.fullmatch(r"\s*random\s*(?::(.*))?", text):
-        given = {name: number(value) for name, value in pairs(match[1] or "")}
+        given = {name: number(TRUTH.get(value.lower(), value)) for name, value in pairs(match[1] or "")}
         for name in given.keys() - vars(RandomBlend()):
             raise InputError(f"a random blend takes seed, period and by_class, not {name!r}")
         seed: Any = given.get("seed")
@@ -50,11 +52,18 @@ def weights(text: str) -> Weights:
             given.get("period"),
             given.get("by_class") != 0,
         )
+    if re.fullmatch(r"\s*\[.*\]\s*", text):
+        return weight(text.strip())
     named = (pair(item) if "=" in item else (item, "1") for item in items(text))
     return {name: weight(value) for name, value in named} or None
 
 
 def weight(text: str) -> Any:
+    """A number; or for a class, [1 0 2] by the images' order, [] for all alike, or a sum of names such as 007+b*2."""
+    if text.startswith("[") and text.endswith("]"):
+        return [number(item) for item in text[1:-1].replace(",", " ").split()] or None
+    if re.fullmatch(r"0\d+", text):
+        return {text: 1.0}
     try:
         return float(text)
     except ValueError:
@@ -68,12 +77,14 @@ def spell_weights(value: Any) -> str:
     if isinstance(value, RandomBlend):
         given = {name: x for name, x in vars(value).items() if x is not None and x is not True}
         return f"random:{spell({name: x + 0 for name, x in given.items()})}".rstrip(":")
-    if not isinstance(value, Mapping):
-        return spell(value)
 
     def one(own: Any) -> str:
-        return "+".join(f"{name}*{spell(x)}" for name, x in own.items()) if isinstance(own, Mapping) else spell(own)
+        if isinstance(own, Mapping):
+            return "+".join(f"{name}*{spell(x)}" for name, x in own.items())
+        return spell(own) if isinstance(own, str | Real) else f"[{spell(own).replace(',', ' ')}]"
 
+    if not isinstance(value, Mapping):
+        return "" if value is None else one(value)
     return ",".join(f"{name}={one(own)}" for name, own in value.items())
 
 

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import unicodedata
+import zlib
 
 import cv2
 import numpy as np
@@ -147,7 +148,7 @@ def test_masks_beside_their_frames_or_beside_their_folder(data, tmp_path):
     other = save(tmp_path / "drawn.png", LABELS)
     for path, masks in ((tmp_path / "mixed", None), (data / "frames", None), (data / "frames/a.png", other)):
         assert np.array_equal(read(path, TABLE, masks=masks), [NAMES])
-    assert not Examples([data / "frames"]).labelled
+    assert not Examples([data / "frames"], use_masks=False).labelled
 
 
 def corners(top, bottom, left, right):
@@ -247,11 +248,17 @@ def resaved(colours):
         (lambda d: None, "1=iris", r"a\.png has the unknown value 2"),
         (lambda d: save(d / "masks/a.png", LABELS, format="jpeg"), TABLE, r"a\.png is a JPEG"),
         (lambda d: save(d / "masks/a.png", resaved(COLOURS[LABELS])), BY_COLOUR, r"a\.png .* smeared"),
+        (lambda d: save(d / "masks/a.png", resaved(LABELS * 9)), "9=iris,18=pupil", r"a\.png .* smeared"),
+        (
+            lambda d: save(d / "masks/a.png", with_palette(LABELS, COLOURS)),
+            "1=pupil,2=iris,#c81e00=iris,#005afe=pupil",
+            "unknown colour #005aff",
+        ),
         (lambda d: write(d / "masks/a.png", "x"), TABLE, r"a\.png is not a mask"),
         (lambda d: save(d / "masks/a_mask.png", LABELS), TABLE, "both annotate"),
         (lambda d: write(d / "masks/a.json", '{"shapes": ['), TABLE, r"a\.json holds annotations that cannot"),
         (lambda d: write(d / "masks/a.json", {"shapes": []}), TABLE, "lacks 'imageWidth'"),
-        (lambda d: (d / "masks").rename(d / "drawn"), TABLE, "no masks"),
+        (lambda d: (d / "masks").rename(d / ".drawn"), TABLE, "no masks"),
         (lambda d: None, "1=iris,1=pupil", "1 to both iris and pupil"),
         (lambda d: None, "nowhere.csv", "no class table"),
         (lambda d: write(d / "t.csv", "value,class\n1,iris\n2,3\n"), "t.csv", "needs a value"),
@@ -269,3 +276,90 @@ def test_a_fault_is_named_with_its_file(data, monkeypatch, spoil, table, says):
 def test_frames_without_a_mask_can_be_left_out(data):
     save(data / "frames/b.png", FRAME)
     assert len(read(data, TABLE, skipping="always")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", "ID,Class,Pixel value\n1,background,0\n2,iris,1\n3,pupil,2"),
+        ("t.csv", "Value,Class name,Target name\n1,ring,iris\n2,hole,pupil"),
+        ("t.json", {"iris": [1, 4, 5], "pupil": 2}),
+        ("t.json", {"iris": [1, 4, 5], "pupil": [2, 3]}),
+    ],
+)
+def test_the_column_that_is_meant_counts(data, name, content):
+    assert np.array_equal(read(data, write(data / name, content))[0], NAMES)
+
+
+def test_a_later_table_renames_the_classes_of_an_earlier_one(data):
+    assert {*read(data, "cadis", "sclera=white", "skin=lid")[0].flat} == {"pupil", "lid", ""}
+    write(data / "classes.csv", "1,iris\n2,pupil")
+    assert {*read(data, "2=ignore")[0].flat} == {"iris", ""}
+    with pytest.warns(sn.SurrealWarning, match="renames irs"):
+        read(data, "irs=skin")
+
+
+def test_a_palettes_transparent_entry_has_no_class(data):
+    mask = with_palette(np.where(LABELS, LABELS, 9).astype(np.uint8), np.arange(30))
+    save(data / "masks/a.png", mask, transparency=9)
+    assert np.array_equal(read(data, TABLE)[0], NAMES)
+
+
+def test_masks_are_not_taken_for_frames_nor_passed_over(data):
+    write(data / "classes.csv", "1,iris\n2,pupil")
+    save(data / "frames/x.overlays.png", FRAME), save(data / "one/a.jpg", FRAME), save(data / "one/a.png", LABELS)
+    assert np.array_equal(read(data / "frames"), [NAMES]) and np.array_equal(read(data / "one", TABLE), [NAMES])
+
+
+def test_pictures_that_are_left_out_are_named(tmp_path):
+    for name in ("logo", "a/1", "a/2", "b/1", "b/2"):
+        save(tmp_path / f"stray/{name}.png", FRAME)
+    with pytest.warns(sn.SurrealWarning, match="logo.png"):
+        assert len(Examples([tmp_path / "stray"]).picks) == 4
+    for name in ("1/frames", "1/masks", "2/frames", "2/drawn"):
+        save(tmp_path / f"set/{name}/a.png", LABELS)
+    with pytest.warns(sn.SurrealWarning, match="2/drawn and 1 more"):
+        read(tmp_path / "set", TABLE)
+
+
+def test_a_video_takes_only_its_own_masks(tmp_path):
+    for name in ("op1", "op11", "op3"):
+        video = VideoWriter(tmp_path / f"{name}.mp4", 60, 40, 10)
+        for _ in range(4):
+            video.write(FRAME)
+        video.close()
+    save(tmp_path / "masks/op1_000002.png", LABELS), save(tmp_path / "masks/op11_000003.png", LABELS)
+    examples = Examples([tmp_path / "op1.mp4"], [tmp_path / "masks"], [TABLE], skipping="in videos")
+    assert [pick.number for pick in examples.picks] == [2]
+    (tmp_path / "masks/op11_000003.png").unlink()
+    with pytest.raises(sn.InputError, match=r"named for 'op1', not for op3\.mp4"):
+        Examples([tmp_path / "op3.mp4"], [tmp_path / "masks"], [TABLE], skipping="in videos")
+
+
+def test_coco_tells_frames_of_one_name_by_their_folders(tmp_path):
+    for folder in "abc":
+        save(tmp_path / f"{folder}/f.png", FRAME)
+    images = [{"id": n, "file_name": f"{x}/f.png", "width": 60, "height": 40} for n, x in enumerate("ab")]
+    shapes = [{"image_id": n, "category_id": n, "segmentation": [[0, 0, 60, 0, 60, 40, 0, 40]]} for n in range(2)]
+    categories = [{"id": 0, "name": "iris"}, {"id": 1, "name": "pupil"}]
+    file = write(tmp_path / "all.json", {"images": images, "annotations": shapes, "categories": categories})
+    assert [names[9, 9] for names in read(tmp_path, masks=file, skipping="always")] == ["iris", "pupil"]
+
+
+def test_shapes_keep_their_gaps_numbers_and_kinds(tmp_path):
+    def box(label, *sides):
+        return {"label": label, "points": corners(*sides)}
+
+    save(tmp_path / "a.png", FRAME), save(tmp_path / "b.png", FRAME)
+    shapes = [box("1", 0, 39, 0, 59), box("instrument", 5, 35, 5, 45), box("_background_", 15, 25, 15, 30)]
+    write(tmp_path / "a.json", {"imageWidth": 60, "imageHeight": 40, "shapes": shapes})
+    patch = io.BytesIO()
+    Image.new("1", (15, 10), 1).save(patch, "png")
+    bitmap = {"origin": [15, 15], "data": base64.b64encode(zlib.compress(patch.getvalue())).decode()}
+    objects = [
+        {"classTitle": "iris", "geometryType": "rectangle", "points": {"exterior": [[5, 5], [44, 34]]}},
+        {"classTitle": "pupil", "geometryType": "bitmap", "bitmap": bitmap},
+    ]
+    write(tmp_path / "b.json", {"size": {"width": 60, "height": 40}, "objects": objects})
+    first, second = read(tmp_path, "1=skin")
+    assert [first[n, n] for n in (2, 8, 20)] == ["skin", "instrument", ""] and np.array_equal(second, NAMES)

@@ -7,6 +7,7 @@ from commands import assert_one_line, result_of, table
 from pictures import CLASSES, picture, psnr, worst
 
 import surreal_native as sn
+from sofa_plugin import spelling
 from sofa_plugin.media.footage import Footage, read_picture
 from sofa_plugin.media.pictures import write_picture
 from sofa_plugin.media.sheets import CAPTION, GAP
@@ -45,10 +46,11 @@ def test_fit_gives_pythons_style_a_report_and_a_sheet(surreal, clinic, tmp_path)
 
 
 def test_fit_without_masks_takes_frames_from_all_of_each_video(surreal, tmp_path):
-    save_video(tmp_path / "one.mp4", 60), save_video(tmp_path / "two.mp4", 60)
+    save_video(tmp_path / "one.mp4", 20), save_video(tmp_path / "two.mp4", 60)
     report = result_of(surreal("style", "fit", "one.mp4", "two.mp4", "--rank", "exact", "--out", "both", "--json"))
     assert (report["classes"], report["rank"], report["style"]) == ({}, None, "both.style")
     assert report["groups"]["two"] == [f"two/{number:06d}" for number in range(1, 60, 3)]
+    assert len(report["groups"]["one"]) == 20
 
 
 def test_a_mistake_writes_nothing(surreal, clinic, tmp_path):
@@ -107,6 +109,9 @@ def test_a_recording_is_restyled_without_simulating(surreal, tmp_path):
     assert (tmp_path / "same/restored_right.mp4").exists()
     result_of(surreal("stylize", "r", "--weights=case5013", "--pictures", "--out=other", "--json"))
     assert worst(*(read_picture(tmp_path / name / "stylized/000004.png") for name in ("r", "other"))) > 10
+    result_of(surreal("stylize", "r", "--classes=/Lids=pupil", "--pictures", "--out=lids", "--json"))
+    assert worst(*(read_picture(tmp_path / name / "stylized/000004.png") for name in ("r", "lids"))) > 10
+    assert_one_line(surreal("stylize", "r", "--classes=/Nose=skin"), "matches no label")
     result_of(surreal("record", "--size=160x90", "--frames=1", "--out=plain", "--json"))
     assert_one_line(surreal("stylize", "plain"), "--save raw,labels")
 
@@ -134,3 +139,32 @@ def test_figures(surreal, clinic, tmp_path):
         [read_picture(tmp_path / d / f"figure{n}.png").size for n in range(2, 7)] for d in ("out/figures", "shared")
     ]
     assert [whole > part for whole, part in zip(*sizes)] == [False, True, False, True, False]
+
+
+def test_a_recording_knows_its_style_and_its_clock(surreal, clinic, tmp_path):
+    result_of(surreal("style", "fit", clinic, TABLE, "--out=.", "--json"))
+    look = "--style=clinic.style", "--weights=0: a_0, 1: d_1", "--shrink=2", "--save=raw,labels,stylized"
+    result_of(surreal("record", "--size=160x90", "--frames=1", *look, "--out=r", "--json"))
+
+    def restyled(*options):
+        result_of(surreal("stylize", "r", "--pictures", "--out=s", "--overwrite", *options, "--json"))
+        return read_picture(tmp_path / "s/stylized/000000.png")
+
+    assert np.array_equal(restyled(), read_picture(tmp_path / "r/stylized/000000.png"))
+    (tmp_path / "r/metrics.csv").write_text("frame,time\n0,5.0\n")
+    assert np.array_equal(restyled(), restyled("--weights=d_1"))
+    result_of(surreal("style", "fit", clinic, TABLE, "--frames=2", "--out=.", "--overwrite", "--json"))
+    assert_one_line(surreal("stylize", "r"), "has changed")
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [[1, 0, 2], {"iris": None, "skin": [0, 1], "a": 2}, sn.Keyframes({0: [1, 0]}), sn.Keyframes({-1: None, 1e-7: [1]})],
+)
+def test_weights_are_read_as_they_are_written(weights):
+    assert spelling.weights(spelling.spell_weights(weights)) == weights
+
+
+def test_weights_as_people_type_them():
+    assert spelling.weights("iris=000007") == {"iris": {"000007": 1}}
+    assert spelling.weights("random:by_class=False") == sn.RandomBlend(by_class=False)

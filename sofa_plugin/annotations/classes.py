@@ -60,17 +60,37 @@ def spelled(source: Source) -> str:
 
 
 class Classes:
-    """A value or a colour has a name, and a name is its own class unless an entry gives it another.
+    """A value or a colour has a name, and a name is its own class unless a table gives it another.
 
-    Later entries replace earlier ones.
+    A later table replaces an earlier one's entries, and renames its classes.
+
+    Attributes:
+        entries: of all tables.
+        met: the names whose entries have applied.
     """
 
     def __init__(self, tables: Iterable[Mapping[Source, str]]) -> None:
-        self.entries = {source: plain(name) for table in tables for source, name in table.items()}
+        self._tables = [{source: plain(name) for source, name in table.items()} for table in tables]
+        self.entries = {source: name for table in self._tables for source, name in table.items()}
+        self.met: set[Source] = set()
 
     def of_name(self, name: str) -> str:
-        name = self.entries.get(plain(name), plain(name))
-        return IGNORE if name.strip("_") in NO_CLASS else name
+        """A shape may be named by a value, too."""
+        source = as_source(name)
+        return (
+            self._renamed(plain(name), 0) if isinstance(source, str) or source not in self.entries else self._of(source)
+        )
+
+    def _of(self, source: Source) -> str:
+        last = max(index for index, table in enumerate(self._tables) if source in table)
+        return self._renamed(self.entries[source], last)
+
+    def _renamed(self, name: str, first: int) -> str:
+        names = [name]
+        for table in self._tables[first:]:
+            self.met.update(table.keys() & names)
+            names += [table[earlier] for earlier in names if earlier in table][:1]
+        return IGNORE if names[-1].strip("_") in NO_CLASS else names[-1]
 
     def of_pixel(self, pixel: int | Colour) -> str | None:
         """A grey is both a value and a colour. Black is ignored unless it has an entry; None if it is unknown."""
@@ -79,10 +99,10 @@ class Classes:
             same.append((pixel, pixel, pixel))
         elif len(set(pixel)) == 1:
             same.insert(0, pixel[0])
-        known = [self.of_name(self.entries[source]) for source in same if source in self.entries]
+        known = [self._of(source) for source in same if source in self.entries]
         return known[0] if known else IGNORE if 0 in same else None
 
     @property
     def in_masks(self) -> list[str]:
         """The classes that values and colours have."""
-        return [self.of_name(name) for source, name in self.entries.items() if not isinstance(source, str)]
+        return [self._of(source) for source in self.entries if not isinstance(source, str)]

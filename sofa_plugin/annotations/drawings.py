@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from sofa_plugin.annotations.classes import Classes
+from sofa_plugin.annotations.classes import IGNORE, Classes
 from sofa_plugin.annotations.masks import require_size
 from surreal_native import InputError
 
@@ -52,7 +53,11 @@ class Drawing:
         by_size = sorted(range(len(areas)), key=lambda index: -len(areas[index]))
         paint(range(len(areas)) if self.ordered else by_size)
         paint([index for index in by_size if not (top.flat[areas[index]] == index).any()])
+        under = top.copy()
         paint([index for name in IN_FRONT for index in by_size if names[index] == name])
+        if self.ordered:  # a gap that was drawn into an instrument stays
+            gaps = np.array([*(name == IGNORE for name in names), False]).take(under) & (under > top)
+            top[gaps] = under[gaps]
         return np.array([*(ids.get(name, 0) for name in names), 0], np.uint8).take(top)
 
 
@@ -60,13 +65,13 @@ class Drawing:
 def well_formed(path: Path) -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OSError, RecursionError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OSError, RecursionError, zlib.error) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} holds annotations that cannot be read: {cause}") from None
 
 
 def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
-    """Each with the name of its frame; none if the file is other JSON."""
+    """Each with the name of its frame, after any folders; none if the file is other JSON."""
     with well_formed(path):
         content = json.loads(path.read_bytes())
         keys = content.keys() if isinstance(content, dict) else set()
@@ -74,7 +79,7 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
             shapes = [(str(shape["label"]), shape) for shape in content["shapes"]]
             return [(path.stem, Drawing(path, (content["imageWidth"], content["imageHeight"]), shapes, labelme, True))]
         if {"objects", "size"} <= keys:
-            shapes = [(str(shape["classTitle"]), shape["points"]) for shape in content["objects"]]
+            shapes = [(str(shape["classTitle"]), shape) for shape in content["objects"]]
             return [
                 (path.stem, Drawing(path, (content["size"]["width"], content["size"]["height"]), shapes, supervisely))
             ]
@@ -85,7 +90,10 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
         for shape in content["annotations"]:
             of_image.get(shape["image_id"], []).append((names[shape["category_id"]], shape.get("segmentation")))
         return [
-            (PureWindowsPath(x["file_name"]).name, Drawing(path, (x["width"], x["height"]), of_image[x["id"]], coco))
+            (
+                PureWindowsPath(x["file_name"]).as_posix(),
+                Drawing(path, (x["width"], x["height"]), of_image[x["id"]], coco),
+            )
             for x in content["images"]
         ]
 
@@ -108,14 +116,21 @@ def labelme(shape: Any, size: Size) -> Area:
         pen.ellipse([x - radius, y - radius, x + radius, y + radius], 1)
     elif kind == "mask":
         patch = Image.open(io.BytesIO(base64.b64decode(shape["mask"])))
-        image.paste(Image.fromarray(np.asarray(patch) > 0), (int(points[0][0]), int(points[0][1])))
+        image.paste(
+            Image.fromarray(np.atleast_3d(np.asarray(patch))[..., -1] > 0), (int(points[0][0]), int(points[0][1]))
+        )
     elif kind not in ("line", "linestrip", "point", "points") and len(points) > 2:
         pen.polygon(points, 1)
     return np.asarray(image, bool)
 
 
-def supervisely(rings: Any, size: Size) -> Area:
-    area = labelme({"points": rings["exterior"]}, size)
+def supervisely(shape: Any, size: Size) -> Area:
+    if "bitmap" in shape:
+        packed = base64.b64decode(shape["bitmap"]["data"])
+        patch = base64.b64encode(zlib.decompressobj().decompress(packed, 4 * size[0] * size[1] + 2**16))
+        return labelme({"shape_type": "mask", "points": [shape["bitmap"]["origin"]], "mask": patch}, size)
+    rings = shape["points"]
+    area = labelme({"points": rings["exterior"], "shape_type": shape.get("geometryType")}, size)
     for hole in rings.get("interior", ()):
         area = area & ~labelme({"points": hole}, size)
     return area

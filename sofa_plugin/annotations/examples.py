@@ -1,6 +1,7 @@
 """Frames with their label maps, one at a time, from wherever the user has them."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,12 +9,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.annotations.classes import IGNORE, PRESETS, Classes, Entries
+from sofa_plugin.annotations.classes import IGNORE, PRESETS, Classes, Entries, plain
 from sofa_plugin.annotations.layouts import Part, parts_of
 from sofa_plugin.annotations.pairing import Annotation, Annotations, masks_among
-from sofa_plugin.annotations.tables import read_table
+from sofa_plugin.annotations.tables import is_inline, read_table
+from sofa_plugin.labels import listed, matches
 from sofa_plugin.media.footage import Footage, Shot, files_in
-from surreal_native import InputError
+from surreal_native import InputError, SurrealWarning
 from surreal_native.style.classes import MAX_CLASSES
 
 TABLES = ("classes.csv", "classes.json")
@@ -21,26 +23,42 @@ Skipping = Literal["never", "in videos", "always"]
 
 
 class Source:
-    """One part's frames, annotations and classes. `stream` is the one that is read of a recording."""
+    """One part's frames, annotations and classes.
 
-    def __init__(self, part: Part, tables: Sequence[Entries], use_masks: bool, stream: str) -> None:
+    `whole` says that the tables need no other under them, and `stream` is the one that is read of a recording.
+    """
+
+    def __init__(self, part: Part, tables: Sequence[Entries], whole: bool, use_masks: bool, stream: str) -> None:
         self.name, self.footage = part.name, Footage(part.frames, stream)
         footage, manifest = self.footage, self.footage.manifest
         footage.leave_out(masks_among(footage.files))
-        masks = part.masks
+        masks, paths = part.masks, {label["id"]: plain(label["name"]) for label in manifest.get("labels", ())}
         if masks is None and "labels" in manifest.get("streams", ()):
             masks = part.frames / stream.replace(stream.partition("_")[0], "labels")
-            tables = [{label["id"]: label["class"] for label in manifest["labels"]}, *tables]
+            tables = [
+                {label["id"]: label["class"] for label in manifest["labels"]},
+                *(by_path(t, paths) for t in tables),
+            ]
         elif part.preset:
             tables = [PRESETS[part.preset], *tables]
-        elif use_masks and not any(not isinstance(source, str) for table in tables for source in table):
+        elif use_masks and not whole:
             tables = [*table_beside(part), *tables]
         self.classes, self.annotations = Classes(tables), None
         # Pictures may have their annotations in their own folder.
         place = masks or (part.frames if part.frames.is_dir() and not manifest else None)
         if use_masks and place:
-            found = Annotations(place, footage.files, by_number=footage.video is not None)
+            found = Annotations(place, footage.files, footage.video)
             self.annotations = found if found or masks else None
+
+
+def by_path(table: Entries, paths: Mapping[int, str]) -> Entries:
+    """A recording's labels can be named as when it was made."""
+    patterns = [(source, name) for source, name in table.items() if isinstance(source, str) and {"/", "*"} & {*source}]
+    for pattern, _ in patterns:
+        if not any(matches(pattern, path) for path in paths.values()):
+            raise InputError(f"--classes: {pattern!r} matches no label; the recording has {listed([*paths.values()])}")
+    named = {value: name for pattern, name in patterns for value, path in paths.items() if matches(pattern, path)}
+    return dict([*table.items(), *named.items()])
 
 
 def table_beside(part: Part) -> list[Entries]:
@@ -89,8 +107,12 @@ class Examples:
             raise InputError(f"give --masks once for each of the {len(inputs)} inputs, not {len(masks)} times")
         entries = [read_table(table) for table in tables]
         named: Sequence[Path | None] = masks or [None for _ in inputs]
-        parts = [part for path, own in zip(inputs, named) for part in parts_of(path, own, bool(tables))]
-        self.sources = [Source(part, entries, use_masks, stream) for part in parts]
+        parts = [part for path, own in zip(inputs, named) for part in parts_of(path, own, use_masks)]
+        typed = [source for text, table in zip(tables, entries) if is_inline(text) for source in table]
+        whole = any(
+            not isinstance(x, str) for text, table in zip(tables, entries) if not is_inline(text) for x in table
+        )
+        self.sources = [Source(part, entries, whole, use_masks, stream) for part in parts]
         self.labelled = any(source.annotations is not None for source in self.sources)
         if tables and use_masks and not self.labelled:
             raise InputError(f"there are classes, but {inputs[0]} has no masks: name them with --masks")
@@ -101,15 +123,21 @@ class Examples:
             name for pick in self.picks if pick.annotation for name in pick.annotation.classes(pick.source.classes)
         )
         self.classes = dict(enumerate((name for name in dict.fromkeys(names) if name != IGNORE), 1))
+        met = {name for source in self.sources for name in source.classes.met}
+        if idle := [x for x in typed if use_masks and isinstance(x, str) and x not in met and not {"/", "*"} & {*x}]:
+            message = f"--classes renames {', '.join(idle)}, which nothing before it is called"
+            warnings.warn(message, SurrealWarning, stacklevel=1)
         if len(self.classes) > MAX_CLASSES:
             raise InputError(
                 f"there are {len(self.classes)} classes, of at most {MAX_CLASSES}: join some with --classes"
             )
 
-    def thin_out(self, count: int) -> None:
-        """Keeps so many frames, evenly spaced."""
-        if count < len(self.picks):
-            self.picks = [self.picks[int((index + 0.5) * len(self.picks) / count)] for index in range(count)]
+    def thin_out(self, count: int, source: Source | None = None) -> None:
+        """Keeps so many frames, evenly spaced: of all, or of one source."""
+        among = [index for index, pick in enumerate(self.picks) if source in (None, pick.source)]
+        kept = among if count >= len(among) else [among[int((n + 0.5) * len(among) / count)] for n in range(count)]
+        dropped = {*among} - {*kept}
+        self.picks = [pick for index, pick in enumerate(self.picks) if index not in dropped]
 
     def __iter__(self) -> Iterator[Example]:
         ids = {name: value for value, name in self.classes.items()}

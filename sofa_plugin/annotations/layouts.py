@@ -1,10 +1,13 @@
 """Where a data set keeps its frames and their annotations."""
 
 import re
+import warnings
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sofa_plugin.media.footage import PICTURES, files_in, read_manifest
+from sofa_plugin.media.footage import pictures_in, read_manifest
+from surreal_native import SurrealWarning
 
 FRAMES = ("frames", "images", "img", "imgs", "jpegimages")
 MASKS = ("ann", "labels", "masks", "annotations", "segmentationclass", "label", "mask", "gt")
@@ -25,14 +28,27 @@ def parts_of(path: Path, masks: Path | None, look_beside: bool) -> list[Part]:
     name = path.resolve().stem if path.is_file() else path.resolve().name
     if not path.is_dir() or read_manifest(path):
         return [Part(name, path, masks)]
-    parts = structured(path, DEEPEST)
+    parts = [] if masks else structured(path, DEEPEST)
     if masks is None and look_beside and name.lower() in FRAMES:
-        parts = structured(path.resolve().parent, 0)
-    if masks is not None:
-        return split(name, subfolder(path, FRAMES) or path, masks)
-    # Cataract-1K has each case twice, once with COCO's annotations.
-    parts = [part for part in parts if part.preset] or parts
-    return parts or split(name, subfolder(path, FRAMES) or path, subfolder(path, MASKS))
+        parts = [part for part in structured(path.resolve().parent, 0) if part.frames.is_relative_to(path.resolve())]
+    if presets := [part for part in parts if part.preset]:
+        return presets  # Cataract-1K has each case twice, once with COCO's annotations
+    parts = parts or split(name, subfolder(path, FRAMES) or path, masks or subfolder(path, MASKS))
+    if unused := list(passed_over(path, parts, DEEPEST)):
+        more = f" and {len(unused) - 1} more folders" * (len(unused) > 1)
+        message = f"the pictures in {unused[0]}{more} are left out: to use a folder, name it as an input"
+        warnings.warn(message, SurrealWarning, stacklevel=1)
+    return parts
+
+
+def passed_over(path: Path, parts: Collection[Part], depth: int) -> Iterator[Path]:
+    """Folders of pictures that are no part's. What lies beside a part's masks counts as more masks."""
+    used = {part.frames.resolve() for part in parts}
+    masks = {part.masks.resolve() for part in parts if part.masks}
+    for child in subfolders(path) if depth else ():
+        place = child.resolve()
+        if place not in used and not any(place.parent == folder.parent for folder in masks):
+            yield from [child] if pictures_in(child) else passed_over(child, parts, depth - 1)
 
 
 def subfolders(path: Path) -> list[Path]:
@@ -57,11 +73,13 @@ def structured(path: Path, depth: int) -> list[Part]:
 
 
 def split(name: str, frames: Path, masks: Path | None) -> list[Part]:
-    """A folder without pictures of its own may have a folder for each surgery, and its masks likewise."""
-
-    def has_pictures(folder: Path) -> bool:
-        return any(file.suffix.lower() in PICTURES for file in files_in(folder))
-
-    children = [] if has_pictures(frames) else [child for child in subfolders(frames) if has_pictures(child)]
+    """A folder with at most one stray picture may have a folder for each surgery, and its masks likewise."""
+    own = len(pictures_in(frames))
+    surgeries = [child for child in subfolders(frames) if child != masks and len(pictures_in(child)) > own]
+    children = surgeries if own == 0 or (own == 1 and len(surgeries) > 1) else []
+    if own and children:
+        warnings.warn(
+            f"{pictures_in(frames)[0]} is left out, as it is in no surgery's folder", SurrealWarning, stacklevel=1
+        )
     parts = [Part(c.name, c, masks / c.name if masks and (masks / c.name).is_dir() else masks) for c in children]
     return parts or [Part(name, frames, masks)]

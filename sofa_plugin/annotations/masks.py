@@ -43,7 +43,9 @@ class Mask:
         best = min(range(len(options)), key=lambda index: found[index].count(None))
         unknown = [(count, pixel) for count, pixel, name in zip(counts, options[best], found[best]) if name is None]
         if unknown:
-            raise InputError(self._complaint(unknown, table))
+            strays = lengths[runs != CLEAR][np.array([name is None for name in found[best]])[which]]
+            smeared = len(unknown) > 20 or (len(strays) > 20 and np.median(strays) <= 2)
+            raise InputError(self._complaint(unknown, smeared and bool(table.in_masks)))
         values = np.zeros(len(runs), np.uint8)
         values[runs != CLEAR] = np.array([ids.get(name or IGNORE, 0) for name in found[best]], np.uint8)[which]
         return values.repeat(lengths).reshape(shape)
@@ -58,26 +60,27 @@ class Mask:
             raise InputError(f"{self.path} is a JPEG, which smears a mask's values: export it again as a PNG")
         return upright
 
-    def _complaint(self, unknown: list[tuple[Any, Pixel]], table: Classes) -> str:
+    def _complaint(self, unknown: list[tuple[Any, Pixel]], smeared: bool) -> str:
         largest = [pixel for _, pixel in sorted(unknown, key=lambda entry: -entry[0])[:6]]
         kind = "colour" if isinstance(largest[0], tuple) else "value"
         listed = ", ".join(map(spelled, sorted(largest, key=spelled))) + (
             f" and {len(unknown) - 6} more" if len(unknown) > 6 else ""
         )
-        if len(unknown) > 20 and table.in_masks:
-            advice = "it seems smeared, as by JPEG or by resizing: export it again, without smoothing"
-        else:
-            advice = f"say what each is, as in --classes '{spelled(largest[0])}=iris' or '{spelled(largest[0])}=ignore'"
+        first = spelled(largest[0])
+        advice = f"say what each is, as in --classes '{first}=iris' or '{first}=ignore', or pass --no-masks"
+        if smeared:
+            advice = f"it seems smeared, as by JPEG or by resizing: export it again without smoothing; if not, {advice}"
         return f"{self.path} has the unknown {kind}{'s' * (len(unknown) > 1)} {listed}; {advice}"
 
 
 def codes_of(image: Image.Image) -> NDArray[np.int32]:
     """A value, a palette's index or a packed colour for each pixel; CLEAR where a colour is transparent."""
-    if image.mode in (*VALUED, "P"):
+    valued = image.mode in (*VALUED, "P")
+    if valued and not image.has_transparency_data:
         return np.asarray(image).astype(np.int32)
     rgba = np.asarray(image.convert("RGBA"))
-    colours, opaque = rgba.view("<i4")[..., 0] & 0xFFFFFF, rgba[..., 3] > 0
-    return np.where(opaque, colours, CLEAR) if opaque.any() else colours
+    codes = np.asarray(image).astype(np.int32) if valued else rgba.view("<i4")[..., 0] & 0xFFFFFF
+    return np.where(rgba[..., 3] > 0, codes, CLEAR) if rgba[..., 3].any() else codes
 
 
 def readings(image: Image.Image, codes: list[int], table: Classes) -> Iterator[list[Pixel]]:
@@ -91,6 +94,8 @@ def readings(image: Image.Image, codes: list[int], table: Classes) -> Iterator[l
     pixels = [colour[0] if len(set(colour)) == 1 else colour for colour in colours] or codes
     if len(set(pixels)) == len(pixels):  # a palette that repeats a colour is only for show
         yield list(pixels)
+        if any(isinstance(pixel, tuple) and pixel in table.entries for pixel in pixels):
+            return  # the colours are meant, so a wrong one must not pass as an index
     if image.mode == "P":
         yield list(codes)
     if image.mode.startswith("I") and not any(code % 257 for code in codes):

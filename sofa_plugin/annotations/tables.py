@@ -15,21 +15,27 @@ from surreal_native import InputError
 
 MAX_BYTES = 2**20
 COLUMNS = {
-    "value": "value|id|index|number|gr[ae]y",
+    "value": "value|gr[ae]y|intensity",
+    "id": "id|index|number",
+    "target": "target|to",
     "colour": "colou?r|rgb|hex",
     "red": "r|red",
     "green": "g|green",
     "blue": "b|blue",
     "name": "name|label|title|source|category|from",
-    "class": "class|target|to",
+    "class": "class",
 }
+
+
+def is_inline(text: str) -> bool:
+    return "=" in text and not (len(text) < 256 and Path(text).expanduser().is_file())
 
 
 def read_table(text: str) -> Entries:
     path = Path(text).expanduser()
     if text.lower() in PRESETS:
         return PRESETS[text.lower()]
-    if "=" in text and not (len(text) < 256 and path.is_file()):
+    if is_inline(text):
         return entries_of("--classes", ([as_source(source), name] for source, name in pairs(text)))
     if not path.is_file():
         raise InputError(
@@ -77,8 +83,8 @@ def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
     found: dict[str | None, Source] = {}
     for heading, cell in cells:
         kind, source = column_of(heading), as_source("" if cell is None else str(cell))
-        if kind in ("name", "class") and not isinstance(source, str):  # as in a column "label" of numbers
-            kind = "value" if isinstance(source, int) else "colour"
+        if kind in ("name", "class", "target") and not isinstance(source, str):  # as in a column "label" of numbers
+            kind = "id" if isinstance(source, int) else "colour"
         if kind == "colour" and re.fullmatch("[0-9a-f]{6}", plain(str(cell))):
             source = as_source(f"#{plain(str(cell))}")
         elif kind == "colour" and isinstance(source, str):
@@ -87,10 +93,13 @@ def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
             found.setdefault(kind, source)
     if {"red", "green", "blue"} <= found.keys():
         found["colour"] = as_source("{red} {green} {blue}".format(**{str(k): v for k, v in found.items()}))
+    if "id" in found:  # beside a value, it only counts the rows
+        found.setdefault("value", found["id"])
     for kind in ("value", "colour"):
         if isinstance(found.get(kind), str):
             raise TypeError(f"{found[kind]!r} is no {kind}; write 3, #ff8000 or 255 128 0")
-    return [found[kind] for kind in ("value", "colour", "name", "class") if kind in found]
+    names = [found[kind] for kind in ("name", "class", "target") if kind in found]
+    return [*(found[kind] for kind in ("value", "colour") if kind in found), *names[:1], *names[1:][-1:]]
 
 
 def bare_row(cells: Iterable[str]) -> list[Source]:
@@ -122,14 +131,18 @@ def csv_rows(content: str) -> Iterator[list[Source]]:
 
 
 def json_rows(table: Any) -> Iterator[list[Source]]:
-    """{"1": "iris"}, {"iris": 1}, {"iris": [255, 0, 0]}, a list of names by value, or a list of records."""
+    """{"1": "iris"}, {"iris": 1}, {"iris": [255, 0, 0]}, {"tool": [5, 6]}, names by value, or records."""
     for wrapper in ("classes", "categories", "labels"):
         if isinstance(table, dict) and isinstance(table.get(wrapper), list | dict):
             table = table[wrapper]
     if not isinstance(table, dict | list):
         raise TypeError("it is neither a list nor an object")
-    for key, value in table.items() if isinstance(table, dict) else enumerate(table):
-        if not isinstance(value, dict):
+    rows = list(table.items() if isinstance(table, dict) else enumerate(table))
+    coloured = not any(isinstance(x, int) or (isinstance(x, list) and len(x) != 3) for _, x in rows)
+    for key, value in rows:
+        if isinstance(value, list) and not (coloured and isinstance(value[0], int)):
+            yield from ([as_source(str(one)), as_source(str(key))] for one in value)
+        elif not isinstance(value, dict):
             yield [as_source(str(key)), as_source(str(value))]
         else:
             yield named_row([*value.items(), *([("name", key)] if isinstance(key, str) else [])])

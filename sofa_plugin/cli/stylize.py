@@ -1,7 +1,8 @@
 """Give pictures, a video or an earlier recording a style. It needs no SOFA."""
 
 import argparse
-from collections.abc import Iterator
+import csv
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -38,6 +39,7 @@ LOOK = (
     "restore",
     "focus",
     "seed",
+    "shrink",
 )
 STREAMS = with_right(["stylized", "restored"], stereo=True)
 
@@ -52,14 +54,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     footage_options.add_arguments(parser, "the folder for the results (default: out/INPUT-stylized)")
 
 
+def recorded_style(folder: Path, manifest: Mapping[str, Any]) -> sn.Style:
+    name = manifest["settings"]["style"]
+    try:
+        style = sn.Style.load(name)
+    except (sn.InputError, OSError):
+        raise sn.InputError(
+            f"{folder} was made with the style {name}, which is not here: name one with --style"
+        ) from None
+    if manifest.get("style_digest", style.digest) != style.digest:
+        raise sn.InputError(f"the style {name} has changed since {folder} was made: to use it, pass --style {name}")
+    return style
+
+
+def recorded_times(folder: Path) -> list[float]:
+    """The simulation's, which start late in a live take."""
+    if not (folder / METRICS).is_file():
+        return []
+    with (folder / METRICS).open(newline="") as file:
+        try:
+            return [float(row["time"]) for row in csv.DictReader(file)]
+        except (KeyError, TypeError, ValueError):
+            raise sn.InputError(f"{folder / METRICS} has lost its frames' times: restore it, or remove it") from None
+
+
 def settings_for(args: argparse.Namespace, examples: Examples) -> Settings:
     footage = examples.sources[0].footage
     recorded = {
         name: from_json(name, value) for name, value in footage.manifest.get("settings", {}).items() if name in LOOK
     }
     given = scene_options.given_settings(args)
-    if "style" not in given and str(recorded.get("style")).startswith("Style("):
-        raise sn.InputError(f"{args.input} was made with a style that has no file: name one with --style")
+    if "style" in recorded and "style" not in given:
+        recorded["style"] = recorded_style(args.input, footage.manifest)
     return Settings(**{"smoothing": 0.9 * footage.continuous, **recorded}, backend=args.backend).updated(**given)
 
 
@@ -76,6 +102,7 @@ def captures(examples: Examples, settings: Settings, side: str) -> Iterator[tupl
     needs_depth = bool(settings.optics and settings.optics.aperture)
     if needs_depth and "depth" not in manifest.get("streams", ()):
         raise sn.InputError("an aperture needs a recording made with --save depth: pass --optics aperture=0")
+    times = recorded_times(folder) if manifest else []
     for index, example in enumerate(examples):
         shot, size = example.shot, example.shot.picture.shape[:2]
         depth = np.broadcast_to(np.float32(1), size)
@@ -83,6 +110,8 @@ def captures(examples: Examples, settings: Settings, side: str) -> Iterator[tupl
             depth = read_picture(folder / f"depth{side}" / f"{shot.name}.tiff", cv2.IMREAD_UNCHANGED)
         labels = np.ones(size, np.uint16) if example.labels is None else example.labels.astype(np.uint16)
         time = index / 30 if shot.time is None else shot.time
+        if index < len(times) and abs(times[index] - time) > 1e-6:  # the table's times are rounded
+            time = times[index]
         yield example, Capture(time, shot.picture, labels, depth, cast(Any, None))  # no stage reads the camera
 
 

@@ -17,12 +17,13 @@ from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError, SurrealWarning
 
 PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+OVERLAYS = ".overlays.png"
 
 
 @dataclass(frozen=True)
 class Shot:
     name: str  # unique in its footage, and fit to name a file
-    time: float | None  # seconds, where known
+    time: float | None  # seconds from the first frame, where known
     picture: NDArray[np.uint8]
 
 
@@ -95,13 +96,14 @@ class Footage:
         import av
 
         width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
-        count, time, period = 0, 0.0, 1 / (self.fps or 30)
+        count, start, time, period = 0, 0.0, 0.0, 1 / (self.fps or 30)
         with open_video(path) as container:
             timed = container.format.name != "avi"  # which has no presentation times
             promised = self.count * period if self.count else (container.duration or 0) / av.time_base
             try:
                 for count, frame in enumerate(container.decode(video=0), 1):
-                    time = frame.time if timed and frame.time is not None else (count - 1) * period
+                    start = frame.time or 0.0 if count == 1 else start
+                    time = frame.time - start if timed and frame.time is not None else (count - 1) * period
                     if numbers is None or count - 1 in numbers:
                         picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
                         yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
@@ -129,9 +131,14 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
 
 
+def pictures_in(folder: Path) -> list[Path]:
+    """But for the sheets that fitting a style leaves."""
+    return [file for file in files_in(folder) if file.suffix.lower() in PICTURES and not file.name.endswith(OVERLAYS)]
+
+
 def list_pictures(folder: Path) -> list[Path]:
     """In the order that people expect: 2 comes before 10."""
-    files = [file for file in files_in(folder) if file.suffix.lower() in PICTURES]
+    files = pictures_in(folder)
     if not files:
         raise InputError(f"{folder} holds no picture ({', '.join(sorted(PICTURES))})")
     return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))

@@ -85,6 +85,7 @@ def describe(
         "labels": [label.to_json() for label in attachment.labels],
         "settings": {**vars(history.first), "backend": pipeline.stylizer.backend},
         "setting_changes": history.changes,
+        "style_digest": pipeline.style.digest,
         "style_credit": pipeline.style.credit,
         "versions": {"surreal": version("surreal-sofa"), "sofa": built_for().version},
     }

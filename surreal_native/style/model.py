@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from os import PathLike
 from typing import Any, Literal, TypeAlias
 
@@ -40,6 +41,14 @@ class Style:
     pixels: Mapping[str, NDArray[np.int64]] = field(repr=False)  # class -> its size in each image
     looks: Mapping[str, Sequence[Look]] = field(repr=False)  # class -> a look for each level
     errors: Mapping[str, float] = field(default_factory=dict, repr=False)  # class -> how far CP is off, if known
+
+    @property
+    def digest(self) -> str:
+        """Tells this style from one that was fitted otherwise."""
+        digest = sha256(repr((self.codec, self.rank, self.images, sorted(self.groups.items()))).encode())
+        for name in sorted(self.looks):
+            digest.update(name.encode() + np.asarray(self.looks[name][0].means, "<f4").tobytes())
+        return digest.hexdigest()[:16]
 
     @staticmethod
     def fit(

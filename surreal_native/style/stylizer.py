@@ -250,6 +250,6 @@ def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int
         return np.full(len(names), as_number("alpha", alpha, 0, 1), np.float32)
     for name, value in alpha.items():
         if name not in style.looks and name not in (classes or {}).values():
-            raise InputError(f"alpha names the class {name!r}; the style has {', '.join(style.classes)}")
+            raise InputError(f"alpha names the class {name!r}; the style has {', '.join(style.classes) or 'none'}")
         as_number(f"alpha for {name}", value, 0, 1)
     return np.array([alpha.get(name, 1) for name in names], np.float32)

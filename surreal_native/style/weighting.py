@@ -127,7 +127,8 @@ def image_weights(style: Style, weights: Any) -> Floats:
         for name, weight in weights.items():
             if name not in positions and name not in style.groups:
                 known = ", ".join(map(repr, [*style.groups, *style.images][:20]))
-                raise InputError(f"the style has no image or group {name!r}; it has {known}")
+                hint = f"; for the class, write {name}=NAME*1" * (name in style.classes)
+                raise InputError(f"the style has no image or group {name!r}; it has {known}{hint}")
             members = [positions[image] for image in style.groups.get(name, [name])]
             result[members] += as_weight(weight) / len(members)
     elif np.shape(weights) == (count,):

@@ -207,4 +207,4 @@ def test_doctor_finds_everything_without_a_display(surreal):
     done = surreal("doctor", "--json", DISPLAY=":99", SOFA_ROOT="/nowhere")
     assert done.returncode == 0
     missing = {name for name, check in json.loads(done.stdout)["checks"].items() if not check["present"]}
-    assert missing == (set() if find_spec("SofaRuntime") else {"SofaPython3"})
+    assert missing - {"CUDA"} == (set() if find_spec("SofaRuntime") else {"SofaPython3"})

@@ -13,6 +13,7 @@ from sofa_plugin.cli import example_options, footage_options, scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.cli.style import info
 from sofa_plugin.media import sheets
+from sofa_plugin.media.footage import OVERLAYS
 from sofa_plugin.media.pictures import write_picture
 from sofa_plugin.media.results import require_free
 from surreal_native.style.codecs import CODECS
@@ -21,7 +22,9 @@ FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
 
 
 def rank(text: str) -> Any:
-    return None if text.lower() in ("exact", "none") else int(text) if text.isdecimal() else text
+    if not text.isdecimal() and text.lower() not in ("auto", "adaptive", "exact"):
+        raise argparse.ArgumentTypeError(f"rank is adaptive, exact or a number, not {text!r}")
+    return None if text.lower() == "exact" else int(text) if text.isdecimal() else text.lower()
 
 
 def pattern(text: str) -> re.Pattern[str]:
@@ -55,14 +58,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser, "live")
     parser.add_argument("--rank", type=rank, default="auto", help="adaptive, exact or a number (default: by codec)")
     parser.add_argument("--credit", default="", metavar="TEXT", help="whose pictures these are, under which licence")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="the style (default: out/INPUT.style)")
+    parser.add_argument("--out", metavar="FILE", help="the style, or its folder (default: out/INPUT.style)")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier style and its sheet")
 
 
 def chosen_examples(args: argparse.Namespace) -> Examples:
     examples = example_options.open_examples(args, args.inputs)
-    videos = not examples.labelled and all(source.footage.video for source in examples.sources)
-    examples.thin_out(args.frames or (FROM_A_VIDEO * len(examples.sources) if videos else len(examples.picks)))
+    if args.frames:
+        examples.thin_out(args.frames)
+    elif not examples.labelled:
+        for source in filter(lambda source: source.footage.video, examples.sources):
+            examples.thin_out(FROM_A_VIDEO, source)
     return examples
 
 
@@ -114,9 +120,11 @@ def fit(examples: Examples, args: argparse.Namespace, look: Callable[[int, Examp
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
-    out = args.out or Path("out") / args.inputs[0].resolve().stem
+    out = Path(args.out or "out/")
+    if out.is_dir() or (args.out or "/").endswith("/"):
+        out /= args.inputs[0].resolve().stem or "own"
     out = out if out.suffix.lower() == ".style" else out.with_name(f"{out.name}.style")
-    page = out.with_suffix(".overlays.png")
+    page = out.with_suffix(OVERLAYS)
     examples = chosen_examples(args)
     require_free([out, page], args.overwrite)
     step, panels = -(-len(examples.picks) // ON_THE_SHEET), []

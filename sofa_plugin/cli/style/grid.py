@@ -61,6 +61,8 @@ def scene_content(simulation: Simulation) -> Content:
 
 def content_of(args: argparse.Namespace) -> Content:
     if args.content is None:
+        if args.masks or args.classes:
+            raise sn.InputError("--masks and --classes are those of --content: name a picture with it")
         with Simulation("cataract", (1024, 768)) as simulation:
             return scene_content(simulation)
     examples = example_options.open_examples(args, [args.content], stream="raw")
