@@ -48,7 +48,7 @@ def overhead() -> Iterator[list[object]]:
 
 def window() -> Iterator[list[object]]:
     for size, shrink in (("960x540", 1), ("1280x720", 1), ("1280x720", 2)):
-        options = ["--size", size, "--shrink", str(shrink), "--min-fps", "0", "--frames", "180", "--json"]
+        options = ["--size", size, "--shrink", str(shrink), "--min-fps", "0", "--frames", "780", "--json"]
         result = json.loads(subprocess.check_output(["surreal", "view", *options], stderr=subprocess.DEVNULL))
         milliseconds = result["milliseconds_a_frame"]
         yield [size.replace("x", "×"), shrink, milliseconds, 1000 / milliseconds]

@@ -3,10 +3,7 @@
 surreal view organ --set photo=liver.jpg
 """
 
-import tempfile
-import weakref
 from pathlib import Path
-from shutil import rmtree
 
 import numpy as np
 
@@ -14,7 +11,9 @@ import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Node
 from sofa_plugin.media.footage import read_frame
-from sofa_plugin.scenes.eye import meshes, textures
+from sofa_plugin.scenes.eye import meshes
+from sofa_plugin.scenes.eye.canvas import Canvas
+from sofa_plugin.scenes.eye.models import temporary_folder
 
 SIZE = np.array([60.0, 40.0, 20.0])  # half axes, in millimetres
 TIP = 5.0
@@ -39,19 +38,6 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     organ.addObject("FixedProjectiveConstraint", indices=np.flatnonzero(points[:, 2] < -0.6))
     contact = organ.addObject("SphereForceField", center=[0, 0, 60], radius=2 * TIP, stiffness=30_000, damping=0)
 
-    folder = Path(tempfile.mkdtemp(prefix="surreal-"))
-    canvas = textures.Canvas((64, 44), 6, (0.62, 0.25, 0.2), np.random.default_rng(seed))
-    canvas.paint((0.85, 0.55, 0.42), 0.3 + 0.2 * canvas.noise(14, 5))
-    canvas.paint((0.35, 0.08, 0.12), 0.6 * np.exp(-((canvas.noise(22, 3) / 0.05) ** 2)))
-    texture = canvas.save(folder / "organ.bmp")
-    polar = np.linspace(0, np.pi, 41)
-    skin = meshes.revolve(np.sin(polar), np.cos(polar), 80)
-    surface = np.roll(skin.points, 1, 1) * SIZE  # with the mesh's poles at the two ends
-    visual = organ.addChild("Visual")
-    at_rest = {"position": surface, "texcoords": texture.coordinates(surface)}
-    visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(texture.path), **at_rest)
-    visual.addObject("BarycentricMapping")
-
     rod = meshes.tube(np.outer([-1, -0.7, 0, 0.7, 1.2, 30], [3, 2, 3.5]), np.multiply([0, 0.7, 1, 0.7, 0.4, 0.6], TIP))
     tool = root.addChild("Instrument")
     pose = tool.addObject("MechanicalObject", template="Rigid3d", position=[[0, 0, 30, 0, 0, 0, 1]])
@@ -64,7 +50,18 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
         pose.findData("position").value = [[x, 0, z, 0, 0, 0, 1]]
         contact.findData("center").value = [x, 0, z + TIP]
 
-    weakref.finalize(press, rmtree, folder, ignore_errors=True)
+    canvas = Canvas((64, 44), 6, (0.62, 0.25, 0.2), np.random.default_rng(seed))
+    canvas.paint((0.85, 0.55, 0.42), 0.3 + 0.2 * canvas.noise(14, 5))
+    canvas.paint((0.35, 0.08, 0.12), 0.6 * np.exp(-((canvas.noise(22, 3) / 0.05) ** 2)))
+    texture = canvas.save(temporary_folder(press) / "organ.bmp")
+    polar = np.linspace(0, np.pi, 41)
+    skin = meshes.revolve(np.sin(polar), np.cos(polar), 80)
+    surface = np.roll(skin.points, 1, 1) * SIZE  # with the mesh's poles at the two ends
+    visual = organ.addChild("Visual")
+    at_rest = {"position": surface, "texcoords": texture.coordinates(surface)}
+    visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(texture.path), **at_rest)
+    visual.addObject("BarycentricMapping")
+
     sofa_plugin.on_step(root, press)
 
     if photo is None:

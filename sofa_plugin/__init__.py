@@ -3,10 +3,11 @@
 from sofa_plugin.attachment import Attachment, attach
 from sofa_plugin.camera import Camera
 from sofa_plugin.errors import SceneError
-from sofa_plugin.events import Pointer, on_pointer, on_reset, on_step
+from sofa_plugin.events import Pointer, on_key, on_pointer, on_reset, on_step
 from sofa_plugin.frame import Frame
 from sofa_plugin.hosts import Node, include
 from sofa_plugin.labels import Label
+from sofa_plugin.procedure import Instrument, Procedure
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.simulation import Simulation
@@ -16,9 +17,11 @@ __all__ = [
     "Attachment",
     "Camera",
     "Frame",
+    "Instrument",
     "Label",
     "Node",
     "Pointer",
+    "Procedure",
     "Recorder",
     "SceneError",
     "Settings",
@@ -26,6 +29,7 @@ __all__ = [
     "StereoRig",
     "attach",
     "include",
+    "on_key",
     "on_pointer",
     "on_reset",
     "on_step",

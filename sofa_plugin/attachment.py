@@ -13,9 +13,10 @@ from sofa_plugin.hosts import Node, handler_of, listen, log
 from sofa_plugin.labels import Label
 from sofa_plugin.live import keys, views
 from sofa_plugin.live.data import ControllerData, edited
-from sofa_plugin.live.overlay import AMBER, RED, WHITE, Overlay
+from sofa_plugin.live.overlay import AMBER, GREEN, RED, WHITE, Overlay
 from sofa_plugin.live.takes import Takes, save_screenshot
 from sofa_plugin.pipeline import Pipeline
+from sofa_plugin.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
 from sofa_plugin.spelling import spell, spell_weights
@@ -46,11 +47,13 @@ class Attachment:
     Attributes:
         controller: the SurrealController in the scene, whose Data are the settings and the visibility.
         frame: the last finished frame.
+        procedure: the operation, in a scene that sets one.
         error: what went wrong in the last draw, which then showed the raw frame; None if all went well.
     """
 
     def __init__(self, root: Node, settings: Settings) -> None:
         self.frame: Frame | None = None
+        self.procedure: Procedure | None = None
         self.error: Exception | None = None
         self.pipeline, self.overlay, self.takes = Pipeline(settings), Overlay(), Takes()
         self.log_errors = True
@@ -166,6 +169,8 @@ class Attachment:
         except Exception:
             self.takes.stop(finished=False)  # it would lack this frame
             raise
+        if self.procedure:
+            frame = replace(frame, phase=self.procedure.phase, instruments=self.procedure.instruments)
         self.frame = frame = replace(frame, shown=self._show(frame))
         if not self.glancing:
             self._record(frame)
@@ -182,6 +187,7 @@ class Attachment:
         if not (settings.overlay or settings.record_overlay):
             return picture
         notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
+        notes += [(self.procedure.hint, GREEN)] if self.procedure else []
         notes += [] if settings.weights is None else [(spell_weights(settings.weights).replace(",", ", "), WHITE)]
         shrink = self.pipeline.stylizer.shrink
         notes += [(f"stylized at 1/{shrink} resolution", AMBER)] * (shrink > 1)

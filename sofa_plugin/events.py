@@ -41,6 +41,16 @@ def on_reset(root: Node, callback: Callable[[], object]) -> None:
     listen(root, "on_reset", handle)
 
 
+def on_key(root: Node, callback: Callable[[str], object]) -> None:
+    """Calls `callback(key)` with each key that is pressed, in upper case."""
+
+    def handle(event: str) -> None:
+        if event.startswith("key "):
+            callback(event[4:].upper())
+
+    listen(root, "on_key", handle)
+
+
 def on_pointer(root: Node, callback: Callable[[Pointer], object]) -> None:
     """Calls `callback(pointer)` as the left button goes down, is dragged and comes up in `surreal view`."""
 

@@ -1,12 +1,14 @@
 """Everything that is known about one instant."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.camera import Camera
+from sofa_plugin.procedure import Instrument
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Visibility
 
@@ -32,6 +34,8 @@ class Frame(Capture):
     restored_visibility: Visibility | None = None
     right: "Frame | None" = None  # under a stereo microscope, where this frame is the left view
     shown: NDArray[np.uint8] | None = None  # what went back into the viewport: the view, and the overlay if it is on
+    phase: str | None = None  # in a scene with a procedure
+    instruments: Mapping[str, Instrument] = field(default_factory=dict)  # by the hand that holds each
 
     @cached_property
     def disparity(self) -> NDArray[np.float32] | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sofa_plugin.scenes.eye.meshes import Array, Mesh, angles, ball, revolve, rings, rounded, smoothstep, tube
+from sofa_plugin.scenes.eye.meshes import Array, Mesh, angles, revolve, rings, rounded, smoothstep, tube
 
 EYE_LENGTH = 24.2
 CORNEA_RADIUS = 7.7  # of its curvature
@@ -11,12 +11,36 @@ CHAMBER_DEPTH = 3.0
 LENS_RADIUS = 4.75
 LENS_FRONT, LENS_BACK = 1.7, 2.8  # from its equator: 4.5 thick
 LENS_EQUATOR = -CHAMBER_DEPTH - LENS_FRONT
+CORNEA_THICKNESS = 0.55
+WOUND_RADIUS = 5.5
+DEEPEST = 8.0  # that a tip can go: through the back of the bag
 FORNIX = -8.6  # the height at which the conjunctiva leaves the globe for the corners of the eye
 SPECULUM_SPAN = 6.3  # from the middle of a lid to each wire
 
 
 def cornea_height(radius: Array | float) -> Array:
     return np.asarray(np.sqrt(CORNEA_RADIUS**2 - np.square(radius)) - CORNEA_RADIUS)
+
+
+def wound(turn: float) -> Array:
+    return np.array([WOUND_RADIUS * np.cos(turn), WOUND_RADIUS * np.sin(turn), cornea_height(WOUND_RADIUS)])
+
+
+def bulge(radius: Array | float) -> Array:
+    return np.asarray(np.sqrt(np.maximum(1 - np.square(radius) / LENS_RADIUS**2, 0)))
+
+
+def lens_front(radius: Array | float) -> Array:
+    return LENS_EQUATOR + LENS_FRONT * bulge(radius)
+
+
+def lens_back(radius: Array | float) -> Array:
+    return LENS_EQUATOR - LENS_BACK * bulge(radius)
+
+
+def iris_height(radius: Array | float) -> Array:
+    """A narrow pupil's edge rides on the lens."""
+    return np.asarray(np.maximum(lens_front(radius) + 0.15, -3.4))
 
 
 # The sphere through the limbus and the back of the eye.
@@ -31,47 +55,41 @@ def conjunctiva_height(radius: Array) -> Array:
 
 
 def cornea() -> Mesh:
-    radii = np.linspace(0, LIMBUS_RADIUS, 17)
-    return revolve(radii, cornea_height(radii), 96)
+    radii = np.linspace(0, LIMBUS_RADIUS, 9)
+    return revolve(radii, cornea_height(radii), 64)
 
 
 def sclera() -> Mesh:
     """The conjunctiva from the limbus to the corners of the eye, and the back of the globe beneath it."""
-    radii = np.concatenate([np.linspace(LIMBUS_RADIUS, 12, 20), np.linspace(12.5, 18, 6)])
+    radii = np.concatenate([np.linspace(LIMBUS_RADIUS, 12, 15), [12.6, 14, 16]])
     polar = np.linspace(np.radians(80), np.pi, 7)
     back = revolve(GLOBE_RADIUS * np.sin(polar), GLOBE_CENTRE + GLOBE_RADIUS * np.cos(polar), 16)
-    return revolve(radii, conjunctiva_height(radii), 96) + back
+    return revolve(radii, conjunctiva_height(radii), 64) + back
 
 
 def iris(pupil_radius: float) -> Mesh:
-    across = np.array([0, 0.02, 0.07, 0.2, 0.4, 0.7, 1])
-    heights = np.array([-3.3, -3.17, -3.1, -3.06, -3.1, -3.22, -3.35])
-    return revolve(pupil_radius + across * (6.6 - pupil_radius), heights, 96)
-
-
-def lens_volume() -> tuple[Array, Array]:
-    points, tetrahedra = ball(6)
-    heights = LENS_EQUATOR + points[:, 2] * np.where(points[:, 2] > 0, LENS_FRONT, LENS_BACK)
-    return np.column_stack([LENS_RADIUS * points[:, :2], heights]), tetrahedra
+    radii = pupil_radius + np.array([0, 0.02, 0.07, 0.2, 0.4, 0.7, 1]) * (6.6 - pupil_radius)
+    return revolve(radii, iris_height(radii) + np.array([-0.08, 0, 0.05, 0.08, 0.05, -0.05, -0.15]), 64)
 
 
 def lens_face() -> Mesh:
-    """The front of the lens, finer than its volume."""
-    polar = np.linspace(0, np.pi / 2, 19)
-    return revolve(LENS_RADIUS * np.sin(polar), LENS_EQUATOR + LENS_FRONT * np.cos(polar), 48)
+    """The front of the lens, finer than its volume, and a skirt under the iris."""
+    radii = np.append(np.linspace(0, LENS_RADIUS, 19), 6.4)
+    return revolve(radii, lens_front(radii), 48)
 
 
 def lid_margin(turn: Array) -> Array:
     """How far from the axis the lids begin: held wide by the speculum's four wires, and meeting at the corners."""
-    upper = [(15.5, -0.4), (12, 4.4), (SPECULUM_SPAN + 0.6, 9.3), (0, 8.3), (-SPECULUM_SPAN - 0.6, 9.3), (-12, 4.9)]
-    lower = [
-        (-14.6, 0.5),
-        (-11.6, -5),
-        (-SPECULUM_SPAN - 0.6, -9.6),
-        (0, -9.1),
-        (SPECULUM_SPAN + 0.6, -9.5),
-        (12, -4.8),
+    upper = [
+        (13.2, -1.2),
+        (10.6, 3.9),
+        (SPECULUM_SPAN + 0.2, 8.8),
+        (4, 6.6),
+        (-1, 6.9),
+        (-SPECULUM_SPAN, 8.4),
+        (-9.9, 4.2),
     ]
+    lower = [(-12, 0.3), (-10.2, -4.4), (-SPECULUM_SPAN, -8.9), (-3, -8), (2, -7.9), (SPECULUM_SPAN, -9), (10.4, -5.2)]
     outline = np.vstack([rounded([*upper, lower[0]]), rounded([*lower, upper[0]])])
     return np.interp(turn, np.arctan2(outline[:, 1], outline[:, 0]), np.hypot(*outline.T), period=2 * np.pi)
 
@@ -91,8 +109,10 @@ def lid_height(x: Array, y: Array) -> Array:
 
 
 def lids() -> Mesh:
-    turn = angles(128)
-    out = np.concatenate([1.1 * (1 - np.cos(np.linspace(0, np.pi / 2, 7))), np.geomspace(1.35, 45, 36)])
+    turn = angles(96)
+    out = np.concatenate(
+        [1.1 * (1 - np.cos(np.linspace(0, np.pi / 2, 5))), np.geomspace(1.45, 8, 11), [11, 16, 25, 45]]
+    )
     radii = lid_margin(turn) + out[:, None]
     x, y = radii * np.cos(turn), radii * np.sin(turn)
     return rings(np.stack([x, y, lid_height(x, y)], -1))
@@ -106,13 +126,13 @@ def speculum() -> Mesh:
             return x, side * y, float(lid_height(np.array(x), np.array(side * y))) + lift
 
         def hook(x: float) -> list[tuple[float, float, float]]:
-            return [over(x, 12.6, 0.7), over(x, 9.6, 0.9), over(x, 8.0, 2.2), over(x, 7.9, 0.1), over(x, 10, -3)]
+            return [over(x, 12.6, 0.7), over(x, 8.9, 0.9), over(x, 7.3, 2.0), over(x, 7.2, 0.1), over(x, 9.3, -3)]
 
         arm = [over(-40, 9, 1), over(-20, 15.5, 1), over(-9, 14, 1)]
         return tube(
             rounded([*arm, *hook(-SPECULUM_SPAN), *hook(SPECULUM_SPAN)[::-1], over(5, 17, 1), *arm[:0:-1]][:-2], 2),
-            0.4,
-            10,
+            0.34,
+            8,
         )
 
     return half(1) + half(-1)

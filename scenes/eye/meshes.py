@@ -88,9 +88,12 @@ def ball(cells: int) -> tuple[Array, Array]:
     return points, tetrahedra
 
 
-def boundary(points: Array, tetrahedra: Array) -> tuple[Array, Mesh]:
-    """The indices of the points on a volume's surface, and that surface."""
-    faces = tetrahedra[:, [[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]]].reshape(-1, 3)
-    _, first, count = np.unique(np.sort(faces, 1), axis=0, return_index=True, return_counts=True)
-    indices, triangles = np.unique(faces[first[count == 1]], return_inverse=True)
-    return indices, Mesh(points[indices], triangles.reshape(-1, 3))
+def lattice(radius: float, spacing: float) -> tuple[Array, Array]:
+    """A disc of equilateral triangles, as points in the plane and their anticlockwise triples."""
+    steps = np.arange(-int(1.2 * radius / spacing) - 1, int(1.2 * radius / spacing) + 2)
+    places = spacing * (steps[:, None] + steps * np.exp(1j * np.pi / 3)).ravel()
+    index = np.arange(len(places)).reshape(len(steps), -1)
+    corners = (index[:-1, :-1], index[1:, :-1], index[:-1, 1:]), (index[1:, :-1], index[1:, 1:], index[:-1, 1:])
+    triangles = np.stack([np.stack(triangle, -1) for triangle in corners]).reshape(-1, 3)
+    used, triangles = np.unique(triangles[(abs(places[triangles]) < radius).all(1)], return_inverse=True)
+    return np.column_stack([places[used].real, places[used].imag]), triangles.reshape(-1, 3)

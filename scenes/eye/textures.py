@@ -1,74 +1,12 @@
 """The colours of the tissues, painted as seen from the microscope."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-
 import cv2
 import numpy as np
 
 from sofa_plugin.scenes.eye import anatomy
+from sofa_plugin.scenes.eye.canvas import Canvas
 from sofa_plugin.scenes.eye.meshes import Array, smoothstep
-
-
-@dataclass(frozen=True)
-class Texture:
-    path: Path
-    reach: tuple[float, float]  # from the axis to its border
-
-    def coordinates(self, points: Array) -> Array:
-        return points[:, :2] / np.multiply(self.reach, 2) + 0.5
-
-
-class Canvas:
-    """An RGB picture about the eye's axis, with every length in millimetres."""
-
-    def __init__(
-        self, reach: tuple[float, float], density: int, colour: Sequence[float], rng: np.random.Generator
-    ) -> None:
-        self.reach, self.density, self.rng = reach, density, rng
-        x, y = ((np.arange(2 * half * density, dtype=np.float32) + 0.5) / density - half for half in reach)
-        self.x, self.y = np.meshgrid(x, y)
-        self.radius, self.turn = np.hypot(self.x, self.y), np.arctan2(self.y, self.x)
-        self.planes = np.multiply.outer(np.array(colour, np.float32), np.ones_like(self.x))
-
-    def noise(self, grain: float, octaves: int = 1) -> Array:
-        """Smooth noise of about unit spread, with features of this size and finer."""
-        total = np.zeros_like(self.x)
-        for octave in range(octaves):
-            cells = [int(2 * half * 2**octave / grain) + 2 for half in self.reach[::-1]]
-            total += 0.6**octave * cv2.resize(
-                self.rng.standard_normal(cells, np.float32), self.x.shape[::-1], interpolation=cv2.INTER_CUBIC
-            )
-        return total
-
-    def rays(self, count: int, length: float) -> Array:
-        """Noise drawn out along the radius: `count` streaks around, each about this long."""
-        grid = self.rng.standard_normal((int(self.radius.max() / length) + 4, count), np.float32)
-        around = (self.turn + 0.012 * self.noise(0.5)) * count / (2 * np.pi)
-        return cv2.remap(grid, around, self.radius / length, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
-
-    def spot(self, x: float, y: float, width: float, height: float) -> Array:
-        return np.exp(-(((self.x - x) / width) ** 2) - ((self.y - y) / height) ** 2)
-
-    def strokes(self, paths: Sequence[tuple[Array, float]], blur: float) -> Array:
-        """How much of each pixel these paths cover, each with its width."""
-        mask = np.zeros(self.x.shape, np.uint8)
-        for points, width in sorted(paths, key=lambda path: path[1]):
-            pixels = width * self.density
-            sixteenths = ((points + self.reach) * self.density * 16).astype(np.int32)
-            cv2.polylines(mask, [sixteenths], False, min(255, 150 * pixels), max(1, int(pixels)), cv2.LINE_AA, 4)
-        return cv2.GaussianBlur(mask.astype(np.float32) / 255, (0, 0), blur * self.density)
-
-    def paint(self, colour: Sequence[float], amount: Array) -> None:
-        amount = np.clip(amount, 0, 1).astype(np.float32)
-        for plane, value in zip(self.planes, colour):
-            plane += (value - plane) * amount
-
-    def save(self, path: Path) -> Texture:
-        rgb = (np.clip(self.planes, 0, 1) * 255 + 0.5).astype(np.uint8)
-        path.write_bytes(cv2.imencode(".bmp", cv2.merge(list(rgb[::-1, ::-1])))[1].data)
-        return Texture(path, self.reach)
+from sofa_plugin.scenes.eye.patient import IRISES, Patient
 
 
 def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float) -> list[tuple[Array, float]]:
@@ -91,68 +29,85 @@ def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float)
     return paths
 
 
-def sclera(rng: np.random.Generator, incision: Array) -> Canvas:
-    canvas = Canvas((18, 12), 32, (0.96, 0.92, 0.83), rng)
-    radius = canvas.radius
-    canvas.paint((0.93, 0.62, 0.52), smoothstep(6.5, 13, radius) * (0.7 + 0.16 * canvas.noise(2.5, 3)))
-    canvas.paint((0.72, 0.3, 0.25), smoothstep(10.8, 14, radius) * 0.7)
+def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
+    """Its alpha is how soon each place bleeds."""
+    canvas = Canvas((18, 12), 32, (0.98, 0.92, 0.79), rng)
+    radius, redness, patches = canvas.radius, patient.vessels, canvas.noise(4, 4)
+    canvas.paint((0.95, 0.62, 0.52), redness * smoothstep(5.5, 11, radius) * (0.5 + 0.22 * patches))
+    canvas.paint((0.75, 0.36, 0.3), smoothstep(9, 12, radius) * 0.7)
     for trunks, width, winding, blur, colour, strength in (
-        (14, 0.2, 0.25, 0.12, (0.8, 0.45, 0.5), 0.5),  # deep in the sclera
-        (40, 0.055, 0.4, 0.03, (0.86, 0.36, 0.3), 0.5),
-        (20, 0.085, 0.45, 0.02, (0.74, 0.16, 0.13), 0.8),  # in the conjunctiva
+        (12, 0.22, 0.3, 0.16, (0.82, 0.45, 0.48), 0.45),  # deep in the sclera
+        (60, 0.06, 0.6, 0.04, (0.88, 0.4, 0.3), 0.6),
+        (18, 0.09, 0.6, 0.025, (0.75, 0.18, 0.13), 0.8),  # in the conjunctiva
     ):
-        amount = canvas.strokes(vessels(rng, trunks, width, winding), blur)
-        canvas.paint(colour, strength * amount * (1 + 0.25 * canvas.noise(0.8)))
-    x, y = incision[:2] * 1.24
-    canvas.paint(
-        (0.72, 0.1, 0.08),
-        0.8 * smoothstep(0.3, 1.2, canvas.spot(x - 0.7, y - 0.3, 1, 0.6) * (1 + 0.4 * canvas.noise(0.35, 2))),
-    )
-    limbus = radius - anatomy.LIMBUS_RADIUS + 0.06 * canvas.noise(0.9, 2)
-    canvas.paint((0.68, 0.7, 0.66), 1 - smoothstep(-0.2, 0.9, limbus))
-    canvas.planes *= 1 + 0.012 * canvas.noise(0.3, 2)
+        amount = canvas.strokes(vessels(rng, round(trunks * (0.4 + 0.6 * redness)), width, winding), blur)
+        canvas.paint(
+            colour, min(redness + 0.4, 1.1) * strength * amount * (0.85 + 0.3 * canvas.noise(1.1) + 0.2 * patches)
+        )
+    # Toward the lids it lies in folds, and in their shadow.
+    inside = anatomy.lid_margin(canvas.turn).astype(np.float32) - radius
+    folds = np.abs(np.sin(1.9 * inside + 1.1 * canvas.noise(3.5, 2))) ** 0.6
+    canvas.paint((0.7, 0.33, 0.26), (1 - folds) * smoothstep(8, 10.5, radius) * 0.5)
+    canvas.paint((0.8, 0.55, 0.4), 0.7 * (1 - smoothstep(0, 1.3, inside + 0.15 * patches)))
+    limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
+    canvas.paint((0.7, 0.73, 0.68), 1 - smoothstep(-0.25, 0.8, limbus))
+    canvas.planes *= 1 + 0.016 * canvas.noise(0.5, 3) + 0.02 * patches
+    places = [anatomy.wound(turn + rng.normal(0, 0.15)) * 1.17 for turn in patient.wounds]
+    bleeds = [canvas.spot(x, y, rng.uniform(0.8, 1.6), 0.6) * rng.uniform(0.6, 1.1) for x, y, _ in places]
+    canvas.alpha = np.maximum(*bleeds) * (0.5 + 0.2 * canvas.noise(0.9, 4) + 0.6 * amount)
     return canvas
 
 
-def iris(rng: np.random.Generator, pupil_radius: float) -> Canvas:
-    canvas = Canvas((7, 7), 40, (0.47, 0.51, 0.4), rng)
-    across = (canvas.radius - pupil_radius) / (anatomy.LIMBUS_RADIUS - pupil_radius)
-    collarette = across - 0.36 + 0.05 * canvas.rays(40, 9)
-    canvas.paint((0.62, 0.52, 0.27), 0.7 * np.exp(-((collarette / 0.25) ** 2)) * (1 + 0.3 * canvas.noise(1.2)))
-    canvas.paint((0.24, 0.27, 0.2), 0.5 * smoothstep(1.1, 2.2, canvas.rays(70, 0.4)))  # crypts
-    furrows = np.sin(24 * across + 1.5 * canvas.noise(1.5)) * smoothstep(0.4, 0.7, across)
-    canvas.planes *= 1 + 0.075 * canvas.rays(260, 0.7) + 0.05 * canvas.rays(60, 1.2) + 0.04 * furrows
-    canvas.paint((0.2, 0.11, 0.06), 1 - smoothstep(0.02, 0.08, across + 0.012 * canvas.rays(150, 9)))  # the ruff
+def iris(rng: np.random.Generator, patient: Patient) -> Canvas:
+    canvas = Canvas((7, 7), 40, IRISES[patient.iris], rng)
+    across = (canvas.radius - patient.pupil / 2) / (anatomy.LIMBUS_RADIUS - patient.pupil / 2)
+    collarette = across - 0.3 + 0.05 * canvas.rays(40, 9)
+    canvas.paint((0.74, 0.58, 0.26), 0.4 * np.exp(-((collarette / 0.22) ** 2)) * (1 + 0.5 * canvas.noise(1.4, 2)))
+    canvas.paint((0.27, 0.27, 0.18), 0.4 * smoothstep(1.1, 2.4, canvas.rays(80, 0.25)))  # crypts
+    furrows = np.sin(22 * across + 1.5 * canvas.noise(1.5)) * smoothstep(0.3, 0.6, across)
+    canvas.planes *= 1 + 0.03 * canvas.rays(240, 0.4) + 0.035 * canvas.rays(50, 0.3) + 0.045 * furrows
+    canvas.paint((0.25, 0.13, 0.07), 0.55 - smoothstep(0.0, 0.07, across + 0.012 * canvas.rays(150, 9)))  # the ruff
     return canvas
 
 
 def lens(rng: np.random.Generator) -> Canvas:
-    """The red reflex, behind a cloudy nucleus and the spokes of a cortical cataract."""
-    canvas = Canvas((5, 5), 40, (0.6, 0.17, 0.08), rng)
-    canvas.paint((0.98, 0.42, 0.13), canvas.spot(0.3, 3.2, 4.5, 2.6))
-    canvas.paint((0.66, 0.47, 0.3), 0.75 * canvas.spot(0, -0.3, 2.4, 2.3) * (1 + 0.12 * canvas.noise(0.9, 3)))
-    spokes = smoothstep(0.2, 2.2, canvas.rays(34, 2.5) + 0.35 * canvas.rays(140, 1))
-    canvas.paint((0.52, 0.38, 0.28), 0.35 * spokes * smoothstep(1, 3.4, canvas.radius))
-    canvas.planes *= 1 + 0.02 * canvas.noise(0.25, 2)
+    """No colours, but patterns about 0.5: clouds, the fibres of the cortex, and the rubble that a tip leaves."""
+    canvas = Canvas((5, 5), 40, (0.5, 0.5, 0.5), rng)
+    fibres = (canvas.rays(30, 2.5) + 0.6 * canvas.rays(120, 1)) * smoothstep(0.5, 3, canvas.radius)
+    canvas.planes += 0.13 * np.array([canvas.noise(1.6, 4), fibres, canvas.noise(0.8, 4)])
     return canvas
 
 
-def lids(rng: np.random.Generator) -> Canvas:
-    """Skin stained by iodine, lashes, and the drape beyond."""
-    canvas = Canvas((28, 16), 24, (0.74, 0.52, 0.36), rng)
+def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
+    """Skin stained by iodine, and lashes, under a clear drape that wrinkles. Its alpha is the gloss."""
+    tone = np.array([0.9, 0.66, 0.47]) + patient.skin * np.array([-0.35, -0.33, -0.28])
+    canvas = Canvas((28, 16), 24, tone.tolist(), rng)
     out = canvas.radius - anatomy.lid_margin(canvas.turn).astype(np.float32)
-    stain = canvas.noise(2.2, 4)
-    iodine = canvas.spot(1, 10.6, 7, 2.6) * (1 + 0.3 * stain)
-    canvas.paint((0.9, 0.6, 0.2), iodine)
-    canvas.paint((0.55, 0.22, 0.04), 0.55 * np.exp(-(((iodine - 0.5) / 0.07) ** 2)))  # where it dried
-    canvas.paint((0.82, 0.55, 0.46), 1 - smoothstep(0.3, 0.9, out))
+    stain = canvas.noise(3.4, 4)
+    iodine = canvas.spot(rng.normal(1, 1.5), 9.2, 6, 2) * (1 + 0.25 * stain) + 0.4 * canvas.spot(0, -10, 7, 2)
+    canvas.paint((0.98, 0.62, 0.16), iodine)
+    canvas.paint((0.55, 0.2, 0.03), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
+    canvas.paint((0.92, 0.7, 0.55), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
     lashes = []
-    for turn in np.concatenate([rng.uniform(0.45, 2.7, 55), rng.uniform(-2.7, -0.45, 70)]):
-        root = (anatomy.lid_margin(turn) + rng.uniform(0.7, 1.2)) * np.exp(1j * turn)
-        headings = turn + rng.normal(0.25, 0.3) + np.linspace(0, rng.normal(0.5, 0.3), 8)
-        points = root + np.cumsum(rng.uniform(0.08, 0.25) * np.exp(1j * headings))
-        lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.03, 0.07)))
-    canvas.paint((0.12, 0.07, 0.04), 0.8 * canvas.strokes(lashes, 0.025))
-    canvas.paint((0.3, 0.45, 0.3), 0.85 * smoothstep(3.4, 5, out + 0.35 * stain))
-    canvas.planes *= 1 + 0.035 * canvas.noise(0.2, 2) + 0.04 * stain
+    for turn in np.concatenate([rng.uniform(0.9, 2.6, 16), rng.uniform(-3.1, -0.6, 50)]):
+        root = (anatomy.lid_margin(turn) + rng.uniform(0.5, 1.1)) * np.exp(1j * turn)
+        headings = turn + rng.normal(0.4, 0.45) + np.linspace(0, rng.normal(0.6, 0.5), 8)
+        points = root + np.cumsum(rng.uniform(0.05, 0.2) * np.exp(1j * headings))
+        lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.035, 0.08)))
+    canvas.paint((0.12, 0.07, 0.04), 0.85 * canvas.strokes(lashes, 0.03))
+    canvas.paint((0.34, 0.5, 0.28), 0.85 * smoothstep(2.2, 5.5, out + 0.4 * stain))
+    # The drape is pulled toward the speculum, so that its wrinkles run along the lids.
+    ridges = rng.standard_normal((64, 14), np.float32)
+    across = canvas.y / (1 - 0.0012 * canvas.x**2).clip(0.6) + 0.25 * canvas.x * rng.normal() + 0.3 * canvas.noise(6)
+    wrinkles = cv2.remap(
+        ridges, canvas.x / 9, (0.55 * across).astype(np.float32), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP
+    )
+    taut = smoothstep(-0.3, 1.2, canvas.noise(7))  # elsewhere it lies smooth
+    crease = np.exp(-((wrinkles / 0.13) ** 2)) - 0.7 * np.exp(-(((wrinkles - 0.25) / 0.16) ** 2))
+    canvas.planes *= 0.93 + 0.1 * np.tanh(wrinkles) - 0.35 * taut * crease + 0.012 * canvas.noise(0.3, 2) + 0.04 * stain
+    seam = np.exp(-(((out - 0.12 + 0.04 * stain) / 0.09) ** 2))
+    canvas.paint((0.45, 0.2, 0.12), seam * (0.35 + 0.3 * canvas.noise(3)))
+    roll = 0.9 * smoothstep(-0.2, 1.3, out + 0.12 * canvas.noise(1.6)) - 0.06 * out  # tears fill the groove at the lid
+    gloss = canvas.gloss(roll + 0.1 * wrinkles + 0.004 * canvas.noise(0.25), 0.09)
+    canvas.alpha = gloss * (1 - 0.7 * smoothstep(1, 2, out)) + 0.5 * seam * smoothstep(0.9, 1.8, canvas.noise(0.9, 2))
     return canvas

@@ -1,22 +1,31 @@
 """Run a scene and write it as a stylized video, with metrics."""
 
 import argparse
+import math
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
+from sofa_plugin.procedure import sheet_text
 from sofa_plugin.recording import layout
+from sofa_plugin.recording.attempts import Attempt
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.spelling import items
+from surreal_native import InputError, SurrealWarning
+
+FRAMES = 180
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     scene_options.add_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="the recording's folder (default: out/SCENE)")
-    parser.add_argument("--frames", type=scene_options.count, default=180, metavar="N", help="how many (default: 180)")
-    parser.add_argument("--fps", type=float, default=30, metavar="F", help="frames a simulated second (default: 30)")
+    parser.add_argument(
+        "--frames", type=scene_options.count, metavar="N", help=f"how many (default: the whole operation, or {FRAMES})"
+    )
+    parser.add_argument("--fps", type=float, metavar="F", help="frames a simulated second (default: 30)")
     parser.add_argument(
         "--save",
         type=items,
@@ -28,29 +37,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stereo", type=float, metavar="BASELINE", help="record two views, this far apart in scene units"
     )
+    parser.add_argument("--replay", type=Path, metavar="FILE", help="an attempt that surreal view --practice saved")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier recording in the folder")
 
 
+def take_attempt(args: argparse.Namespace) -> Attempt:
+    """Its run becomes the options'. Not so its scene, which may be a program: the user names that."""
+    attempt = Attempt.load(args.replay)
+    if attempt.scene != args.scene:
+        raise InputError(f"{args.replay} was made in the scene {attempt.scene}, not {args.scene}: name that one")
+    if args.set or args.setting_seed not in (None, attempt.seed) or args.fps not in (None, attempt.fps):
+        raise InputError("an attempt has its own --set, --seed and --fps: leave them out")
+    args.set, args.setting_seed, args.fps = attempt.arguments, attempt.seed, attempt.fps
+    args.frames = args.frames or attempt.frames
+    return attempt
+
+
 def run(args: argparse.Namespace) -> dict[str, Any]:
-    folder = args.out or Path("out") / Path(args.scene).stem
+    folder = args.out or Path("out") / Path(args.replay or args.scene).stem
+    attempt = args.replay and take_attempt(args)
+    args.fps = 30 if args.fps is None else args.fps
     with scene_options.open_simulation(args, fps=args.fps, stereo=args.stereo) as simulation:
+        if attempt:
+            simulation.procedure.replay(attempt.inputs)
+        procedure = simulation.attachment.procedure
+        seconds = procedure.duration if procedure else None
+        args.frames = args.frames or (math.ceil(seconds * args.fps - 1e-6) + 1 if seconds else FRAMES)
         start, visibility, restored = time.perf_counter(), 0.0, 0.0
         with Recorder(simulation, folder, args.save, args.overwrite) as recorder:
             for frame in progress(simulation.frames(args.frames), "recording", args.frames):
                 recorder.write(frame)
                 visibility += frame.visibility.score / args.frames
                 restored += (frame.restored_visibility or frame.visibility).score / args.frames
-    restore = simulation.settings.restore
+    restore, sheet = simulation.settings.restore, procedure.score_sheet() if procedure else None
+    if attempt and args.frames == attempt.frames and sheet != attempt.score:
+        message = f"the replay does not score as {args.replay} did: that was edited, or made by another build"
+        warnings.warn(message, SurrealWarning, stacklevel=1)
     return {
         "folder": str(folder),
         "frames": args.frames,
         "duration": args.frames / args.fps,
         "visibility": visibility,
         "restored_visibility": restored if restore else None,
+        "score": sheet if procedure and (procedure.finished or attempt) else None,
         "files": [
             *layout.videos(restore, args.stereo is not None, simulation.settings.record_overlay).values(),
             layout.PREVIEW,
             layout.METRICS,
+            *([layout.INSTRUMENTS, layout.SCORE] if procedure else []),
         ],
         "frames_per_second": args.frames / (time.perf_counter() - start),
     }
@@ -63,4 +97,5 @@ def show(result: dict[str, Any]) -> str:
     )
     if result["restored_visibility"] is not None:
         summary += " Restored: {restored_visibility:.2f}."
-    return "\n  ".join([summary.format(**result), *(str(folder / name) for name in result["files"])])
+    summary = "\n  ".join([summary.format(**result), *(str(folder / name) for name in result["files"])])
+    return f"{sheet_text(result['score'])}\n\n{summary}" if result["score"] else summary

@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from sofa_plugin.recording.layout import MANIFEST, METRICS, PREVIEW, SUFFIXES, camera_tables, videos
+from sofa_plugin.recording.layout import INSTRUMENTS, MANIFEST, METRICS, PREVIEW, SCORE, SUFFIXES, camera_tables, videos
 from surreal_native import InputError
 
-FILES = [MANIFEST, *videos(True, True, True).values(), METRICS, *camera_tables(True), PREVIEW]
+FILES = [MANIFEST, *videos(True, True, True).values(), METRICS, *camera_tables(True), PREVIEW, INSTRUMENTS, SCORE]
 
 
 class Folder:

@@ -10,6 +10,7 @@ from sofa_plugin.frame import Frame
 from surreal_native import InputError
 
 MANIFEST, METRICS, PREVIEW = "manifest.json", "metrics.csv", "preview.png"
+INSTRUMENTS, SCORE = "instruments.csv", "score.json"  # of a scene with a procedure
 RIGHT = "_right"  # what one view has, a stereo pair has twice; the second name ends so
 
 OF_A_VIEW = {"raw": ".png", "stylized": ".png", "restored": ".png", "labels": ".png", "depth": ".tiff"}

@@ -20,6 +20,16 @@ if TYPE_CHECKING:
     from sofa_plugin import Attachment, Simulation
 
 CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
+INSTRUMENT_COLUMNS = ["frame", "phase", "hand", "instrument", "active", "x", "y", "z", "qx", "qy", "qz", "qw"]
+
+
+def instrument_rows(frame: Frame) -> list[list[object]]:
+    """One for each instrument in hand; with none, one for the phase."""
+    rows = [
+        [hand, x.name, int(x.active), *(round(v, 6) for v in (*x.tip, *x.orientation))]
+        for hand, x in frame.instruments.items()
+    ]
+    return [[frame.phase, *row] for row in rows or [[""] * (len(INSTRUMENT_COLUMNS) - 2)]]
 
 
 def is_blank(frame: Frame) -> bool:
@@ -45,7 +55,7 @@ class Recorder:
         overwrite: bool = False,
     ) -> None:
         self._attachment: Attachment = getattr(source, "attachment", source)  # type: ignore[arg-type]
-        self._run = self._attachment.run
+        self._run, self._procedure = self._attachment.run, self._attachment.procedure
         self._restore, self._stereo = source.settings.restore, self._run.stereo is not None
         self._video_names = layout.videos(self._restore, self._stereo, source.settings.record_overlay)
         self._streams = layout.streams_to_save(save, self._restore, self._stereo)
@@ -55,6 +65,7 @@ class Recorder:
         self._open = True
         self._files = ExitStack()
         self._first: Frame | None = None
+        self._score: dict[str, object] = {}
         self._disparities: list[float] = []  # the least and the most so far
         self._shown: Frame | None = None  # in the preview
 
@@ -78,6 +89,10 @@ class Recorder:
             add_row([self.count, fx, fy, cx, cy, *view.camera.world_to_camera[:3].flat])
         scores = metrics_row(frame.time, frame.visibility, frame.restored_visibility if self._restore else None)
         self._add_metrics([self.count, *scores])
+        if self._procedure:
+            self._score = self._procedure.score_sheet()  # now, as a reset may come before the end
+            for row in instrument_rows(frame):
+                self._add_instrument([self.count, *row])
         if frame.disparity is not None and frame.labels.any():
             seen = frame.disparity[frame.labels > 0]
             self._disparities = [
@@ -96,6 +111,8 @@ class Recorder:
         self._open = whole = False
         try:
             self._files.close()
+            if self._procedure and self._first is not None:
+                manifest.write(self._folder.path / layout.SCORE, self._score)
             if self._shown is not None:
                 write_picture(self._folder.path / layout.PREVIEW, preview(self._shown))
                 whole = finished
@@ -121,6 +138,8 @@ class Recorder:
             (self._folder.path / stream).mkdir(exist_ok=True)
         self._add_metrics = self._table(layout.METRICS, ["frame", *metrics_columns(self._restore)])
         self._add_cameras = [self._table(name, CAMERA_COLUMNS) for name in layout.camera_tables(self._stereo)]
+        if self._procedure:
+            self._add_instrument = self._table(layout.INSTRUMENTS, INSTRUMENT_COLUMNS)
         (width, height), fps = self._run.size, self._run.fps
         self._videos = {
             stream: self._files.enter_context(closing(VideoWriter(self._folder.path / name, width, height, fps)))

@@ -18,6 +18,7 @@ from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Frame
 from sofa_plugin.hosts import Node
 from sofa_plugin.labels import Label
+from sofa_plugin.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator import host as embedded
@@ -120,6 +121,13 @@ class Simulation:
     @property
     def settings(self) -> Settings:
         return self.attachment.settings
+
+    @property
+    def procedure(self) -> Procedure:
+        """The scene's operation: to move its instruments, and for its score."""
+        if self.attachment.procedure is None:
+            raise SceneError(f"{self.name} has no procedure: no phases, instruments to hold or score")
+        return self.attachment.procedure
 
     @property
     def labels(self) -> tuple[Label, ...]:

@@ -9,6 +9,7 @@ from sofa_plugin.live import keys
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.viewer.governor import Governor
 from sofa_plugin.viewer.orbit import Orbit
+from sofa_plugin.viewer.practice import Practice
 from sofa_plugin.viewer.window import Mouse, Window
 from surreal_native import SurrealWarning
 
@@ -25,7 +26,10 @@ HELP = [
 class Viewer:
     """With `min_fps` above 0, stylizing is shrunk below that rate; never while recording."""
 
-    def __init__(self, simulation: Simulation, window: Window, min_fps: float) -> None:
+    def __init__(
+        self, simulation: Simulation, window: Window, min_fps: float, practice: Practice | None = None
+    ) -> None:
+        self._practice, window.hovering = practice, practice is not None
         self.frames, self.seconds = 0, 0.0  # while it ran, and spent on those
         self._simulation, self._attachment, self._window = simulation, simulation.attachment, window
         self._governor = Governor(min_fps)
@@ -53,9 +57,14 @@ class Viewer:
                 self._draw()  # also when nothing happened, so that notices come and go
                 continue
             due = max(due + 1 / self._simulation.fps, start)
-            self._simulation.step()
-            self._draw()
+            self._advance()
             self._keep_up(time.perf_counter() - start)
+
+    def _advance(self) -> None:
+        self._simulation.step()
+        if self._practice:
+            self._practice.after_step()
+        self._draw()
 
     def _draw(self) -> None:
         try:
@@ -86,21 +95,24 @@ class Viewer:
             overlay.notify("paused" if self._paused else "")
         elif key == "S":
             self._paused = True
-            self._simulation.step()
-            self._draw()
+            self._advance()
         elif key == "R":
+            if self._practice:
+                self._practice.before_reset()
             self._simulation.reset()
             self._orbit.reset()
         elif key.isascii() and len(key) == 1:
             self._simulation.send(f"key {key}")
-            if overlay.help:
-                overlay.help = [*keys.HELP, *HELP, ("left button", "instrument" if self._has_instrument else "orbit")]
+            if key == "H" and overlay.help:
+                own = self._attachment.procedure.keys if self._attachment.procedure else ()
+                left = "left button", "instrument" if self._has_instrument else "orbit"
+                overlay.help = [*keys.HELP, *HELP, left, *own]
 
     def _on_mouse(self, mouse: Mouse) -> None:
         before, self._mouse = self._mouse, mouse
         if mouse.wheel:
             self._orbit.zoom(1.12**mouse.wheel)
-        elif self._has_instrument and (mouse.left or before.left):
+        elif self._has_instrument and (mouse.left or before.left or (self._practice and not mouse.right)):
             self._simulation.send(Pointer(*self._frame.camera.ray(mouse.x, mouse.y), mouse.left).to_event())
         elif (mouse.right and before.right) or (mouse.left and before.left):
             radians = math.pi / self._simulation.size[0]

@@ -17,7 +17,7 @@ NAMED_KEYS = {glfw.KEY_ESCAPE: "ESCAPE", glfw.KEY_RIGHT: "S", glfw.KEY_BACKSPACE
 
 @dataclass(frozen=True)
 class Mouse:
-    """A button has gone down or up, the mouse was dragged, or the wheel turned. Positions are in pixels."""
+    """A button has gone down or up, the mouse has moved, or the wheel turned. Positions are in pixels."""
 
     x: float
     y: float
@@ -39,6 +39,7 @@ class Window:
             glfw.terminate()
             reason = str(problems[0].message).partition(" b'")[2].rstrip("'") if problems else "no reason given"
             raise UnavailableError(f"cannot open a window ({reason}): it needs a display; surreal record does not")
+        self.hovering = False  # whether a move with no button down is an event
         self._events: list[str | Mouse] = []
         self._cursor: tuple[float, float] | None = None  # as of the event in hand, not of now
         self._texture_shape: tuple[int, ...] = ()
@@ -99,7 +100,7 @@ class Window:
 
     def _on_move(self, _: object, x: float, y: float) -> None:
         self._cursor = x, y
-        if any(self._buttons()):
+        if self.hovering or any(self._buttons()):
             self._on_mouse()
 
     def _on_mouse(self, wheel: float = 0) -> None:

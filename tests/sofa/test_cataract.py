@@ -4,25 +4,26 @@ import pytest
 from pictures import CLASSES
 
 import surreal_native as sn
-from sofa_plugin import Pointer, Simulation
+from sofa_plugin import Simulation
 from sofa_plugin.simulator.sources import BUNDLED
 
 
 @pytest.fixture(scope="module")
 def eye():
     """The first frame, each label's class, and the points of a few parts."""
-    with Simulation("cataract", (960, 540)) as simulation:
+    with Simulation(
+        "cataract", (960, 540), arguments={"pupil": 7.4, "gaze_x": 0, "gaze_y": 0, "zoom": 1}
+    ) as simulation:
         frame = next(simulation.frames(1))
         parts = simulation.root.Eye
         points = {name: parts.getChild(name).model.position.value for name in ("Cornea", "Sclera")}
-        points["Lens"] = parts.Lens.state.position.value
+        points["Lens"] = simulation.root.Mechanics.Lens.state.position.value
         return frame, {label.id: label.class_name for label in simulation.labels if not label.see_through}, points
 
 
 def test_every_class_of_the_style_is_seen(eye):
     frame, classes, _ = eye
-    assert sorted(classes.values()) == sorted(CLASSES.values())
-    assert set(np.unique(frame.labels)) == set(classes)
+    assert {classes[value] for value in np.unique(frame.labels)} == set(CLASSES.values())
 
 
 def test_it_has_the_size_of_an_eye(eye):
@@ -46,35 +47,9 @@ def test_dimming_the_lamp_gives_no_false_colour(eye, backend):
     dimmed = stylizer((frame.raw * 0.8).round().astype(np.uint8), frame.labels).astype(float)
     change = dimmed - lit
     tint = change - change.mean(2, keepdims=True)
-    for value in classes:
+    for value in np.unique(frame.labels):
         assert np.abs(tint[frame.labels == value].mean(0)).max() < 3
         assert np.abs(tint[frame.labels == value]).mean() < 5
-
-
-def dent(**arguments):
-    """How far the lens and its capsule are out of shape after a second, and how far the lens has moved as a whole."""
-    with Simulation("cataract", (32, 18), arguments=arguments) as simulation:
-        states = simulation.root.Eye.Lens.state, simulation.root.Eye.Lens.Capsule.state
-        rest = [state.position.value for state in states]
-        list(simulation.frames(32))
-        lens, capsule = (state.position.value - start for state, start in zip(states, rest))
-    return np.abs(lens - lens.mean(0)).max(), np.abs(capsule - capsule.mean(0)).max(), np.linalg.norm(lens.mean(0))
-
-
-def test_the_instrument_deforms_lens_and_capsule():
-    soft, stiff, untouched = dent(), dent(stiffness=100_000), dent(press=-0.2)
-    assert min(soft[:2]) > 0.25
-    assert stiff[0] < soft[0] and stiff[2] > soft[2]
-    assert max(untouched) < 1e-6
-
-
-def test_the_lens_springs_back_after_a_whole_round():
-    with Simulation("cataract", (32, 18), fps=5) as simulation:
-        state = simulation.root.Eye.Lens.state
-        rest = state.position.value
-        moved = [np.abs(state.position.value - rest).max() for _ in simulation.frames(32)]
-    assert 0.4 < max(moved) < 0.8
-    assert moved[-1] < 0.02
 
 
 def test_the_seed_decides_the_run():
@@ -86,17 +61,45 @@ def test_the_seed_decides_the_run():
     assert not np.array_equal(last(1), last(2))
 
 
-def test_the_lens_survives_a_mouse_that_is_jerked_about():
-    rng = np.random.default_rng(0)
-    with Simulation("cataract", (64, 36)) as simulation:
-        camera, state = simulation.draw().camera, simulation.root.Eye.Lens.state
-        rest, moved = state.position.value, []
-        for _ in range(15):
-            simulation.send(Pointer(*camera.ray(*rng.normal([32, 18], 4)), rng.random() < 0.8).to_event())
-            for _ in range(rng.integers(1, 20)):
-                simulation.step()
-                moved.append(np.abs(state.position.value - rest).max())
-    assert 0.3 < max(moved) < 1.2
+def mean_colours(phase="incision", steps=0, **traits):
+    """Of each class in the stylized frame."""
+    with Simulation("cataract", (320, 180), arguments={"phase": phase, **traits}) as simulation:
+        for _ in range(steps):
+            simulation.step()
+        frame = simulation.draw()
+        ids = {x.class_name: x.id for x in simulation.labels if (frame.labels == x.id).any()}
+        return {name: frame.stylized[frame.labels == value].mean(0) for name, value in ids.items()}
+
+
+def test_the_stylized_pupil_brightens_as_the_lens_clears():
+    cloudy, half, clear = (
+        mean_colours(phase, grade=3)["pupil"] for phase in ("phaco", "irrigation_aspiration", "implantation")
+    )
+    assert cloudy[0] < half[0] < clear[0] and clear[0] > cloudy[0] + 25
+    assert np.dot(clear - cloudy, [0.299, 0.587, 0.114]) > 10
+    assert clear[0] - clear[1] > cloudy[0] - cloudy[1] + 40
+
+
+def test_patients_differ_in_the_stylized_frame():
+    one, other = mean_colours(iris="blue", grade=1), mean_colours(iris="brown", grade=5)
+    assert one["iris"][2] - other["iris"][2] > 30
+    assert np.abs(one["pupil"] - other["pupil"]).max() > 20
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ({"iris": "red"}, "blue, grey"),
+        ({"grade": 9}, "grade"),
+        ({"press": 1}, "no argument 'press'"),
+        ({"phase": "i"}, "one of incision"),
+        ({"phase": "phaco", "last": "caps"}, "comes before"),
+        ({"scripted": "no"}, "True or False"),
+    ],
+)
+def test_a_wrong_argument_is_named(arguments, says):
+    with pytest.raises(sn.InputError, match=says):
+        Simulation("cataract", (32, 18), arguments=arguments)
 
 
 def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):

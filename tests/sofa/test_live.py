@@ -378,7 +378,7 @@ def test_another_version_of_sofa_is_refused(tmp_path):
 
 def test_shrinking_keeps_the_look_the_detail_and_unstyled_pixels():
     with sofa_plugin.Simulation(
-        "cataract", (961, 541), alpha={"instrument": 0}, smoothing=0, backend="cpu"
+        "cataract", (961, 541), alpha={"instrument": 0}, smoothing=0, optics=None, backend="cpu"
     ) as simulation:
         full = simulation.draw()
         simulation.attachment.change(shrink=2)

@@ -45,10 +45,12 @@ def test_a_scene_that_imports_sofa_records_and_its_exceptions_fail_the_run(surre
 
 
 @needs_sofapython3
-@pytest.mark.parametrize("scene", ["cataract", "organ"])
-def test_both_hosts_give_the_same_pixels(scene):
+@pytest.mark.parametrize(
+    ("scene", "arguments"), [("cataract", {"phase": "caps"}), ("cataract", {"phase": "phaco"}), ("organ", {})]
+)
+def test_both_hosts_give_the_same_pixels(scene, arguments):
     def last(host):
-        with Simulation(scene, (320, 180), host=host) as simulation:
+        with Simulation(scene, (320, 180), arguments=arguments, host=host) as simulation:
             return list(simulation.frames(30))[-1]
 
     ours, theirs = last("embedded"), last("sofapython3")

@@ -10,7 +10,7 @@ from sofa_plugin import SceneError, Simulation, StereoRig
 
 def test_the_stages_run_in_order_and_the_last_is_shown():
     optics, degrade = sn.Optics(blur=1, aperture=99, gain={"pupil": 1.3}), sn.Degradation(light=0.4)
-    with Simulation("cataract", (320, 180)) as simulation:
+    with Simulation("cataract", (320, 180), optics=None) as simulation:
         plain = next(simulation.frames(1))
         classes = {label.id: label.class_name for label in simulation.labels}
     assert plain.restored is plain.restored_visibility is plain.right is plain.disparity is None
@@ -89,7 +89,7 @@ def test_an_orthographic_camera_has_no_stereo():
 
 @pytest.mark.parametrize("stream", ["raw", "stylized"])
 def test_matching_finds_the_simulators_disparity(stream):
-    with Simulation("cataract", (960, 540), stereo=22, focus=192) as simulation:
+    with Simulation("cataract", (960, 540), stereo=22, focus=192, optics=None) as simulation:
         frame = next(simulation.frames(1))
         textured = [label.id for label in simulation.labels if label.class_name in ("sclera", "iris", "skin")]
     error = abs(sn.disparity(getattr(frame, stream), getattr(frame.right, stream), 16, -16) - frame.disparity)

@@ -1,5 +1,6 @@
 """`surreal view` in a real window, driven by real key and mouse events."""
 
+import json
 import os
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from sofa_plugin.media.pictures import colour_labels
 
 SIZE = (640, 360)
 OUTSIDE_THE_PANEL = np.s_[:, 260:]
-INSTRUMENT, PUPIL = colour_labels(np.array([1, 6], np.uint16))
+CANNULA, PUPIL = colour_labels(np.array([3, 14], np.uint16))
 
 
 class Viewer:
@@ -68,8 +69,8 @@ def area(pixels, colour):
 
 
 def test_keys_and_resizing(open_viewer, tmp_path):
-    viewer = open_viewer("--min-fps", "0")
-    with Simulation("cataract", SIZE, smoothing=0) as reference:
+    viewer = open_viewer("--min-fps", "0", "--optics", "blur=1")  # grain would differ with each draw
+    with Simulation("cataract", SIZE, smoothing=0, optics={"blur": 1}) as reference:
         first, second = reference.frames(2)
         viewer.xdotool("key", "space", "r")
         viewer.shows(first.stylized)
@@ -79,7 +80,7 @@ def test_keys_and_resizing(open_viewer, tmp_path):
         viewer.xdotool("key", "s", "1")
         viewer.shows(second.stylized)
         viewer.xdotool("key", "n", "m", "d", "p")
-        reference.attachment.change(weights={"case5013": 0.75, "case5014": 0.25}, alpha=0.75)
+        reference.attachment.change(weights={"case5013": 0.75, "case5014": 0.25}, alpha=0.3)
         viewer.shows(reference.draw().stylized)
         viewer.xdotool("key", "h")
         viewer.until(lambda pixels: (pixels[230:260, 8:258] != reference.draw().stylized[230:260, 8:258]).mean() > 0.5)
@@ -91,11 +92,21 @@ def test_keys_and_resizing(open_viewer, tmp_path):
 
 
 def test_the_mouse_moves_the_instrument_zooms_and_orbits(open_viewer):
-    viewer = open_viewer("--view", "labels", "--no-overlay")
+    viewer = open_viewer(
+        "--view",
+        "labels",
+        "--no-overlay",
+        "--set=phase=hydro",
+        "--set=scripted=false",
+        "--set=gaze_x=0",
+        "--set=gaze_y=0",
+    )
     for x, y in ((345, 165), (295, 195)):
         viewer.xdotool("mousemove", 320, 180, "mousedown", 1, "mousemove", x, y)
         viewer.until(
-            lambda pixels, x=x, y=y: area(pixels, INSTRUMENT)[y, x] and not area(pixels, INSTRUMENT)[: y - 6].any()
+            lambda pixels, x=x, y=y: (
+                area(pixels, CANNULA)[y - 2 : y + 5, x - 3 : x + 4].any() and not area(pixels, CANNULA)[: y - 6].any()
+            )
         )
         viewer.xdotool("mouseup", 1)
     pupil = area(viewer.pixels(), PUPIL).sum()
@@ -108,6 +119,16 @@ def test_the_mouse_moves_the_instrument_zooms_and_orbits(open_viewer):
     )
     assert area(pixels, PUPIL).any(1).sum() == pytest.approx(height, rel=0.05)
     viewer.quit()
+
+
+def test_a_phase_is_practised_with_the_pointer_and_a_key(open_viewer, tmp_path):
+    viewer = open_viewer("--practice", "visco")
+    viewer.xdotool("mousemove", 330, 170, "mousemove", 320, 180, "key", "e")
+    attempt = tmp_path / "out/live/attempt-001.json"
+    viewer.until(lambda _: attempt.exists() and attempt.stat().st_size)
+    viewer.quit()
+    assert json.loads(attempt.read_text())["score"]["phases"][0]["done"]
+    assert "not validated" in viewer.process.stdout.read()
 
 
 def test_it_says_when_it_shrinks_and_records_at_full_resolution(open_viewer, tmp_path):

@@ -1,15 +1,15 @@
-#version 120
-// The microscope's lamp lights a spot about its axis, and little else.
-varying vec3 point;
-varying vec3 normal;
-varying float lamp;
-
+// The lamp lights a spot whose edge is orange. A little green light from the room falls on the rest.
 void main() {
-    point = gl_Vertex.xyz;
-    normal = gl_Normal;
-    vec2 off_axis = (point.xy - vec2(0.8, 0.6)) / vec2(10.6, 10.0);
+    vec2 off_axis = (gl_Vertex.xy - SPOT) / SPOT_RADIUS;
     float square = dot(off_axis, off_axis);
-    lamp = 0.09 + 0.98 / (1.0 + square * square * square);
+    vec3 spot = smoothstep(0.0, 0.59, vec3(1.22, 1.15, 1.11) - square) * (1.12 - 0.33 * square);
+    vec3 light = LAMP * (spot + vec3(0.19, 0.22, 0.16) * (1.0 - spot) / (0.6 + 0.4 * square));
+    // Light spreads in tissue, which therefore shades gently, and glows red beyond the spot.
+    vec3 glow = vec3(0.11, 0.01, 0.0) * LAMP * max(1.0 - light.g, 0.0) * max(1.35 - 0.55 * square, 0.0);
+    lit = light;
+    diffuse = light * (0.62 + 0.4 * gl_Normal.z + 0.1 * gl_Normal.x) + glow;
+    normal = gl_Normal;
+    place = vec2(dot(state[0], gl_Vertex), dot(state[1], gl_Vertex));
     gl_TexCoord[0] = gl_MultiTexCoord0;
     gl_Position = ftransform();
 }

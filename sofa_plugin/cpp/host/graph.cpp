@@ -191,6 +191,11 @@ void bind_graph(py::module_& module) {
         .def("getLinkPath", [](const BaseHandle& self) { return "@" + path_of(self); })
         .def("addData", &add_data, "name"_a, "value"_a, "help"_a, "group"_a, "type"_a)
         .def("findData", &find_data)
+        .def("reinit",
+             [](const BaseHandle& self) {
+                 if (auto* object = dynamic_cast<sofa::core::objectmodel::BaseObject*>(self.operator->()))
+                     object->reinit();
+             })
         .def("__getattr__", &get_attribute)
         .def("__setattr__", &set_data);
 

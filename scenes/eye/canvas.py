@@ -1,0 +1,78 @@
+"""A picture to paint a texture on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from sofa_plugin.scenes.eye.meshes import Array
+
+
+@dataclass(frozen=True)
+class Texture:
+    path: Path
+    reach: tuple[float, float]  # from the axis to its border
+
+    def coordinates(self, points: Array) -> Array:
+        return points[:, :2] / np.multiply(self.reach, 2) + 0.5
+
+
+class Canvas:
+    """An RGB picture about the eye's axis, with every length in millimetres."""
+
+    def __init__(
+        self, reach: tuple[float, float], density: int, colour: Sequence[float], rng: np.random.Generator
+    ) -> None:
+        self.reach, self.density, self.rng = reach, density, rng
+        x, y = ((np.arange(2 * half * density, dtype=np.float32) + 0.5) / density - half for half in reach)
+        self.x, self.y = np.meshgrid(x, y)
+        self.radius, self.turn = np.hypot(self.x, self.y), np.arctan2(self.y, self.x)
+        self.planes = np.multiply.outer(np.array(colour, np.float32), np.ones_like(self.x))
+        self.alpha: Array | None = None  # for a shader to make of it what it will
+
+    def noise(self, grain: float, octaves: int = 1) -> Array:
+        """Smooth noise of about unit spread, with features of this size and finer."""
+        total = np.zeros_like(self.x)
+        for octave in range(octaves):
+            cells = [int(2 * half * 2**octave / grain) + 2 for half in self.reach[::-1]]
+            total += 0.6**octave * cv2.resize(
+                self.rng.standard_normal(cells, np.float32), self.x.shape[::-1], interpolation=cv2.INTER_CUBIC
+            )
+        return total
+
+    def rays(self, count: int, length: float) -> Array:
+        """Noise drawn out along the radius: `count` streaks around, each about this long."""
+        grid = self.rng.standard_normal((int(self.radius.max() / length) + 4, count), np.float32)
+        around = (self.turn + 0.012 * self.noise(0.5)) * count / (2 * np.pi)
+        return cv2.remap(grid, around, self.radius / length, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
+
+    def spot(self, x: float, y: float, width: float, height: float) -> Array:
+        return np.exp(-(((self.x - x) / width) ** 2) - ((self.y - y) / height) ** 2)
+
+    def strokes(self, paths: Sequence[tuple[Array, float]], blur: float) -> Array:
+        """How much of each pixel these paths cover, each with its width."""
+        mask = np.zeros(self.x.shape, np.uint8)
+        for points, width in sorted(paths, key=lambda path: path[1]):
+            pixels = width * self.density
+            sixteenths = ((points + self.reach) * self.density * 16).astype(np.int32)
+            cv2.polylines(mask, [sixteenths], False, min(255, 150 * pixels), max(1, int(pixels)), cv2.LINE_AA, 4)
+        return cv2.GaussianBlur(mask.astype(np.float32) / 255, (0, 0), blur * self.density)
+
+    def paint(self, colour: Sequence[float], amount: Array) -> None:
+        amount = np.clip(amount, 0, 1).astype(np.float32)
+        for plane, value in zip(self.planes, colour):
+            plane += (value - plane) * amount
+
+    def gloss(self, heights: Array, width: float) -> Array:
+        """Where a wet surface of these heights mirrors a lamp above it, which is this wide in radians."""
+        slope_y, slope_x = np.gradient(heights.astype(np.float32), 1 / self.density)
+        return np.exp(-((slope_x - 0.05) ** 2 + (slope_y + 0.1) ** 2) / width**2)
+
+    def save(self, path: Path) -> Texture:
+        planes = [*self.planes[::-1], *([] if self.alpha is None else [self.alpha])]
+        pixels = cv2.merge([cv2.convertScaleAbs(np.maximum(plane[::-1], 0), alpha=255) for plane in planes])
+        options = [cv2.IMWRITE_PNG_COMPRESSION, 0] * (path.suffix == ".png")
+        path.write_bytes(cv2.imencode(path.suffix, pixels, options)[1].data)
+        return Texture(path, self.reach)

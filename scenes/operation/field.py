@@ -1,0 +1,97 @@
+"""The state of the eye under the operation, and what each instrument does to it."""
+
+import numpy as np
+
+from sofa_plugin import Node
+from sofa_plugin.scenes.eye import anatomy
+from sofa_plugin.scenes.eye.capsule import Capsule
+from sofa_plugin.scenes.eye.globe import Globe
+from sofa_plugin.scenes.eye.lens import Lens
+from sofa_plugin.scenes.eye.patient import Patient
+from sofa_plugin.scenes.operation.hand import Hand
+
+CUT = {"keratome": 3.0, "lancet": 1.9}  # how far each knife goes in to make its whole wound
+CUTTING = 9000  # µN
+ENOUGH = {"nucleus": 0.95, "cortex": 0.9}
+
+
+class Field:
+    """`amounts` run from 0 to 1. The wounds' are named for their knives."""
+
+    def __init__(self, root: Node, patient: Patient, stiffness: float) -> None:
+        node = root.addChild("Mechanics")
+        self.patient, self.globe = patient, Globe(node.addChild("Globe"), patient)
+        anchors = node.addChild("Anchors")
+        self.lens = Lens(node.addChild("Lens"), anchors.addChild("Lens"), stiffness)
+        self.capsule = Capsule(node.addChild("Capsule"), anchors.addChild("Capsule"), self.lens)
+        self.hands = dict(zip(("main", "second"), map(Hand, patient.wounds)))
+        self.amounts = dict.fromkeys([*CUT, "viscoelastic", "wave", "delivered", "unfolded", "blood"], 0.0)
+        self.nozzle = self.hands["main"].along(3), self.hands["main"].heading  # where the implant came out
+
+    def reset(self) -> None:
+        self.amounts = dict.fromkeys(self.amounts, 0.0)
+        for part in (self.globe, self.lens, self.capsule):
+            part.reset()
+
+    def read(self) -> None:
+        for part in (self.globe, self.lens, self.capsule):
+            part.read()
+
+    def is_open(self, hand: str) -> bool:
+        return self.amounts["keratome" if hand == "main" else "lancet"] > 0
+
+    def work(self, phase: str, share: float) -> None:
+        """One step, which is this share of the time that the script gives the phase."""
+        main, loads = self.hands["main"], []
+        for hand in self.hands.values():
+            force = hand.force
+            if hand.tool in CUT and (cut := min(hand.reach / CUT[hand.tool], 1)) > self.amounts[hand.tool]:
+                self.amounts[hand.tool], force = cut, force - CUTTING * hand.axes[0]
+            loads.append((hand.port, force))
+        self.globe.push(loads)
+        self.lens.touch([hand.tip for hand in self.hands.values() if hand.inside])
+        tip, working = main.tip, main.tool if main.active and main.inside else None
+        self.capsule.work(tip if working in ("cystotome", "forceps") else None)
+        radius = float(np.hypot(*tip[:2]))
+        if working == "cannula" and phase == "viscoelastic":
+            self._add("viscoelastic", 1.3 * share)
+        elif working == "cannula" and self.capsule.covers(tip) and tip[2] < anatomy.lens_front(radius) + 0.3:
+            self._add("wave", 2.3 * share)
+            self.lens.loosen(self.amounts["wave"])
+        elif working == "phaco":
+            self.lens.take("nucleus", tip, 2.3, (1.32 - 0.03 * self.patient.grade) * share)
+        elif working == "aspirator":
+            self.lens.take("cortex", tip, 2.8, 1.25 * share)
+        elif working == "injector" and main.reach > 1.5 and self.amounts["delivered"] < 1:
+            self.nozzle = tip, main.heading
+            self._add("delivered", 2.6 * share)
+        self._add("unfolded", 1.9 * share * (self.amounts["delivered"] > 0.7))
+        self._add("blood", 0.12 * share * self.is_open("main"))
+        self.lens.body.prepare()
+        self.capsule.body.prepare()
+
+    def progress(self, phase: str) -> float:
+        """1 when its goal is reached."""
+        tear = self.capsule.tear
+        match phase:
+            case "incision":
+                return self.amounts["keratome"]
+            case "capsulorhexis":
+                return 1 if tear.loop else 0.5 * min(len(tear.path) / 65, 1)
+            case "phacoemulsification" | "irrigation_aspiration":
+                part = "nucleus" if phase == "phacoemulsification" else "cortex"
+                return min(self.lens.removed(part) / ENOUGH[part], 1)
+        return self.amounts[{"hydrodissection": "wave", "implantation": "unfolded"}.get(phase, phase)]
+
+    def complete(self, phase: str) -> None:
+        """Leaves the eye as the phase should, for the next one to start from."""
+        finished = {"incision": CUT, "hydrodissection": ["wave"], "implantation": ["delivered", "unfolded"]}
+        self.amounts |= dict.fromkeys(finished.get(phase, self.amounts.keys() & {phase}), 1.0)
+        self.lens.loosen(self.amounts["wave"])
+        if phase == "capsulorhexis":
+            self.capsule.finish()
+        elif phase in ("phacoemulsification", "irrigation_aspiration"):
+            self.lens.clear("nucleus" if phase == "phacoemulsification" else "cortex")
+
+    def _add(self, name: str, amount: float) -> None:
+        self.amounts[name] = min(self.amounts[name] + amount, 1)

@@ -1,0 +1,132 @@
+"""The instruments' shapes. In its own frame, an instrument's tip is the origin and its shaft runs along x."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sofa_plugin.scenes.eye.meshes import Array, Mesh, angles, rings
+
+STEEL, BLADE, SLEEVE, PLASTIC, DARK = range(5)  # as instrument.frag numbers them
+Station = Sequence[float]  # x, half the width, and perhaps half the height, y and z
+
+
+class Shape(NamedTuple):
+    mesh: Mesh
+    surface: Array  # for each point: its material, and where it lies across the width, from -1 to 1
+
+
+def loft(material: int, *stations: Station, around: int = 12) -> Shape:
+    """Through an ellipse at each station."""
+    full = np.array([[*s, s[1], 0, 0][:5] if len(s) == 2 else [*s, 0, 0][:5] for s in stations], float)
+    # Long stretches are divided, as the lamp's light changes along them.
+    full = np.vstack(
+        [*(np.linspace(a, b, int(min(b[0] - a[0], 12) / 1.5) + 1, endpoint=False) for a, b in pairwise(full)), full[-1]]
+    )
+    x, width, height, y, z = full.T[:, :, None]
+    across, up = np.cos(angles(around)), -np.sin(angles(around))
+    mesh = rings(np.stack(np.broadcast_arrays(x, y + width * across, z + height * up), -1))
+    return Shape(mesh, np.column_stack([np.full(len(mesh.points), material), np.tile(across, len(full))]))
+
+
+def assembled(*parts: Shape) -> Shape:
+    return Shape(sum((part.mesh for part in parts[1:]), parts[0].mesh), np.vstack([part.surface for part in parts]))
+
+
+def handle(start: float, neck: float, radius: float = 2.4, material: int = STEEL) -> Shape:
+    return loft(
+        material,
+        (start, neck),
+        (start + 1.5, 0.5 * radius),
+        (start + 6, 0.9 * radius),
+        (start + 8, radius),
+        (50, radius),
+    )
+
+
+def knife(width: float) -> Shape:
+    shoulder = 1.5 * width + 0.6
+    outline = [
+        (0, 0.01),
+        (0.5 * shoulder, 0.34 * width),
+        (shoulder, 0.5 * width),
+        (shoulder + 1.6, 0.46 * width),
+        (shoulder + 4.4, 0.42),
+    ]
+    blade = loft(BLADE, *((x, half, 0.02 + 0.015 * x) for x, half in outline))
+    return assembled(
+        blade,
+        loft(STEEL, (shoulder + 4.2, 0.44, 0.14), (shoulder + 5, 0.42), (15, 0.5)),
+        handle(15, 0.5, material=DARK),
+    )
+
+
+def needle(radius: float, *tip: Station, hub: int = PLASTIC) -> Shape:
+    return assembled(loft(STEEL, *tip, (7, 1.08 * radius), (17, 1.25 * radius)), handle(17, radius, 2, hub))
+
+
+def forceps(gap: float) -> Shape:
+    def jaw(side: int) -> Shape:
+        line = [
+            (-0.05, 0.02, 0.05, -0.3),
+            (0.1, 0.1, 0.06, -0.15),
+            (0.5, 0.13, 0.12, 0),
+            (3, 0.18, 0.22, 0),
+            (7, 0.24, 0.3, 0),
+        ]
+        line += [(11, 0.36, 0.46, 0), (15, 0.6, 0.9, 0), (22, 0.9, 2, 0), (50, 1, 3, 0)]
+        return loft(STEEL, *((x, r, r, side * (y + gap * max(1 - x / 14, 0)), z) for x, r, y, z in line), around=10)
+
+    return assembled(jaw(1), jaw(-1))
+
+
+def handpiece(tip: Shape, start: float, radius: float) -> Shape:
+    """A steel tip in a silicone sleeve."""
+    sleeve = (
+        (start, 0.6 * radius),
+        (start + 0.5, 0.92 * radius),
+        (start + 1.5, radius),
+        (12, 1.08 * radius),
+        (15, 2 * radius),
+        (19, 3.2),
+        (26, 3.6),
+    )
+    return assembled(tip, loft(SLEEVE, *sleeve, around=16), loft(STEEL, (26, 3.6), (50, 4.5)))
+
+
+@cache
+def shape(name: str, active: bool = False) -> Shape:
+    """All shapes of one name have the same triangles."""
+    hook = (-0.05, 0.02, 0.02, 0, -0.35), (0.1, 0.12, 0.12, 0, -0.2)
+    match name:
+        case "keratome":
+            return knife(2.4)
+        case "lancet":
+            return knife(1.1)
+        case "cannula":
+            return needle(0.22, (0, 0.02), (0.02, 0.2), (1, 0.21))
+        case "cystotome":
+            return needle(0.19, *hook, (0.5, 0.18))
+        case "chopper":
+            return needle(0.22, *hook, (0.4, 0.26, 0.12), (1.6, 0.17), hub=STEEL)
+        case "forceps":
+            return forceps(0.04 if active else 0.35)
+        case "phaco":
+            return handpiece(loft(STEEL, (0, 0.3, 0.02, 0, -0.35), (0.55, 0.44), (1.8, 0.44)), 1.3, 0.8)
+        case "aspirator":
+            return handpiece(loft(STEEL, (-0.1, 0.02), (0, 0.25), (0.3, 0.42), (2, 0.44)), 1.6, 0.68)
+    nozzle = (
+        (0, 0.6, 0.05, 0, -0.5),
+        (1, 0.95, 0.7),
+        (4.5, 1.05, 0.85),
+        (6, 1.9, 1.3),
+        (10, 2.9, 2),
+        (15, 4, 2.6),
+        (50, 5, 4),
+    )
+    return loft(PLASTIC, *nozzle, around=16)
+
+
+NAMES = ("keratome", "lancet", "cannula", "cystotome", "forceps", "phaco", "chopper", "aspirator", "injector")

@@ -1,0 +1,56 @@
+"""A practice attempt: what the user did, and all else that it takes to do the same again."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sofa_plugin.live.takes import claim
+from surreal_native import InputError, replacing
+from surreal_native.arrays import as_number, as_whole_number
+
+if TYPE_CHECKING:
+    from sofa_plugin import Simulation
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Attempt:
+    version: int
+    scene: str
+    arguments: dict[str, Any]
+    seed: int
+    fps: float
+    frames: int
+    score: dict[str, Any]
+    inputs: list[list[Any]]
+
+    @classmethod
+    def of(cls, simulation: "Simulation") -> "Attempt":
+        procedure = simulation.procedure
+        run = simulation.name, simulation.arguments, simulation.seed, simulation.fps
+        frames = procedure.steps // simulation.steps_per_frame + 1
+        return cls(VERSION, *run, frames, procedure.score_sheet(), procedure.inputs)
+
+    @classmethod
+    def load(cls, path: Path) -> "Attempt":
+        try:
+            content = json.loads(path.read_bytes())
+            if content["version"] != VERSION:
+                raise ValueError(f"it has version {content['version']}, and this SurReal reads {VERSION}")
+            attempt = cls(**content)
+            as_whole_number("seed", attempt.seed, 0)
+            as_whole_number("frames", attempt.frames, 1), as_number("fps", attempt.fps, 0.01, 1000)
+            if not isinstance(attempt.arguments, dict) or not isinstance(attempt.inputs, list):
+                raise TypeError("its arguments or its inputs are damaged")
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            raise InputError(f"{path} is not an attempt that surreal view --practice saved: {error}") from None
+        return attempt
+
+    def save(self, folder: Path) -> Path:
+        """Under a new name."""
+        path = claim(folder, "attempt-{:03d}.json")
+        with replacing(path) as partial:
+            partial.write_text(json.dumps(asdict(self)) + "\n")
+        return path

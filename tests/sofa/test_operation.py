@@ -1,0 +1,265 @@
+"""The cataract operation's mechanics, its score, and who moves its instruments."""
+
+import csv
+import json
+import math
+
+import numpy as np
+import pytest
+from commands import assert_one_line, result_of
+from scipy.spatial.transform import Rotation
+
+import surreal_native as sn
+from sofa_plugin import Pointer, SceneError, Simulation
+from sofa_plugin.scenes.eye import anatomy
+from sofa_plugin.scenes.eye.meshes import lattice
+from sofa_plugin.scenes.eye.tear import Tear, areas
+from sofa_plugin.scenes.operation.phases import NAMES
+from sofa_plugin.viewer.practice import Practice
+
+STRAIGHT = {"gaze_x": 0, "gaze_y": 0, "hand": "right", "pupil": 7.4}
+
+
+def only(phase, seed=0, **arguments):
+    return Simulation("cataract", (64, 36), seed, arguments={"phase": phase, "last": phase, **STRAIGHT, **arguments})
+
+
+def run(simulation, steps=10**4):
+    while steps and not simulation.procedure.finished:
+        simulation.step()
+        steps -= 1
+    return simulation.procedure.score_sheet()
+
+
+def from_above(place, pressed):
+    return Pointer(np.array([place.real, place.imag, 187.0]), np.array([0, 0, -1.0]), pressed).to_event()
+
+
+@pytest.mark.parametrize("seed", [0, 1, 10])
+def test_the_script_does_the_whole_operation_through_its_incisions(seed):
+    with Simulation("cataract", (64, 36), seed) as simulation:
+        operation, used = simulation.procedure, {}
+        while not operation.finished:
+            phase = operation.phase
+            simulation.step()
+            for name, tool in operation.instruments.items():
+                hand = operation.field.hands[name]
+                shaft = Rotation.from_quat(tool.orientation).apply([1, 0, 0])
+                assert np.linalg.norm(np.cross(shaft, operation.field.globe.to_scene(hand.port) - tool.tip)) < 1e-6
+                if tool.active and hand.inside:
+                    used.setdefault(phase, set()).add(tool.name)
+        sheet = operation.score_sheet()
+        assert simulation.root.getTime() == pytest.approx(operation.duration, abs=0.1)
+    tools = "keratome lancet", "cannula", "cystotome forceps", "cannula", "phaco", "aspirator", "injector"
+    assert used == {phase: set(names.split()) for phase, names in zip(NAMES, tools)}
+    assert all(phase["done"] for phase in sheet["phases"]) and sheet["lens_removed"] > 0.95
+    assert 5 < sheet["opening_diameter_mm"] < 6 and sheet["opening_roundness"] > 0.85
+    assert sheet["score"] > 90 and "not validated" in sheet["note"]
+
+
+@pytest.mark.parametrize("phase", NAMES)
+def test_any_phase_can_be_the_first_and_a_reset_repeats_it(phase):
+    with only(phase) as simulation:
+        first, sheet, last = simulation.draw().raw, run(simulation), simulation.draw().raw
+        simulation.reset()
+        assert np.array_equal(simulation.draw().raw, first)
+        assert run(simulation) == sheet and np.array_equal(simulation.draw().raw, last)
+    assert sheet["phases"][0]["done"]
+
+
+def test_a_stiffer_lens_moves_less():
+    def dent(stiffness, height):
+        with only("hydro", scripted=False, stiffness=stiffness) as simulation:
+            state = simulation.root.Mechanics.Lens.state
+            rest = state.position.value
+            simulation.procedure.hold([0, 0, height])
+            run(simulation, 40)
+            shift = state.position.value - rest
+            return np.abs(shift - shift.mean(0)).max()
+
+    soft, stiff, untouched = dent(1000, -3.6), dent(100_000, -3.6), dent(1000, -2.4)
+    assert soft > 0.3 and stiff < 0.5 * soft and untouched < 1e-6
+
+
+@pytest.mark.parametrize(("height", "active", "takes"), [(-2.4, True, False), (-4, False, False), (-4, True, True)])
+def test_the_lens_loses_elements_only_where_the_tip_works(height, active, takes):
+    with only("phaco", scripted=False) as simulation:
+        lens = simulation.root.Mechanics.Lens
+        before, rest = {*map(tuple, lens.mesh.tetrahedra.value)}, lens.state.position.value
+        simulation.procedure.hold([-1.5, 1, height], active)
+        sheet = run(simulation, 20)
+        lost = before - {*map(tuple, lens.mesh.tetrahedra.value)}
+    assert bool(lost) == (sheet["lens_removed"] > 0) == takes
+    assert not takes or np.linalg.norm(rest[np.array([*lost])].mean((0, 1))[:2] - [-1.5, 1]) < 1.5
+
+
+def test_the_capsule_opens_along_the_path_and_its_edge_draws_back():
+    with only("caps", scripted=False) as simulation:
+        simulation.procedure.hold([-1, 0, -2.5])
+        run(simulation, 20)
+        for x in np.linspace(-1, 1, 20):
+            simulation.procedure.hold([x, 0, -3.05], True)
+            simulation.step()
+        simulation.procedure.hold([1, 0, -2.5])
+        run(simulation, 10)
+        capsule = simulation.root.Mechanics.Capsule
+        used = np.unique(capsule.mesh.triangles.value)
+        rest, now = capsule.state.rest_position.value[used], capsule.state.position.value[used]
+    first, second = np.nonzero(np.triu(np.linalg.norm(rest[:, None] - rest, axis=2) < 1e-9, 1))
+    assert len(first) >= 4 and np.abs(rest[first, 1]).max() < 0.3 and np.abs(rest[first, 0]).max() < 1.2
+    assert np.linalg.norm(now[first] - now[second], axis=1).max() > 0.005
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_tear_round_any_circle_frees_that_disc(seed):
+    rng = np.random.default_rng(seed)
+    radius, centre = rng.uniform(1.8, 3.2), rng.uniform(-0.5, 0.5, 2)
+    tear = Tear(*lattice(4.5, 0.32), 0.32, 4.1)
+    for turn in rng.random() + rng.choice([-1, 1]) * np.linspace(0, 6.6, 120):
+        tear.follow(centre + radius * np.array([np.cos(turn), np.sin(turn)]))
+    sizes, nodes, flap = areas(tear.points, tear.triangles), tear.nodes(), tear.flap()
+    assert sizes.min() > 0 and sizes[flap].sum() == pytest.approx(math.pi * radius**2, rel=0.08)
+    assert not np.intersect1d(nodes[flap], nodes[~flap]).size
+
+
+def test_a_shaky_hand_leaves_no_tear_stuck():
+    for seed in range(40):
+        rng, tear = np.random.default_rng(seed), Tear(*lattice(4.5, 0.32), 0.32, 4.1)
+        for turn in np.linspace(0, 7.5, 200):
+            tear.follow(2.75 * np.array([np.cos(turn), np.sin(turn)]) + rng.normal(0, 0.2, 2))
+        assert tear.loop
+
+
+def test_the_script_keeps_up_with_the_fastest_pace():
+    with only("caps", pace=2) as simulation:
+        assert run(simulation)["score"] > 85
+
+
+def test_a_pointer_that_strays_touches_nothing():
+    with only("visco", scripted=False) as simulation:
+        for place in (0j, -7 + 0j, 8j, -20 + 9j, 9 + 0j, -12j, 0j):
+            simulation.send(from_above(place, False))
+            sheet = run(simulation, 25)
+    assert not any(count for name, count in sheet.items() if name.endswith("touches"))
+
+
+def test_hydrodissection_needs_the_tip_under_the_capsule():
+    with only("hydro", scripted=False) as simulation:
+        simulation.send(from_above(2.1j, True))
+        assert run(simulation, 60)["phases"][0]["progress"] == 0
+
+
+def test_the_eye_gives_way_to_a_levering_instrument_and_comes_back():
+    with only("visco", scripted=False) as simulation:
+        globe, shifts = simulation.root.Mechanics.Globe.state, []
+        for tip in ([4, 1, -2.7], [6, -12, -1]):
+            simulation.procedure.hold(tip)
+            run(simulation, 45)
+            shifts.append(Rotation.from_quat(globe.position.value[0, 3:]).magnitude())
+    assert shifts[0] > math.radians(1) and shifts[1] < 0.02 * shifts[0]
+
+
+CLUMSY = {
+    "oval": lambda step: min(step / 60, 1) * complex(3.9 * np.cos(step / 45), 2 * np.sin(step / 45)),
+    "zigzag": lambda step: complex(2.4 * np.sin(step / 16), step / 75 - 2.7),
+}
+
+
+@pytest.mark.parametrize("path", CLUMSY)
+def test_a_clumsy_hand_scores_worse_than_the_script(path):
+    with only("caps") as simulation:
+        good = run(simulation)
+    with only("caps", scripted=False) as simulation:
+        for step in range(400):
+            simulation.send(from_above(CLUMSY[path](step), step > 15))
+            simulation.step()
+        clumsy = simulation.procedure.score_sheet()
+    assert clumsy["score"] < good["score"] - 10 and (clumsy["opening_roundness"] or 0) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("tip", "part"), [([-4.5, 0, -3.4], "iris"), ([0, 0, -0.2], "cornea"), ([0, 0, -7.6], "posterior_capsule")]
+)
+def test_a_touch_is_counted_once(tip, part):
+    with only("implantation", scripted=False) as simulation:
+        for place in ([0, 0, -2.7], tip):
+            simulation.procedure.hold(place)
+            sheet = run(simulation, 25)
+    assert {name: n for name, n in sheet.items() if name.endswith("touches") and n} == {f"{part}_touches": 1}
+
+
+@pytest.mark.parametrize("phase", ["caps", "hydro", "phaco", "irr"])
+def test_the_eye_survives_instruments_that_are_jerked_about(phase):
+    rng = np.random.default_rng(len(phase))
+    with only(phase, scripted=False, pace=0.3) as simulation:
+        bodies = simulation.root.Mechanics.Lens.state, simulation.root.Mechanics.Capsule.state
+        for _ in range(40):
+            for hand in ("main", "second"):
+                simulation.procedure.hold(rng.normal([0, 0, -4], rng.choice([1.5, 3, 100])), rng.random() < 0.8, hand)
+            run(simulation, rng.integers(1, 9))
+            assert all(np.abs(body.position.value - [0, 0, anatomy.LENS_EQUATOR]).max() < 7 for body in bodies)
+        assert simulation.procedure.score_sheet()["most_decentration_mm"] < 3
+
+
+def spiral(step, radius):
+    return min(step / 60, 1) * radius * np.exp(1j * step / 35)
+
+
+BY_MOUSE = {
+    "incision": lambda step: (7 - step / 15) * np.exp(-1j * np.pi / 3),
+    "viscoelastic": lambda step: 0j,
+    "capsulorhexis": lambda step: spiral(step, 2.8),
+    "hydrodissection": lambda step: -1.5 + 2.6j,
+    "phacoemulsification": lambda step: spiral(step, 1.5 + 0.9 * np.sin(step / 50)),
+    "irrigation_aspiration": lambda step: spiral(step, 2 + np.sin(step / 13)),
+    "implantation": lambda step: 1 - 2j,
+}
+
+
+@pytest.mark.parametrize("phase", NAMES)
+def test_each_phase_can_be_done_with_a_pointer_and_a_key(phase):
+    with only(phase, scripted=False, pace=0.4) as simulation:
+        simulation.send("key e")
+        for step in range(900):
+            simulation.send(from_above(BY_MOUSE[phase](step), False))
+            sheet = run(simulation, 1)
+            if simulation.procedure.finished:
+                break
+    assert sheet["phases"][0]["done"] and sheet["score"] > 70
+
+
+def test_an_attempt_replays_to_the_same_score(surreal, tmp_path):
+    arguments = {"phase": "visco", "last": "caps", "scripted": False}
+    with Simulation("cataract", (64, 36), 3, arguments=arguments, out=tmp_path) as simulation:
+        practice = Practice(simulation)
+        for steps in (30, 400):  # the first is given up
+            practice.before_reset(), simulation.reset()
+            for step in range(steps):
+                simulation.send("key G" if step == 5 else from_above(spiral(2 * step, 2.8), step > 8))
+                simulation.step(), practice.after_step()
+        assert [attempt["score"]["phases"][1]["done"] for attempt in practice.attempts] == [False, True]
+    for attempt in practice.attempts:
+        folder = (
+            tmp_path / result_of(surreal("record", "--replay", attempt["file"], "--size=64x36", "--json"))["folder"]
+        )
+        assert json.loads((folder / "score.json").read_text()) == attempt["score"]
+    rows = list(csv.DictReader((folder / "instruments.csv").read_text().splitlines()))
+    assert [*dict.fromkeys(row["instrument"] for row in rows)] == ["cannula", "cystotome"]
+    assert (rows[0]["phase"], rows[-1]["phase"]) == ("viscoelastic", "capsulorhexis")
+    (tmp_path / "edited.json").write_text(
+        (tmp_path / "attempt-001.json").read_text().replace('_touches": 0', '_touches": 9')
+    )
+    assert "does not score as" in surreal("record", "--replay", "edited.json", "--size=64x36").stderr
+    assert_one_line(surreal("record", "organ", "--replay", attempt["file"]), "made in the scene cataract")
+    assert_one_line(surreal("record", "--replay", folder / "score.json"), "is not an attempt")
+
+
+def test_mistakes_from_python_are_named():
+    with only("caps") as simulation:
+        for call in ([0, 0],), ([0, 0, math.nan],), ("up",), ([0, 0, 0], True, "third"):
+            with pytest.raises(sn.InputError, match="hold takes"):
+                simulation.procedure.hold(*call)
+        with pytest.raises(sn.InputError, match="an input is"):
+            simulation.procedure.replay([[0, "main"]])
+    with Simulation("organ", (32, 18)) as simulation, pytest.raises(SceneError, match="no procedure"):
+        simulation.procedure.skip()
