@@ -24,5 +24,5 @@ def record(size: str, frames: int) -> list[object]:
 
 
 if __name__ == "__main__":
-    runs = [("1280x720", 1), ("1280x720", 180), ("1280x720", 900), ("640x360", 180), ("1920x1080", 180)]
+    runs = [("1280x720", 1), ("1280x720", 180), ("1280x720", 769), ("640x360", 180), ("1920x1080", 180)]
     print_table(["Size", "Frames", "Seconds", "Frames a second", "Peak MiB"], (record(*run) for run in runs))
