@@ -77,14 +77,16 @@ def stereo() -> Iterator[list[object]]:
     for name in ("teddy", "venus") if "SURREAL_DATA" in os.environ else ():
         pair = Middlebury.read(Path(os.environ["SURREAL_DATA"]) / "middlebury" / name)
         yield stereo_row(name.title(), pair.left, pair.right, pair.max_disparity, 0, pair.score)
-    for size, high, low in (((1280, 720), 11, -20), ((1920, 1080), 63, -64)):
-        with sofa_plugin.Simulation("cataract", size, stereo=22) as simulation:
+    for size, high, low, grain in (((1280, 720), 11, -20, 0), ((1280, 720), 11, -20, 2.5), ((1920, 1080), 63, -64, 0)):
+        optics = sn.Optics(blur=1.4, grain=grain)
+        with sofa_plugin.Simulation("cataract", size, stereo=22, optics=optics) as simulation:
             frame: Any = next(simulation.frames(1))
 
         def off_by_one(found: NDArray[Any], frame: Any = frame) -> float:
             return float(100 * (abs(found - frame.disparity) > 1)[~frame.occlusion].mean())
 
-        yield stereo_row("Cataract, {}×{}".format(*size), frame.stylized, frame.right.stylized, high, low, off_by_one)
+        name = "Cataract, {}×{}, grain {}".format(*size, grain)
+        yield stereo_row(name, frame.stylized, frame.right.stylized, high, low, off_by_one)
 
 
 def stereo_memory() -> Iterator[list[object]]:
