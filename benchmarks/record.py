@@ -3,24 +3,16 @@
 ./run python benchmarks/record.py
 """
 
-import os
-import subprocess
 import tempfile
-import time
 
-from timing import print_table
+from timing import print_table, time_command
 
 
 def record(size: str, frames: int) -> list[object]:
     with tempfile.TemporaryDirectory() as folder:
         command = ["surreal", "record", "cataract", "--size", size, "--frames", str(frames), "--out", folder]
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return [size.replace("x", "×"), frames, seconds, frames / seconds, usage.ru_maxrss // 1024]
+        seconds, memory = time_command(command)
+    return [size.replace("x", "×"), frames, seconds, frames / seconds, memory]
 
 
 if __name__ == "__main__":

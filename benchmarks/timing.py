@@ -1,7 +1,9 @@
 """Timing side by side: the contenders take turns, so that a busy moment of the machine hits them all."""
 
 import ctypes
+import os
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -27,6 +29,16 @@ def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 5, second
                 call()
                 times[name].append(1000 * (time.perf_counter() - start))
     return {name: statistics.median(values) for name, values in times.items()}
+
+
+def time_command(command: Sequence[object]) -> tuple[float, int]:
+    """Its seconds, and the peak MiB of the largest of its processes."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(map(str, command))} failed")
+    return time.perf_counter() - start, usage.ru_maxrss // 1024
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -62,8 +62,8 @@ class Attachment:
         self.controller = listen(root, CONTROLLER, self)
         self._root = root
         self._data = ControllerData(self.controller, settings)
-        self._capture = CaptureComponent(root, self.controller)
-        self._capture.configure(settings)
+        self.capture = CaptureComponent(root, self.controller)
+        self.capture.configure(settings)
         self._subscribers: list[Callable[[Frame], object]] = []
         self._logged: set[str] = set()
         self._run: Run | None = None
@@ -79,7 +79,7 @@ class Attachment:
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        return self._capture.labels
+        return self.capture.labels
 
     @property
     def run(self) -> Run:
@@ -111,6 +111,7 @@ class Attachment:
             self._fail(SceneError(event.removeprefix("failed ")))
         elif event == "reset":
             self.pipeline.reset()
+            self.capture.forget_motion()
         elif event.startswith("key "):
             self._on_key(event[4:].upper())
         elif event == "step":
@@ -127,7 +128,7 @@ class Attachment:
         return False
 
     def _on_frame(self) -> bool:
-        capture = self._capture.read()
+        capture = self.capture.read()
         self._size, self.error = (capture.camera.width, capture.camera.height), None
         self._take_edits()
         picture = None
@@ -138,7 +139,7 @@ class Attachment:
         if self.error:
             picture = self.overlay.draw(capture.raw, None, [(describe(self.error), RED)])
         if picture is not None:
-            self._capture.write(picture)
+            self.capture.write(picture)
         return picture is not None
 
     def _take_edits(self) -> None:
@@ -165,7 +166,7 @@ class Attachment:
             settings.shrink if settings.record else max(settings.shrink, self.shrink_to_keep_up)
         )
         try:
-            frame = self.pipeline(capture, self._capture.read_labels(settings, self.pipeline.style), *right)
+            frame = self.pipeline(capture, self.capture.read_labels(settings, self.pipeline.style), *right)
         except Exception:
             self.takes.stop(finished=False)  # it would lack this frame
             raise
@@ -224,10 +225,10 @@ class Attachment:
             getattr(settings, name) != getattr(old, name) for name in ("classes", "groups", "opaque", "style")
         )
         if relabel:
-            self._capture.check(settings)
+            self.capture.check(settings)
         self.pipeline.configure(settings)
         if relabel:
-            self._capture.configure(settings)
+            self.capture.configure(settings)
         self._data.show(settings, settled)
 
     def _fail(self, error: Exception) -> None:
@@ -241,9 +242,9 @@ class Attachment:
             log(self.controller, text, error=error)
 
 
-def place_of(error: Exception) -> str:
+def place_of(error: BaseException) -> str:
     return "".join(f"{last.filename}, line {last.lineno}" for last in traceback.extract_tb(error.__traceback__)[-1:])
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     return str(error) if isinstance(error, SurrealError) else f"{type(error).__name__}: {error} ({place_of(error)})"

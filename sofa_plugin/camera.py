@@ -1,5 +1,6 @@
 """A frame's camera, in OpenCV's convention."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,11 +33,22 @@ class Camera:
         matrix = to_pixels @ clip[np.ix_([0, 1, 3], [0, 1, 3 if orthographic else 2])]
         return cls(width, height, matrix, OPENGL_TO_OPENCV @ np.reshape(model_view, (4, 4)).T, orthographic)
 
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Camera":
+        return cls(**{**values, **{name: np.array(values[name], float) for name in ("matrix", "world_to_camera")}})
+
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """The pixels (..., 2), as (column, row), at which points (..., 3) of the scene are seen."""
         local = np.asarray(points) @ self.world_to_camera[:3, :3].T + self.world_to_camera[:3, 3]
         plane = local[..., :2] if self.orthographic else local[..., :2] / local[..., 2:]
         return plane @ self.matrix[:2, :2].T + self.matrix[:2, 2]
+
+    def depth_of(self, point: ArrayLike) -> float:
+        return float(self.world_to_camera[2, :3] @ np.asarray(point) + self.world_to_camera[2, 3])
+
+    def pixel_size(self, depth: Any) -> Any:
+        """The height that a pixel covers at that depth, in scene units."""
+        return (1 if self.orthographic else depth) / float(self.matrix[1, 1])
 
     def ray(self, x: float, y: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The origin and direction, in the scene, of what pixel (x, y) sees. A step of 1 is a depth of 1."""

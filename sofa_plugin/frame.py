@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.camera import Camera
+from sofa_plugin.motion import Motion
 from sofa_plugin.procedure import Instrument
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Visibility
@@ -22,6 +23,9 @@ class Capture:
     labels: NDArray[np.uint16]  # (H, W); 0 on the background
     depth: NDArray[np.float32]  # (H, W), along the optical axis in scene units; infinite on the background
     camera: Camera
+    # Where each of the see-through models in a simulation's `layers` lies in front of the labels
+    layers: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict, kw_only=True)
+    motion: Motion | None = field(default=None, kw_only=True)  # from the frame before, in a simulation with `flow`
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -37,6 +37,10 @@ class Procedure(Protocol):
         """Of the script, in seconds; None if there is none."""
 
     @property
+    def durations(self) -> Mapping[str, float]:
+        """The seconds that each phase takes under the script, in order; empty if there is none."""
+
+    @property
     def phase(self) -> str: ...
 
     @property

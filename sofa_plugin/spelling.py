@@ -33,6 +33,13 @@ def number(text: str) -> float:
         raise InputError(f"expected a number, not {text!r}") from None
 
 
+def size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)
+    if not match:
+        raise InputError(f"expected WIDTHxHEIGHT, such as 1280x720, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
 def alpha(text: str) -> float | dict[str, float]:
     return {name: number(value) for name, value in pairs(text)} if "=" in text else number(text)
 

@@ -4,6 +4,7 @@ Behind it, the cuda back end's pictures are DeviceArrays. They have the few attr
 and go by the same type names.
 """
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -25,6 +26,13 @@ MAX_PIXELS = 8192 * 8192
 def check_size(width: int, height: int) -> None:
     if min(width, height) < 1 or max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         raise InputError(f"a frame is 1 to {MAX_SIDE} pixels a side and {MAX_PIXELS:,} in all, not {width}×{height}")
+
+
+def as_size(size: Any) -> tuple[int, int]:
+    if not isinstance(size, Sequence | np.ndarray) or len(size) != 2 or not all(isinstance(x, Integral) for x in size):
+        raise InputError(f"size is (width, height) in pixels, not {size!r}")
+    check_size(*size)
+    return int(size[0]), int(size[1])
 
 
 def as_array(values: ArrayLike) -> NDArray[Any]:

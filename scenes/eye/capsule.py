@@ -1,5 +1,7 @@
 """The front of the lens's capsule: a taut membrane that tears after the instrument, and whose flap comes loose."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from sofa_plugin import Node
@@ -10,6 +12,7 @@ from sofa_plugin.scenes.eye.meshes import Array, angles, lattice
 from sofa_plugin.scenes.eye.tear import LONGEST, Tear, enclosed
 
 RADIUS, SPACING, TEARS_TO = 4.5, 0.32, 4.1
+RHEXIS = 2.75  # the radius of a good opening
 GRASP = 1.6  # a tip farther from the tear's front has let go of it
 STUCK, LOOSE, HELD = 400, 3, 1500  # the springs on a node
 
@@ -31,6 +34,7 @@ class Capsule:
         self.flap_removed = False
         self._vertices = np.pad(np.arange(len(self._plan)), (0, LONGEST + 2))  # of each node
         self.points = self._rest()
+        self._find_edges()
 
     def _rest(self) -> Array:
         plan = self.tear.points[self._vertices]
@@ -53,13 +57,13 @@ class Capsule:
             tip = tip if touching and near else None
             if tip is not None and tear.follow(tip[:2]):
                 self._split()
-        anchors, stiffness = self._rest(), np.full(len(self.points), float(STUCK))
-        anchors += (self._follow @ self._lens.shift)[self._vertices] * (self._lens.removed() < 0.05)
+        rest, stiffness = self._rest(), np.full(len(self.points), float(STUCK))
+        anchors = rest + (self._follow @ self._lens.shift)[self._vertices] * (self._lens.removed() < 0.05)
         if self.flap.any() and not self.flap_removed:
             loose = np.setdiff1d(self.nodes[self.flap], self.nodes[~self.flap])
             stiffness[loose] = LOOSE
             anchors[loose] = self.points[loose]
-            anchors[loose, 2] = self._rest()[loose, 2] + 0.25  # it floats in the viscoelastic
+            anchors[loose, 2] = rest[loose, 2] + 0.25  # it floats in the viscoelastic
             if tip is not None:
                 held = loose[np.isin(self._vertices[loose], tear.path[-9:-6])]
                 anchors[held], stiffness[held] = tip + np.array([0, 0, 0.2]), HELD
@@ -70,22 +74,20 @@ class Capsule:
         if not self.tear.loop:
             self.reset()
             for turn in np.append(angles(90), [0, 0.1, 0.2]):
-                self.tear.follow(2.75 * np.array([np.cos(turn), np.sin(turn)]))
+                self.tear.follow(RHEXIS * np.array([np.cos(turn), np.sin(turn)]))
             self._split()
         self.flap_removed = True
         self.body.remesh(self.nodes[~self.flap])
+        self._find_edges()
 
-    def edges(self) -> Array:
+    def _find_edges(self) -> None:
         """The rim of the part that stays, as pairs of nodes."""
-        on_path = np.zeros(len(self._plan), int)
-        on_path[self.tear.path] = np.arange(1, len(self.tear.path) + 1)
-        on_path[self.tear.path[-1:]] = len(self.tear.path)
-        cut = {frozenset(edge) for edge in zip(self.tear.path, self.tear.path[1:])}
-        rows = np.flatnonzero(((on_path[self._triangles] > 0).sum(1) > 1) & ~(self.flap & self.flap_removed))
-        pairs = [(row, i, (i + 1) % 3) for row in rows for i in range(3)]
-        return np.array(
-            [self.nodes[r, [i, j]] for r, i, j in pairs if frozenset(self._triangles[r, [i, j]]) in cut], int
-        ).reshape(-1, 2)
+        path = self.tear.path
+        cut = {frozenset(edge) for edge in pairwise(path)}
+        rows = np.flatnonzero((np.isin(self._triangles, path).sum(1) > 1) & ~(self.flap & self.flap_removed))
+        sides = [(row, [i, (i + 1) % 3]) for row in rows for i in range(3)]
+        on_cut = [self.nodes[row, ends] for row, ends in sides if frozenset(self._triangles[row, ends]) in cut]
+        self.edges = np.array(on_cut, int).reshape(-1, 2)
 
     def covers(self, tip: Array) -> bool:
         """Whether it is at the opening's edge, or beyond."""
@@ -112,3 +114,4 @@ class Capsule:
         self.points = (self.points - rest_before)[source] + rest
         self.body.set(position=self.points, rest_position=rest, velocity=self.body.get("velocity")[source])
         self.body.remesh(self.nodes)
+        self._find_edges()

@@ -73,7 +73,11 @@ class Operation:
 
     @property
     def duration(self) -> float | None:
-        return sum(self._seconds(number) for number in self._range) if self._scripted else None
+        return sum(self.durations.values()) or None
+
+    @property
+    def durations(self) -> Mapping[str, float]:
+        return {phases.NAMES[number]: self._seconds(number) for number in self._range if self._scripted}
 
     @property
     def hint(self) -> str:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sofa_plugin.scenes.eye import anatomy
+from sofa_plugin.scenes.eye.capsule import RHEXIS
 from sofa_plugin.scenes.eye.meshes import Array
 
 ARRIVAL = 0.6  # seconds for the instruments to change, at any pace
 TEARING = "Press at the end of the tear, and lead it round a circle of 5 to 6 mm."
-RHEXIS = 2.75  # the radius of the scripted opening
 
 
 class Move(NamedTuple):

@@ -21,7 +21,7 @@ def loose_triangles(count: int) -> Mesh:
 
 def film_of(capsule: Capsule) -> tuple[Array, Array]:
     """All that shows of a clear capsule: its torn edges and its flap, as corners and how much each is an edge."""
-    start, end = capsule.points[capsule.edges().T]
+    start, end = capsule.points[capsule.edges.T]
     along = end - start
     side = EDGE * np.cross(along, [0, 0, 1]) / np.maximum(np.hypot(*along[:, :2].T), 1e-6)[:, None]
     edges = np.stack([start - side, start + side, end + side, start - side, end + side, end - side], 1).reshape(-1, 3)
@@ -72,8 +72,8 @@ class Scenery:
         self._lens.move(to_scene(face), np.column_stack([filled, 0 * filled]))
         corners, edge = film_of(field.capsule)
         self._capsule.move(to_scene(corners), np.column_stack([0.55 * edge, ~edge]))
-        points = implant.placed(self._implant.rest, *field.nozzle, amounts["delivered"], amounts["unfolded"])
-        self._implant.move(to_scene(points if amounts["delivered"] else 0 * points + HIDDEN))
+        flat, stages = self._implant.rest, (amounts["delivered"], amounts["unfolded"])
+        self._implant.move(to_scene(implant.placed(flat, *field.nozzle, *stages) if stages[0] else 0 * flat + HIDDEN))
         self._air.move(to_scene(self._bubbles.corners(time, amounts["viscoelastic"])))
         self._studio.publish(self._state())
 

@@ -13,13 +13,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn, TextIO
 
-from sofa_plugin.cli import doctor, labels, record, restore, stereo, style, stylize, view, visibility
+from sofa_plugin.cli import dataset, doctor, labels, record, restore, stereo, style, stylize, view, visibility
 from surreal_native import SurrealError
 
 COMMANDS = {
     "record": record,
     "view": view,
     "labels": labels,
+    "dataset": dataset,
     "style": style,
     "stylize": stylize,
     "visibility": visibility,

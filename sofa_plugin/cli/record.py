@@ -1,7 +1,6 @@
 """Run a scene and write it as a stylized video, with metrics."""
 
 import argparse
-import math
 import time
 import warnings
 from pathlib import Path
@@ -16,14 +15,12 @@ from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.spelling import items
 from surreal_native import InputError, SurrealWarning
 
-FRAMES = 180
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     scene_options.add_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="the recording's folder (default: out/SCENE)")
     parser.add_argument(
-        "--frames", type=scene_options.count, metavar="N", help=f"how many (default: the whole operation, or {FRAMES})"
+        "--frames", type=scene_options.count, metavar="N", help="how many (default: the whole operation, or 180)"
     )
     parser.add_argument("--fps", type=float, metavar="F", help="frames a simulated second (default: 30)")
     parser.add_argument(
@@ -61,8 +58,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         if attempt:
             simulation.procedure.replay(attempt.inputs)
         procedure = simulation.attachment.procedure
-        seconds = procedure.duration if procedure else None
-        args.frames = args.frames or (math.ceil(seconds * args.fps - 1e-6) + 1 if seconds else FRAMES)
+        args.frames = args.frames or simulation.length
         start, visibility, restored = time.perf_counter(), 0.0, 0.0
         with Recorder(simulation, folder, args.save, args.overwrite) as recorder:
             for frame in progress(simulation.frames(args.frames), "recording", args.frames):

@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import re
 from collections.abc import Callable, Collection
 from dataclasses import fields
 from typing import Any
@@ -10,16 +9,9 @@ from typing import Any
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
-from sofa_plugin.spelling import SPELLINGS, pair
+from sofa_plugin.spelling import SPELLINGS, pair, size
 
 LIVE_ONLY = ("overlay", "record", "out", "save")
-
-
-def size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)
-    if not match:
-        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT, such as 1280x720, not {text!r}")
-    return int(match[1]), int(match[2])
 
 
 def count(text: str) -> int:
@@ -60,28 +52,35 @@ def camera(text: str) -> str | list[float]:
         return text
 
 
+def literal(text: str) -> Any:
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text.lower(), text))
+    except (SyntaxError, ValueError):
+        return text
+
+
 def argument(text: str) -> tuple[str, Any]:
     name, value = pair(text)
-    try:
-        return name, ast.literal_eval({"true": "True", "false": "False"}.get(value.lower(), value))
-    except (SyntaxError, ValueError):
-        return name, value
+    return name, literal(value)
 
 
 def add_arguments(
-    parser: argparse.ArgumentParser, size_default: tuple[int, int] = (1280, 720), live: bool = False
+    parser: argparse.ArgumentParser,
+    size_default: tuple[int, int] = (1280, 720),
+    without: Collection[str] = LIVE_ONLY,
+    other: str = "",
 ) -> None:
     parser.add_argument(
         "scene",
         nargs="?",
         default="cataract",
         metavar="SCENE",
-        help="a .scn or .py file, organ, or cataract (the default)",
+        help=f"{other}a .scn or .py file, organ, or cataract (the default)",
     )
     scene = parser.add_argument_group("the scene")
     scene.add_argument(
         "--size",
-        type=size,
+        type=parsed_by(size),
         default=size_default,
         metavar="WxH",
         help="of the frames (default: {}x{})".format(*size_default),
@@ -104,7 +103,7 @@ def add_arguments(
         "--samples", type=int, default=0, metavar="N", help="multisampling, which smooths edges (default: 0)"
     )
     scene.add_argument("--host", default="auto", metavar="NAME", help="auto, embedded or sofapython3")
-    names = [name for name in SPELLINGS if live or name not in LIVE_ONLY]
+    names = [name for name in SPELLINGS if name not in without]
     add_settings(parser, "settings (what the scene passes to attach is the default)", names)
 
 

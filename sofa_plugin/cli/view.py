@@ -12,7 +12,7 @@ PRACTICE_PACE = 0.4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    scene_options.add_arguments(parser, (960, 540), live=True)
+    scene_options.add_arguments(parser, (960, 540), without=())
     parser.add_argument("--fps", type=float, default=30, metavar="F", help="frames a simulated second (default: 30)")
     parser.add_argument(
         "--min-fps",

@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.media.video import open_video
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError, SurrealWarning
 
@@ -161,16 +162,3 @@ def read_frame(path: Path) -> NDArray[np.uint8]:
     if picture.dtype == np.uint16 and 0 < picture.max() < 4096:
         raise InputError(f"{path} has 16 bits but no value above {picture.max()}: scale it so that white is 65535")
     return picture if picture.dtype == np.uint8 else ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)
-
-
-def open_video(path: Path) -> Any:
-    import av
-
-    try:
-        container = av.open(str(path.absolute()))
-    except av.FFmpegError as error:
-        raise InputError(f"{path} is not a picture or a video that can be read: {error.strerror}") from None
-    if not container.streams.video:
-        container.close()
-        raise InputError(f"{path} holds no video")
-    return container

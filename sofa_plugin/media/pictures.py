@@ -11,10 +11,13 @@ from sofa_plugin.frame import Frame
 from surreal_native import replacing
 
 
+def encode_picture(suffix: str, picture: NDArray[Any]) -> bytes:
+    return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture)[1].tobytes()
+
+
 def write_picture(path: Path, picture: NDArray[Any]) -> None:
-    encoded = cv2.imencode(path.suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture)[1]
     with replacing(path) as partial:
-        partial.write_bytes(encoded.data)
+        partial.write_bytes(encode_picture(path.suffix, picture))
 
 
 def colour_labels(labels: NDArray[np.uint16]) -> NDArray[np.uint8]:

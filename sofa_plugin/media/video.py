@@ -1,11 +1,15 @@
 """H.264 in a fragmented MP4: it plays in a browser, and up to its last fragment if the run is cut short."""
 
+import os
+import threading
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from surreal_native import InputError
 
 BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
 TICK = Fraction(1, 90_000)  # seconds
@@ -49,3 +53,47 @@ class VideoWriter:
         for packet in self._stream.encode(frame):
             packet.duration = round(1 / (self._fps * TICK))  # the muxer needs it for a fragment's last frame
             self._container.mux(packet)
+
+
+class VideoReader:
+    """Any frame of a video that VideoWriter wrote. The next one costs no seeking. Each process opens its own."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._owner, self._lock = path, 0, threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return VideoReader, (self._path,)
+
+    def read(self, index: int) -> NDArray[np.uint8]:
+        import av
+
+        with self._lock:
+            try:
+                return self._decode(index).to_ndarray(format="rgb24", threads=1)
+            except (av.FFmpegError, StopIteration, IndexError):
+                self._owner = 0
+                raise InputError(f"{self._path} is damaged or cut off: it has no frame {index}") from None
+
+    def _decode(self, index: int) -> Any:
+        if self._owner != os.getpid():
+            self._container, self._owner, self._next = open_video(self._path), os.getpid(), -1
+            self._container.streams.video[0].thread_count = 1  # a forked process would wait for others to end
+            self._times = [packet.pts for packet in self._container.demux(video=0) if packet.size]
+        if index != self._next:
+            self._container.seek(self._times[index], stream=self._container.streams.video[0])
+            self._frames = self._container.decode(video=0)
+        self._next = index + 1
+        return next(frame for frame in self._frames if frame.pts >= self._times[index])
+
+
+def open_video(path: Path) -> Any:
+    import av
+
+    try:
+        container = av.open(str(path.absolute()))
+    except av.FFmpegError as error:
+        raise InputError(f"{path} is not a picture or a video that can be read: {error.strerror}") from None
+    if not container.streams.video:
+        container.close()
+        raise InputError(f"{path} holds no video")
+    return container

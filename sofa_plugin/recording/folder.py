@@ -12,13 +12,12 @@ from surreal_native import InputError
 FILES = [MANIFEST, *videos(True, True, True).values(), METRICS, *camera_tables(True), PREVIEW, INSTRUMENTS, SCORE]
 
 
-class Folder:
-    """Made, tried and locked at once, so that a run fails before its work. Nothing is removed until `clear()`."""
+class FolderLock:
+    """Makes, tries and locks a folder at once, so that a run fails before its work."""
 
-    def __init__(self, path: Path, streams: Sequence[str], overwrite: bool) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self._streams = streams
-        self._made = not path.exists()
+        self._made = [folder for folder in (path, *path.parents) if not folder.exists()]
         try:
             path.mkdir(parents=True, exist_ok=True)
             if not os.access(path, os.W_OK | os.X_OK):
@@ -32,12 +31,28 @@ class Folder:
         except BlockingIOError:
             os.close(self._lock)
             raise InputError(f"another run is recording into {path}: wait for it, or choose another folder") from None
-        if not overwrite and (existing := self.earlier_files()):
-            os.close(self._lock)
-            raise InputError(f"{existing[0]} exists: choose another folder with --out, or replace it with --overwrite")
 
-    def frame_path(self, stream: str, index: int) -> Path:
-        return self.path / stream / f"{index:06d}{SUFFIXES[stream]}"
+    def release(self) -> None:
+        for folder in self._made:
+            remove_if_empty(folder)
+        os.close(self._lock)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+class Folder(FolderLock):
+    """Nothing is removed until `clear()`."""
+
+    def __init__(self, path: Path, streams: Sequence[str], overwrite: bool) -> None:
+        super().__init__(path)
+        self._streams = streams
+        if not overwrite and (existing := self.earlier_files()):
+            self.release()
+            raise InputError(f"{existing[0]} exists: choose another folder with --out, or replace it with --overwrite")
 
     def clear(self) -> None:
         """Removes an earlier recording, its manifest first, and nothing else."""
@@ -46,11 +61,6 @@ class Folder:
             path.unlink()
         for stream in SUFFIXES:
             remove_if_empty(self.path / stream)
-
-    def release(self) -> None:
-        if self._made:
-            remove_if_empty(self.path)
-        os.close(self._lock)
 
     def earlier_files(self) -> list[Path]:
         """Those of an earlier recording, and any that this one would replace."""

@@ -1,6 +1,7 @@
 """The names in a recording's folder."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,12 @@ RIGHT = "_right"  # what one view has, a stereo pair has twice; the second name 
 OF_A_VIEW = {"raw": ".png", "stylized": ".png", "restored": ".png", "labels": ".png", "depth": ".tiff"}
 OF_A_PAIR = {"disparity": ".tiff", "occlusion": ".png"}
 SUFFIXES = OF_A_VIEW | {name + RIGHT: suffix for name, suffix in OF_A_VIEW.items()} | OF_A_PAIR
+CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
+INSTRUMENT_COLUMNS = ["frame", "phase", "hand", "instrument", "active", "x", "y", "z", "qx", "qy", "qz", "qw"]
+
+
+def frame_path(folder: Path, stream: str, index: int) -> Path:
+    return folder / stream / f"{index:06d}{SUFFIXES[stream]}"
 
 
 def with_right(names: Sequence[str], stereo: bool) -> list[str]:

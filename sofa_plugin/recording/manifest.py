@@ -91,13 +91,15 @@ def describe(
     }
 
 
-def write(path: Path, manifest: Mapping[str, Any]) -> None:
-    def plain(value: object) -> object:
-        if isinstance(value, Optics | Degradation):
-            return vars(value)
-        if isinstance(value, Keyframes | RandomBlend):
-            return spell_weights(value)
-        return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+def plain(value: object) -> object:
+    """For `json.dumps`."""
+    if isinstance(value, Optics | Degradation):
+        return vars(value)
+    if isinstance(value, Keyframes | RandomBlend):
+        return spell_weights(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
+
+def write(path: Path, manifest: Mapping[str, Any]) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(manifest, indent=2, default=plain) + "\n")

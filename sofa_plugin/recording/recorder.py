@@ -19,9 +19,6 @@ from surreal_native import InputError, replacing
 if TYPE_CHECKING:
     from sofa_plugin import Attachment, Simulation
 
-CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
-INSTRUMENT_COLUMNS = ["frame", "phase", "hand", "instrument", "active", "x", "y", "z", "qx", "qy", "qz", "qw"]
-
 
 def instrument_rows(frame: Frame) -> list[list[object]]:
     """One for each instrument in hand; with none, one for the phase."""
@@ -29,7 +26,7 @@ def instrument_rows(frame: Frame) -> list[list[object]]:
         [hand, x.name, int(x.active), *(round(v, 6) for v in (*x.tip, *x.orientation))]
         for hand, x in frame.instruments.items()
     ]
-    return [[frame.phase, *row] for row in rows or [[""] * (len(INSTRUMENT_COLUMNS) - 2)]]
+    return [[frame.phase, *row] for row in rows or [[""] * (len(layout.INSTRUMENT_COLUMNS) - 2)]]
 
 
 def is_blank(frame: Frame) -> bool:
@@ -83,7 +80,7 @@ class Recorder:
         for stream, video in self._videos.items():
             video.write(layout.picture_of(frame, stream), time)
         for stream in self._streams:
-            write_picture(self._folder.frame_path(stream, self.count), layout.picture_of(frame, stream))
+            write_picture(layout.frame_path(self._folder.path, stream, self.count), layout.picture_of(frame, stream))
         for add_row, view in zip(self._add_cameras, (frame, frame.right or frame)):
             (fx, _, cx), (_, fy, cy), _ = view.camera.matrix
             add_row([self.count, fx, fy, cx, cy, *view.camera.world_to_camera[:3].flat])
@@ -137,9 +134,9 @@ class Recorder:
         for stream in self._streams:
             (self._folder.path / stream).mkdir(exist_ok=True)
         self._add_metrics = self._table(layout.METRICS, ["frame", *metrics_columns(self._restore)])
-        self._add_cameras = [self._table(name, CAMERA_COLUMNS) for name in layout.camera_tables(self._stereo)]
+        self._add_cameras = [self._table(name, layout.CAMERA_COLUMNS) for name in layout.camera_tables(self._stereo)]
         if self._procedure:
-            self._add_instrument = self._table(layout.INSTRUMENTS, INSTRUMENT_COLUMNS)
+            self._add_instrument = self._table(layout.INSTRUMENTS, layout.INSTRUMENT_COLUMNS)
         (width, height), fps = self._run.size, self._run.fps
         self._videos = {
             stream: self._files.enter_context(closing(VideoWriter(self._folder.path / name, width, height, fps)))

@@ -4,7 +4,6 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,11 @@ from numpy.typing import NDArray
 
 from sofa_plugin import hosts
 from sofa_plugin.attachment import attach
+from sofa_plugin.capture import MAX_LAYERS
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Frame
 from sofa_plugin.hosts import Node
-from sofa_plugin.labels import Label
+from sofa_plugin.labels import Label, is_within, listed
 from sofa_plugin.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
@@ -26,7 +26,7 @@ from sofa_plugin.simulator.messages import describe, raise_errors
 from sofa_plugin.simulator.sources import SceneSpec, Source
 from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
 from surreal_native import InputError, SurrealWarning
-from surreal_native.arrays import as_number, as_whole_number, check_size
+from surreal_native.arrays import as_number, as_size, as_whole_number
 
 Folder = str | PathLike[str]
 
@@ -40,6 +40,7 @@ class Simulation:
         seed: for grain and noise, and passed to `createScene` if that takes a `seed`.
         fps: frames a simulated second. The scene's time step is shortened, if need be, to fit a whole number of times.
         stereo: the baseline, in scene units, of a stereo microscope with one view on each side of the camera.
+        flow: gives each frame but the first its `motion`: the true optical flow from the one before.
         camera: the name of one of the scene's, a .view file, or (x, y, z, x, y, z[, degrees]): from where, to where.
         data: folders in which SOFA looks for meshes, textures and shaders, after the scene's own.
         arguments: more keyword arguments for `createScene`.
@@ -66,6 +67,7 @@ class Simulation:
         *,
         fps: float = 30,
         stereo: float | None = None,
+        flow: bool = False,
         camera: CameraSpec = None,
         data: Folder | Sequence[Folder] = (),
         arguments: Mapping[str, Any] | None = None,
@@ -73,13 +75,10 @@ class Simulation:
         host: str = "auto",
         **settings: Any,
     ) -> None:
-        if np.shape(size) != (2,) or not all(isinstance(length, Integral) for length in size):
-            raise InputError(f"size is (width, height) in pixels, not {size!r}")
-        check_size(*size)
-        self.size, self.seed = (int(size[0]), int(size[1])), as_whole_number("seed", seed, 0)
+        self.size, self.seed = as_size(size), as_whole_number("seed", seed, 0)
         self.stereo = None if stereo is None else as_number("the stereo baseline", stereo, 1e-12, 1e12)
         self.fps = as_number("fps", fps, 0.01, 1000)
-        self.arguments = dict(arguments or {})
+        self.arguments, self.flow = dict(arguments or {}), bool(flow)
         if host not in ("auto", "embedded", "sofapython3"):
             raise InputError(f"host is auto, embedded or sofapython3, not {host!r}")
         source = Source.find(scene)
@@ -97,6 +96,7 @@ class Simulation:
 
     def _start(self, source: Source, host: str, camera: CameraSpec, settings: Mapping[str, Any]) -> None:
         self._own_root = source.load(self._scene, self.seed, self.arguments, host)
+        self.seeded = source.seeded
         raise_errors(self.name, self._scene.take_messages())
         self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **settings})
         self.attachment.log_errors = False  # they are raised
@@ -136,6 +136,27 @@ class Simulation:
             self._glance()
         return self.attachment.labels
 
+    @property
+    def layers(self) -> tuple[str, ...]:
+        """Paths of see-through models, for each of which the frames' `layers` say where it is. It can be set."""
+        return self.attachment.capture.layers
+
+    @layers.setter
+    def layers(self, paths: Sequence[str]) -> None:
+        paths, clear = [paths] if isinstance(paths, str) else paths, [x.name for x in self.labels if x.see_through]
+        for path in paths:
+            if not any(is_within(name, path) for name in clear):
+                raise InputError(f"{path!r} is the path of no see-through model; there are: {listed(clear) or 'none'}")
+        if len(paths) > MAX_LAYERS:
+            raise InputError(f"at most {MAX_LAYERS} see-through models can have masks, not {len(paths)}")
+        self.attachment.capture.layers = paths
+
+    @property
+    def length(self) -> int:
+        """The frames of the whole operation; 180 in a scene without a script."""
+        procedure = self.attachment.procedure
+        return math.ceil(procedure.duration * self.fps - 1e-6) + 1 if procedure and procedure.duration else 180
+
     def frames(self, count: int | None = None) -> Iterator[Frame]:
         """The next `count` frames, or frames without end. The very first shows the scene before any step."""
         for _ in itertools.count() if count is None else range(count):
@@ -163,8 +184,7 @@ class Simulation:
             self._scene.send(event)
 
     def resize(self, size: tuple[int, int]) -> None:
-        check_size(*size)
-        self.size = size
+        self.size = size = as_size(size)
         self._scene.resize(*size)
         self.attachment.run = Run(self.name, self.arguments, size, self.fps, self.dt, self.stereo)
 
@@ -191,12 +211,13 @@ class Simulation:
 
     def _draw(self, shift: float = 0, focus: float = 1) -> Frame:
         before = self.attachment.frame
-        self._draw_view(shift, focus)
+        self._draw_view(shift, focus, self.flow and not self.attachment.glancing)
         if self.attachment.frame is None or self.attachment.frame is before:
             raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
         return self.attachment.frame
 
-    def _draw_view(self, shift: float, focus: float) -> None:
+    def _draw_view(self, shift: float, focus: float, tracking: bool = False) -> None:
+        self.attachment.capture.track(tracking)
         with hosts.raising():
             self._scene.draw(shift, focus)
         if self.attachment.error:

@@ -20,24 +20,29 @@ from surreal_native import InputError, UnavailableError
 SceneSpec: TypeAlias = str | PathLike[str] | Callable[..., object]
 
 SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
-BUNDLED = Path(__file__).parents[1] / "scenes"
+BUNDLED: dict[object, Path] = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("scenes/[!_]*.py"))}
 
 
-@dataclass(frozen=True)
+def located(scene: SceneSpec, folder: Path = Path()) -> SceneSpec:
+    """As a process with another working folder finds it."""
+    return scene if callable(scene) or scene in BUNDLED else str((folder / Path(scene).expanduser()).absolute())
+
+
+@dataclass
 class Source:
     name: str
     path: Path | None = None
     function: Callable[..., object] | None = None
+    seeded: bool = False  # whether its createScene takes a seed; known once it is loaded
 
     @classmethod
     def find(cls, scene: SceneSpec) -> "Source":
         if callable(scene):
             return cls(getattr(scene, "__name__", "scene"), function=scene)
-        bundled = {path.stem: path for path in sorted(BUNDLED.glob("[!_]*.py"))}
-        path = bundled[scene] if isinstance(scene, str) and scene in bundled else Path(scene).expanduser().absolute()
+        path = BUNDLED.get(scene) or Path(scene).expanduser().absolute()
         if not path.is_file():
             raise InputError(
-                f"there is no scene {str(scene)!r}: name a .scn or .py file, or one of: {', '.join(bundled)}"
+                f"there is no scene {str(scene)!r}: name a .scn or .py file, or one of: {', '.join(map(str, BUNDLED))}"
             )
         if path.suffix.lower() not in (".py", ".scn", ".xml"):
             raise InputError(f"{scene} is not a scene: name a .scn, .xml or .py file")
@@ -59,6 +64,7 @@ class Source:
             function = self.function or runpy.run_path(str(self.path)).get("createScene")
             if not callable(function):
                 raise SceneError(f"{self.name} defines no createScene(root)")
+            self.seeded = "seed" in inspect.signature(function).parameters
             if host == "embedded" or (host == "auto" and not uses_sofa(function)):
                 scene.build(lambda root: create(function, root, seed, arguments))
                 return None

@@ -117,7 +117,7 @@ def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):
 
 
 def test_the_view_file_for_sofas_guis_is_the_microscope(eye):
-    with Simulation("cataract", (960, 540), camera=BUNDLED / "cataract.py.view") as simulation:
+    with Simulation("cataract", (960, 540), camera=f"{BUNDLED['cataract']}.view") as simulation:
         camera = simulation.draw().camera
     assert camera.matrix == pytest.approx(eye[0].camera.matrix, rel=1e-5)
     assert camera.world_to_camera == pytest.approx(eye[0].camera.world_to_camera)

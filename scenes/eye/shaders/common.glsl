@@ -7,7 +7,6 @@ uniform vec4 state[8];  // the first three rows take the scene to the eye's fram
 #define GRADE state[4].x
 #define REMOVED state[4].y
 #define WAVE state[4].z
-#define IMPLANTED state[4].w
 #define WOUNDS state[5]
 #define CUTS state[6].xy
 #define BLOOD state[6].z

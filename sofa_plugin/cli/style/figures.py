@@ -17,6 +17,7 @@ from sofa_plugin.media.pictures import colour_labels, write_picture
 from sofa_plugin.media.results import Results
 from sofa_plugin.media.sheets import Panel, Picture, sheet, thumbnail
 from sofa_plugin.simulator.simulation import Simulation
+from sofa_plugin.spelling import size
 from surreal_native.style.classes import WHOLE
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.fitting import factored, subset
@@ -29,7 +30,9 @@ MOST_FRAMES, WIDTH = 20, 480
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     fit.add_source(parser, "paper")
-    parser.add_argument("--size", type=scene_options.size, default=(1024, 768), metavar="WxH", help="of the scene")
+    parser.add_argument(
+        "--size", type=scene_options.parsed_by(size), default=(1024, 768), metavar="WxH", help="of the scene"
+    )
     parser.add_argument("--no-real-frames", action="store_true", help="leave them out, for figures that can be shared")
     parser.add_argument("--out", type=Path, default=Path("out/figures"), metavar="DIR", help="(default: out/figures)")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier figures in the folder")

@@ -71,26 +71,32 @@ class Stopwatch {
 SurrealCapture::SurrealCapture()
     : d_groups(initData(&d_groups, "groups", "Paths of nodes whose models share one label")),
       d_opaque(initData(&d_opaque, "opaque", "Paths of see-through models that hide what is behind them all the same")),
+      d_layers(initData(&d_layers, "layers", "Up to 8 paths of see-through models to report in 'covers'")),
+      d_tracking(initData(&d_tracking, false, "tracking", "Whether to report 'motion'")),
       d_labelPaths(initData(&d_labelPaths, "labelPaths", "The paths of labels 1, 2, ...")),
       d_seeThrough(initData(&d_seeThrough, "seeThrough", "Paths of the models that the labels look through")),
       d_shape(initData(&d_shape, "shape", "The frame's height and width")),
       d_color(initData(&d_color, "color", "RGB, top row first; written back if the target handles the event")),
+      d_covers(initData(&d_covers, "covers", "For each pixel, a bit for each layer in front of its label")),
       d_labels(initData(&d_labels, "labels", "Each pixel's label; 0 on the background")),
       d_depth(initData(&d_depth, "depth", "Distance along the optical axis; infinite on the background")),
+      d_motion(initData(&d_motion, "motion", "For each pixel of the last tracked frame: dx, dy, depth now and then")),
       d_projection(initData(&d_projection, "projection", "OpenGL's projection matrix, column by column")),
       d_modelView(initData(&d_modelView, "modelView", "OpenGL's model-view matrix, column by column")),
       d_seconds(initData(&d_seconds, "seconds", "What the last frame took: reading, labels, the target, writing back")),
       l_target(initLink("target", "The component that gets a ScriptEvent named 'frame' for each frame")) {
     for (sofa::core::objectmodel::BaseData* output : std::initializer_list<sofa::core::objectmodel::BaseData*>{
-             &d_labelPaths, &d_seeThrough, &d_shape, &d_color, &d_labels, &d_depth, &d_projection, &d_modelView,
-             &d_seconds}) {
+             &d_labelPaths, &d_seeThrough, &d_shape, &d_color, &d_covers, &d_labels, &d_depth, &d_motion, &d_projection,
+             &d_modelView, &d_seconds}) {
         output->setGroup("Frame");
         output->setPersistent(false);
         output->setReadOnly(output != &d_color);
     }
     // A GUI would try to list every pixel.
     d_color.setDisplayed(false);
+    d_covers.setDisplayed(false);
     d_labels.setDisplayed(false);
+    d_motion.setDisplayed(false);
     d_depth.setDisplayed(false);
 }
 
@@ -102,6 +108,7 @@ void SurrealCapture::follow_context() {
     void* context = current_context();
     if (std::exchange(context_, context) == context) return;
     label_pass_.abandon();
+    motion_pass_.abandon();
     copy_.abandon();
 }
 
@@ -114,6 +121,7 @@ bool SurrealCapture::send(const std::string& name) {
 void SurrealCapture::cleanup() {
     follow_context();
     label_pass_.release();
+    motion_pass_.release();
     copy_.release();
 }
 
@@ -144,17 +152,33 @@ void SurrealCapture::capture(sofa::core::visual::VisualParams& params, const Vie
     read_color(viewport);
     const double reading = watch.lap();
 
-    auto& root = *static_cast<sofa::simulation::Node*>(getContext());
-    table_.update(root, d_groups.getValue());
-    label_pass_.draw(params, root, table_, d_opaque.getValue(), width, height, resized(d_labels, pixels),
-                     resized(d_depth, pixels), sofa::helper::getWriteOnlyAccessor(d_seeThrough).wref());
-    if (table_.paths() != d_labelPaths.getValue()) d_labelPaths.setValue(table_.paths());
+    draw_labels(params, width, height);
     const double labelling = watch.lap();
 
     const bool handled = send("frame");
     const double handling = watch.lap();
     if (handled && d_color.getValue().size() == 3 * pixels) write_color(viewport);
     d_seconds.setValue({reading, labelling, handling, watch.lap()});
+}
+
+void SurrealCapture::draw_labels(sofa::core::visual::VisualParams& params, int width, int height) {
+    auto& root = *static_cast<sofa::simulation::Node*>(getContext());
+    const size_t pixels = size_t(width) * height;
+    const bool tracking = d_tracking.getValue();
+    std::vector<Pose> poses;
+    table_.update(root, d_groups.getValue());
+    label_pass_.draw(params, root, table_,
+                     {.width = width,
+                      .height = height,
+                      .opaque = d_opaque.getValue(),
+                      .layers = d_layers.getValue(),
+                      .labels = resized(d_labels, pixels),
+                      .depth = resized(d_depth, pixels),
+                      .covers = d_layers.getValue().empty() ? nullptr : resized(d_covers, pixels),
+                      .see_through = sofa::helper::getWriteOnlyAccessor(d_seeThrough).wref(),
+                      .poses = tracking ? &poses : nullptr});
+    if (table_.paths() != d_labelPaths.getValue()) d_labelPaths.setValue(table_.paths());
+    if (tracking) motion_pass_.draw(std::move(poses), width, height, resized(d_motion, 4 * pixels));
 }
 
 void SurrealCapture::read_color(const Viewport& viewport) {

@@ -24,22 +24,26 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     using Viewport = std::array<GLint, 4>;
 
     void capture(sofa::core::visual::VisualParams& params, const Viewport& viewport);
+    void draw_labels(sofa::core::visual::VisualParams& params, int width, int height);
     void follow_context();
     bool send(const std::string& name);
     void read_color(const Viewport& viewport);
     void write_color(const Viewport& viewport);
 
-    Values<std::string> d_groups, d_opaque, d_labelPaths, d_seeThrough;
+    Values<std::string> d_groups, d_opaque, d_layers;
+    sofa::Data<bool> d_tracking;
+    Values<std::string> d_labelPaths, d_seeThrough;
     Values<int> d_shape;
-    Values<unsigned char> d_color;
+    Values<unsigned char> d_color, d_covers;
     Values<unsigned short> d_labels;
-    Values<float> d_depth;
+    Values<float> d_depth, d_motion;
     Values<double> d_projection, d_modelView, d_seconds;
     sofa::SingleLink<SurrealCapture, sofa::core::objectmodel::BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target;
 
     void* context_ = nullptr;  // the OpenGL context that holds our objects
     LabelTable table_;
     LabelPass label_pass_;
+    MotionPass motion_pass_;
     Framebuffer copy_{GL_RGBA8};
     std::vector<uint32_t> rgba_;
 };

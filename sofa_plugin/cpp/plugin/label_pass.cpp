@@ -8,6 +8,8 @@
 #include <set>
 #include <span>
 
+#include "plugin/program.h"
+
 namespace surreal {
 namespace {
 
@@ -34,23 +36,7 @@ in float depth;
 out uvec2 pixel;
 void main() { pixel = uvec2(slot, floatBitsToUint(depth)); })";
 
-GLuint make_program() {
-    const GLuint program = glCreateProgram();
-    for (const auto& [type, source] :
-         {std::pair{GL_VERTEX_SHADER, vertex_shader}, {GL_FRAGMENT_SHADER, fragment_shader}}) {
-        const GLuint shader = glCreateShader(type);
-        glShaderSource(shader, 1, &source, nullptr);
-        glCompileShader(shader);
-        glAttachShader(program, shader);
-        glDeleteShader(shader);
-    }
-    glLinkProgram(program);
-    GLint linked = GL_FALSE;
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    if (linked) return program;
-    glDeleteProgram(program);
-    throw std::runtime_error("the OpenGL driver cannot compile the label shader (GLSL 3.30, compatibility profile)");
-}
+constexpr int slot_bits = 24;  // the layers' bits lie above
 
 // Sets one of a component's switches while it lives.
 class Switched {
@@ -77,12 +63,11 @@ struct Slot {
 // SOFA's own traversal, with its transforms and clip planes, but without the scene's shaders, lights and overlays.
 class LabelVisitor final : public sofa::simulation::VisualDrawVisitor {
   public:
-    LabelVisitor(VisualParams& params, GLuint program, const LabelTable::Paths& opaque, LabelTable::Paths& see_through)
+    LabelVisitor(VisualParams& params, GLuint program, const LabelRequest& request)
         : VisualDrawVisitor(&params),
           program_(program),
           uniform_(glGetUniformLocation(program, "slot")),
-          opaque_(opaque),
-          see_through_(see_through) {}
+          request_(request) {}
 
     std::vector<Slot> slots{{nullptr, "", 0}};  // the background
 
@@ -98,7 +83,7 @@ class LabelVisitor final : public sofa::simulation::VisualDrawVisitor {
         if (!vparams->displayFlags().getShowVisualModels() || !model->d_enable.getValue()) return;
         if (model->d_componentState.getValue() == sofa::core::objectmodel::ComponentState::Invalid) return;
         if (auto* mesh = dynamic_cast<VisualModelImpl*>(model)) {
-            if (!late()) draw_mesh(*mesh);
+            late() ? draw_layer(*mesh) : draw_mesh(*mesh);
         } else if (moves_or_clips(*model) || draws_in_the_scene(*model)) {
             select(*model, model->getPathName());
             late() ? model->drawTransparent(vparams) : model->drawVisual(vparams);
@@ -133,11 +118,34 @@ class LabelVisitor final : public sofa::simulation::VisualDrawVisitor {
 
     void draw_mesh(VisualModelImpl& mesh) {
         const std::string path = mesh.getPathName();
+        if (mesh.hasTransparent() &&
+            std::ranges::none_of(request_.opaque, [&](const std::string& name) { return is_within(path, name); }))
+            return request_.see_through.push_back(path);
         select(mesh, path);
+        draw_unblended(mesh);
+        if (request_.poses) request_.poses->emplace_back(mesh);
+    }
+
+    // Over the labels, once these have filled the depth buffer.
+    void draw_layer(VisualModelImpl& mesh) {
+        GLuint bits = 0;
+        for (size_t layer = 0; layer < std::min<size_t>(request_.layers.size(), 8); ++layer)
+            bits |= is_within(mesh.getPathName(), request_.layers[layer]) << layer;
+        if (!bits) return;
+        glUseProgram(program_);
+        glUniform1ui(uniform_, bits << slot_bits);
+        glPushAttrib(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        glEnable(GL_COLOR_LOGIC_OP);
+        glLogicOp(GL_OR);
+        glColorMask(GL_TRUE, GL_FALSE, GL_FALSE, GL_FALSE);
+        glDepthMask(GL_FALSE);
+        draw_unblended(mesh);
+        glPopAttrib();
+    }
+
+    void draw_unblended(VisualModelImpl& mesh) {
         if (!mesh.hasTransparent()) return mesh.drawVisual(vparams);
-        if (std::ranges::none_of(opaque_, [&](const std::string& name) { return is_within(path, name); }))
-            return see_through_.push_back(path);
-        // Either kind of blending would keep the model out of the depth buffer.
+        // Either kind of blending would take over the depth buffer's mask.
         const Switched translucency(mesh, "blendTranslucency", false), blending(mesh, "alphaBlend", false);
         mesh.drawVisual(vparams);
         mesh.drawTransparent(vparams);
@@ -145,16 +153,15 @@ class LabelVisitor final : public sofa::simulation::VisualDrawVisitor {
 
     GLuint program_;
     GLint uniform_;
-    const LabelTable::Paths& opaque_;
-    LabelTable::Paths& see_through_;
+    const LabelRequest& request_;
 };
 
 }  // namespace
 
-void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const LabelTable::Paths& opaque, int width,
-                     int height, uint16_t* labels, float* depth, LabelTable::Paths& see_through) {
+void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const LabelRequest& request) {
+    const int width = request.width, height = request.height;
     const SavedState state;
-    if (!program_) program_ = make_program();
+    if (!program_) program_ = make_program(vertex_shader, fragment_shader);
     target_.bind(GL_FRAMEBUFFER, width, height);
     glViewport(0, 0, width, height);
     glEnable(GL_DEPTH_TEST);
@@ -163,12 +170,12 @@ void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const 
     glClearBufferuiv(GL_COLOR, 0, background);
     glClearBufferfi(GL_DEPTH_STENCIL, 0, 1, 0);
 
-    see_through.clear();
+    request.see_through.clear();
     if (!draw_tool_) draw_tool_ = std::make_unique<DrawTool>();
     const auto restore = [&params](auto* hosts) { params.drawTool() = hosts; };
     const std::unique_ptr<sofa::helper::visual::DrawTool, decltype(restore)> hosts_tool(
         std::exchange(params.drawTool(), draw_tool_.get()), restore);
-    LabelVisitor visitor(params, program_, opaque, see_through);
+    LabelVisitor visitor(params, program_, request);
     for (const auto pass : {VisualParams::Std, VisualParams::Transparent}) {
         params.pass() = pass;
         root.execute(&visitor);
@@ -177,17 +184,21 @@ void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const 
     pixels_.resize(size_t(width) * height);
     glReadPixels(0, 0, width, height, GL_RG_INTEGER, GL_UNSIGNED_INT, pixels_.data());
     uint32_t current = 0;
-    uint16_t id = 0;
+    uint16_t id = 0, *labels = request.labels;
+    float* depth = request.depth;
+    uint8_t* covers = request.covers;
     for (int y = height - 1; y >= 0; --y)
         for (const Pixel pixel : std::span(&pixels_[size_t(y) * width], width)) {
             if (pixel.slot != current) {
                 current = pixel.slot;
-                Slot& slot = visitor.slots[current < visitor.slots.size() ? current : 0];
+                const uint32_t index = current % (1 << slot_bits);
+                Slot& slot = visitor.slots[index < visitor.slots.size() ? index : 0];
                 if (slot.id < 0) slot.id = table.id(*slot.thing, slot.path);
                 id = uint16_t(slot.id);
             }
             *labels++ = id;
             *depth++ = pixel.depth;
+            if (covers) *covers++ = uint8_t(current >> slot_bits);
         }
 }
 

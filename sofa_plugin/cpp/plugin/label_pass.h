@@ -6,16 +6,27 @@
 #include "draw_tool.h"
 #include "framebuffer.h"
 #include "plugin/label_table.h"
+#include "plugin/motion_pass.h"
 
 namespace surreal {
 
+// What the pass is asked for, and where it puts it. Pictures have the top row first.
+struct LabelRequest {
+    int width, height;
+    const LabelTable::Paths& opaque;  // see-through models within these are drawn all the same
+    const LabelTable::Paths& layers;  // up to 8; those within one of these set its bit in `covers`
+    uint16_t* labels;
+    float* depth;
+    uint8_t* covers;                 // needed only if there are layers
+    LabelTable::Paths& see_through;  // the models that got no label
+    std::vector<Pose>* poses;        // of those that did; may be null
+};
+
 class LabelPass {
   public:
-    // Fills `labels` and `depth`, top row first, using the matrices that OpenGL has. See-through models are left out,
-    // and listed in `see_through`, unless they are within one of the `opaque` paths.
+    // Uses the matrices that OpenGL has.
     void draw(sofa::core::visual::VisualParams& params, sofa::simulation::Node& root, LabelTable& table,
-              const LabelTable::Paths& opaque, int width, int height, uint16_t* labels, float* depth,
-              LabelTable::Paths& see_through);
+              const LabelRequest& request);
 
     void release();
     void abandon() { target_.abandon(), program_ = 0; }

@@ -1,0 +1,149 @@
+"""Does a segmenter that has seen only simulated frames work on real ones, and does stylizing help? Needs transformers.
+
+./run python benchmarks/transfer.py --real FOLDER --work out/transfer
+
+FOLDER holds frames/, labels/ and instrument-masks/, with pictures of the same names: SURGERY_NUMBER.png. The surgeries
+are halved: looks are fitted on one half and tested on the other, and then the other way round.
+"""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import segmenter
+from segmenter import CLASSES
+from timing import keep_freed_memory, print_table
+
+import sofa_plugin
+import surreal_native as sn
+from sofa_plugin.media.footage import read_picture
+from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.media.sheets import overlay, sheet
+
+NAMES = dict(enumerate(CLASSES, 1))
+SCORED = [2, 3, 4, 5]
+INSTRUMENT = 5
+KINDS = ["raw", "colour-matched", "stylized"]
+STRENGTHS = 0.2, 1.0  # each frame draws one, for both kinds of look
+
+
+class Real(NamedTuple):
+    surgery: str
+    picture: Any
+    regions: Any  # model-labelled, and 0 where unsure
+    instrument: Any  # the data set's authors'
+
+
+def read_real(folder: Path) -> list[Real]:
+    def mask(kind: str, path: Path) -> Any:
+        return read_picture(folder / kind / path.name, cv2.IMREAD_GRAYSCALE)
+
+    return [
+        Real(path.stem.rpartition("_")[0], read_picture(path), mask("labels", path), mask("instrument-masks", path) > 0)
+        for path in sorted((folder / "frames").glob("*.png"))
+    ]
+
+
+def simulate(folder: Path) -> tuple[list[Any], list[Any]]:
+    sofa_plugin.make_dataset(folder, Path(__file__).with_suffix(".toml"))
+    frames = sofa_plugin.DataSet(folder, streams=["raw", "mask"])
+    merged = np.zeros(256, np.uint8)
+    for name, entry in frames.table.classes.items():
+        name = {"implant": "pupil"}.get(name, name)
+        merged[entry.value] = CLASSES.index(name) + 1 if name in CLASSES else INSTRUMENT
+    pairs = [(frame["raw"], merged[frame["mask"]]) for frame in map(frames.__getitem__, range(len(frames)))]
+    return [raw for raw, _ in pairs], [mask for _, mask in pairs]
+
+
+def looks(kind: str, pictures: Sequence[Any], masks: Sequence[Any], real: Sequence[Real]) -> Iterator[Any]:
+    """Each frame takes a random blend of the surgeries, class by class, at a random strength."""
+    size = masks[0].shape[::-1]
+    examples = [cv2.resize(frame.picture, size, interpolation=cv2.INTER_AREA) for frame in real]
+    regions = [cv2.resize(frame.regions, size, interpolation=cv2.INTER_NEAREST_EXACT) for frame in real]
+    surgeries = [frame.surgery for frame in real]
+    stylizer = sn.Stylizer(sn.Style.fit(examples, regions, NAMES, groups=surgeries), NAMES, smoothing=0)
+    colours = {
+        (surgery, value): moments(
+            np.vstack([x[m == value] for x, m, s in zip(examples, regions, surgeries) if s == surgery])
+        )
+        for surgery in set(surgeries)
+        for value in NAMES
+    }
+    for index, (picture, mask) in enumerate(zip(pictures, masks)):
+        blend, alpha = sn.RandomBlend(index), np.random.default_rng(index).uniform(*STRENGTHS)
+        if kind == "stylized":
+            stylizer.weights, stylizer.alpha = blend, alpha
+            yield stylizer(picture, mask)
+            continue
+        matched, shares = picture.copy(), blend.draw(stylizer.style)
+        for value, name in NAMES.items():
+            if (own := mask == value).sum() > 3:
+                target = sum(share * colours[surgery, value] for surgery, share in shares[name].items())
+                matched[own] = match_colours(picture[own], target, alpha)
+        yield matched
+
+
+def moments(pixels: Any) -> Any:
+    """The mean, above the covariance."""
+    return np.vstack([pixels.mean(0), np.cov(pixels.T) + np.eye(3)])
+
+
+def match_colours(pixels: Any, target: Any, alpha: float) -> Any:
+    """Gives them the target's mean and covariance in RGB."""
+
+    def power(matrix: Any, exponent: float) -> Any:
+        values, vectors = np.linalg.eigh(matrix)
+        return vectors * values**exponent @ vectors.T
+
+    own = moments(pixels)
+    matched = (pixels - own[0]) @ (power(own[1:], -0.5) @ power(target[1:], 0.5)) + target[0]
+    return (pixels + alpha * (matched - pixels)).round().clip(0, 255)
+
+
+def overlaps(real: Sequence[Real], predictions: Sequence[Any]) -> Any:
+    """Each class's IoU over all frames' pixels: the instruments' over whole frames, the others' where labelled."""
+    counts = np.zeros((len(SCORED), 2))
+    for frame, predicted in zip(real, predictions):
+        truth = np.where(frame.instrument, INSTRUMENT, frame.regions * (frame.regions != INSTRUMENT))
+        for row, value in zip(counts, SCORED):
+            said = (predicted == value) & ((truth > 0) | (value == INSTRUMENT))
+            row += (said & (truth == value)).sum(), (said | (truth == value)).sum()
+    return counts[:, 0] / counts[:, 1]
+
+
+def experiment(kind: str, pictures: list[Any], masks: list[Any], real: Sequence[Real], args: Any) -> list[object]:
+    surgeries = sorted({frame.surgery for frame in real})
+    predictions: list[list[Any]] = [[None] * len(real) for _ in range(args.seeds)]
+    for tested in [surgeries] if kind == "raw" else [surgeries[::2], surgeries[1::2]]:
+        fitted = [frame for frame in real if frame.surgery not in tested]
+        inputs = pictures if kind == "raw" else list(looks(kind, pictures, masks, fitted))
+        write_picture(args.work / f"{kind}-inputs.png", sheet([(x, "") for x in inputs[:: len(inputs) // 15][:15]], 5))
+        for seed, own in enumerate(predictions):
+            model = segmenter.train(inputs, masks, args.steps, seed)
+            own[:] = [segmenter.predict(model, x.picture) if x.surgery in tested else y for x, y in zip(real, own)]
+    panels = [(overlay(frame.picture, mask, NAMES), frame.surgery) for frame, mask in zip(real, predictions[0])]
+    write_picture(args.work / f"{kind}.png", sheet(panels, 5))
+    scores = np.array([overlaps(real, own) for own in predictions])
+    each = ", ".join(f"{score:.3f}" for score in scores.mean(1))
+    return [kind.capitalize(), *(f"{score:.3f}" for score in scores.mean(0)), f"**{scores.mean():.3f}**", each]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--real", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True, help="for the simulated frames, and sheets of the results")
+    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=KINDS)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--steps", type=int, default=500)
+    args = parser.parse_args()
+    keep_freed_memory()
+    real, header = read_real(args.real), ["Trained on", *(NAMES[x].capitalize() for x in SCORED), "Mean", "Each seed"]
+    simulated = simulate(args.work / "frames")
+    print_table(header, (experiment(kind, *simulated, real, args) for kind in args.kinds))
+
+
+if __name__ == "__main__":
+    main()

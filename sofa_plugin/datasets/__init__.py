@@ -1,0 +1,1 @@
+"""Labelled data sets from many runs. See docs/datasets.md."""

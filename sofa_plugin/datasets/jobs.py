@@ -1,0 +1,64 @@
+"""What a worker does for a data set, on this machine or on a cluster."""
+
+import json
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import surreal_native as sn
+from sofa_plugin.datasets import yolo
+from sofa_plugin.datasets.layout import MANIFEST, Layout, stored
+from sofa_plugin.datasets.plan import Run
+from sofa_plugin.datasets.recipe import Recipe
+from sofa_plugin.datasets.sample import Sample
+from sofa_plugin.datasets.sampling import Sampler, Survey
+from sofa_plugin.datasets.table import Table
+from sofa_plugin.media.pictures import encode_picture
+from sofa_plugin.recording.manifest import plain
+
+
+def survey(recipe: Recipe) -> Survey:
+    with Sampler(recipe, recipe.seed) as sampler:
+        return sampler.survey()
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Called with a run, it writes that run's files."""
+
+    recipe: Recipe
+    table: Table
+    layout: Layout
+
+    def __call__(self, run: Run) -> None:
+        if not (self.layout.folder / MANIFEST).is_file():
+            raise sn.InputError(f"this worker does not see {self.layout.folder}: all machines must share that folder")
+        # With a core to spare, one frame is encoded while the next is simulated.
+        overlap = "cpu" in sn.backends() and sn.thread_count() > 1
+        with (
+            Sampler(self.recipe, run.seed, self.table) as sampler,
+            sn.replacing(self.layout.run(run.seed)) as partial,
+            partial.open("w") as records,
+            ThreadPoolExecutor(1) as encoder,
+        ):
+            pending: list[Future[None]] = []
+            for sample in sampler.samples(run):
+                records.write(json.dumps(sample.record, default=plain) + "\n")
+                pending.append(encoder.submit(self._save, sample))
+                while len(pending) > overlap:
+                    pending.pop(0).result()
+            for future in pending:
+                future.result()
+
+    def files(self, sample: Sample) -> Iterator[tuple[str, bytes]]:
+        for stream, picture in sample.pictures.items():
+            yield stream, encode_picture(self.layout.suffix(stream), stored(stream, picture))
+        if "yolo" in self.recipe.export:
+            yield "yolo", yolo.label_file(sample, list(self.table.classes)).encode()
+
+    def _save(self, sample: Sample) -> None:
+        for stream, content in self.files(sample):
+            path = self.layout.picture(stream, sample.record)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with sn.replacing(path) as partial:
+                partial.write_bytes(content)

@@ -1,0 +1,168 @@
+"""Makes a data set: survey, plan, runs, summaries."""
+
+import csv
+import json
+import os
+import shutil
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sofa_plugin.datasets import coco, jobs, report, yolo
+from sofa_plugin.datasets.folder import is_done, resumes, sweep_up
+from sofa_plugin.datasets.layout import COCO, FRAMES, MANIFEST, REPORT, RUNS, VERSION, YOLO, Layout
+from sofa_plugin.datasets.plan import Run, plan, wanted_phases
+from sofa_plugin.datasets.recipe import Range, Recipe
+from sofa_plugin.datasets.sampling import Survey
+from sofa_plugin.errors import SceneError
+from sofa_plugin.experiments.workers import Failure, Workers
+from sofa_plugin.media.metrics import PARTS
+from sofa_plugin.media.results import as_text
+from sofa_plugin.recording import manifest as manifests
+from sofa_plugin.recording.folder import FolderLock
+from surreal_native import InputError, SurrealError, SurrealWarning, replacing
+
+BLOCK = 4096  # a file takes whole blocks of the disk
+MARGIN = 1.1  # on the estimate, as later frames show more than the first
+
+
+@dataclass
+class Outcome:
+    """What is planned, and then how it went."""
+
+    folder: Path
+    count: int
+    patients: dict[str, int]  # of each split
+    bytes_needed: int  # an estimate, for the frames that are still to make
+    resumed: int  # frames that an earlier call made
+    frames: int = 0  # that the folder holds
+    failed: dict[int, str] = field(default_factory=dict)  # seed -> why its run kept failing
+
+
+Watcher = Callable[[Outcome, Iterator[Any], int], Iterable[Any]]
+
+
+def make_dataset(
+    folder: str | PathLike[str],
+    recipe: Recipe | str | PathLike[str] | None = None,
+    *,
+    workers: int | None = None,
+    ray: str | None = None,
+    overwrite: bool = False,
+    estimate: bool = False,
+    watch: Watcher = lambda planned, runs, count: runs,
+    **entries: Any,
+) -> Outcome:
+    """Writes a data set, or what it still lacks if an earlier call was stopped.
+
+    Args:
+        recipe: a Recipe or a TOML file. `entries` change it, or make one.
+        workers, ray: how many processes, and the address of a Ray cluster to find them on.
+        overwrite: whether a data set in the folder is replaced.
+        estimate: only plans, and writes nothing.
+        watch: gets the plan, the runs as they end and their number, and passes the runs on; for a progress bar.
+    """
+    recipe = Recipe.of(recipe, entries)
+    layout = Layout(Path(folder).expanduser().absolute(), recipe.jpeg)
+    with FolderLock(layout.folder), Workers(workers, ray, recipe.patients or recipe.count) as pool:
+        survey = take_survey(pool, recipe)
+        runs, writer = plan(recipe, survey.durations, survey.alike), jobs.Writer(recipe, survey.table, layout)
+        sizes = {stream: -(-len(content) // BLOCK) * BLOCK for stream, content in writer.files(survey.sample)}
+        manifest = describe(recipe, survey, runs, list(sizes))
+        resuming = resumes(layout, manifest, overwrite)
+        done = {run.seed for run in runs if resuming and is_done(layout, run, list(sizes))}
+        left = [run for run in runs if run.seed not in done]
+
+        missing, record = sum(run.count for run in left), len(json.dumps(survey.sample.record, default=manifests.plain))
+        needed = round(MARGIN * missing * (sum(sizes.values()) + 2 * record))  # COCO repeats the records
+        patients = {split: len(seeds) for split, seeds in manifest["splits"].items()}
+        outcome = Outcome(layout.folder, recipe.count, patients, needed, recipe.count - missing, recipe.count - missing)
+        if estimate:
+            return outcome
+        require_space(layout, needed, done)
+
+        sweep_up(layout, done)
+        manifests.write(layout.folder / MANIFEST, manifest)
+        (layout.folder / RUNS).mkdir(exist_ok=True)
+        for run, result in watch(outcome, pool.map(writer, left), len(left)):
+            if isinstance(result, Failure):
+                outcome.failed[run.seed] = result.reason
+            else:
+                done.add(run.seed)
+                outcome.frames += run.count
+        outcome.failed = dict(sorted(outcome.failed.items()))
+        sweep_up(layout, done)
+        manifest |= {"finished": not outcome.failed, "frames": outcome.frames, "failed": outcome.failed}
+        summarize(layout, recipe, survey, [run for run in runs if run.seed in done], manifest)
+        manifests.write(layout.folder / MANIFEST, manifest)
+    return outcome
+
+
+def take_survey(pool: Workers, recipe: Recipe) -> Survey:
+    """In a worker too, so that this process needs no SOFA and outlives a scene that crashes."""
+    ((_, survey),) = pool.map(jobs.survey, [recipe])
+    if isinstance(survey, Failure):
+        error = survey.error if isinstance(survey.error, SurrealError) else None
+        raise error or SceneError(f"the scene fails with seed {recipe.seed}: {survey.reason}")
+    if survey.alike and len(recipe.splits) > 1:
+        message = "the scene takes no seed and none of its arguments varies, so it is one patient, in one split"
+        warnings.warn(message, SurrealWarning, stacklevel=3)
+    return survey
+
+
+def describe(recipe: Recipe, survey: Survey, runs: Sequence[Run], streams: Sequence[str]) -> dict[str, Any]:
+    """The manifest, as JSON gives it back."""
+    splits: dict[str, list[int]] = {}
+    for run in runs:
+        splits.setdefault(run.split, []).append(run.seed)
+    phases = [survey.table.phases.get(phase, phase) for phase in wanted_phases(recipe, survey.durations) if phase]
+    vary = {name: "{!r}..{!r}".format(*x) if isinstance(x, Range) else x for name, x in recipe.vary.items()}
+    manifest = {
+        "version": VERSION,
+        "finished": False,
+        "frames": 0,
+        "failed": {},
+        "recipe": vars(recipe) | {"scene": getattr(recipe.scene, "__name__", recipe.scene), "vary": vary},
+        "streams": streams,
+        "table": asdict(survey.table),
+        "phases": list(dict.fromkeys(phases)),
+        **survey.sources,
+        "surreal": version("surreal-sofa"),
+        "splits": splits,
+    }
+    return dict(json.loads(json.dumps(manifest, default=manifests.plain)))
+
+
+def require_space(layout: Layout, needed: int, done: set[int]) -> None:
+    free = shutil.disk_usage(layout.folder).free
+    replaced = (path for path in layout.frame_files() if int(path.name.partition("_")[0]) not in done)
+    if needed > free and needed > free + sum(map(os.path.getsize, replaced)):
+        raise InputError(
+            f"this needs about {needed / 1e9:.1f} GB, and {layout.folder} has {free / 1e9:.1f} GB free: "
+            "try --jpeg, --save none, or a smaller --count or --size"
+        )
+
+
+def summarize(layout: Layout, recipe: Recipe, survey: Survey, runs: Sequence[Run], manifest: dict[str, Any]) -> None:
+    splits = {name: [run.seed for run in runs if run.split == name] for name in dict.fromkeys(x.split for x in runs)}
+    seeds = [run.seed for run in runs]
+    if "coco" in recipe.export:
+        (layout.folder / COCO).mkdir(exist_ok=True)
+        for split, own in splits.items():
+            coco.write(layout.folder / COCO / f"{split}.json", layout, own, survey.table, manifest["style_credit"])
+    if "yolo" in recipe.export:
+        with replacing(layout.folder / YOLO) as partial:
+            partial.write_text(yolo.description(list(survey.table.classes), splits), "utf-8")
+    with replacing(layout.folder / FRAMES) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        table, columns = csv.writer(file, lineterminator="\n"), ["split", "seed", "frame", "time", "phase", *PARTS]
+        table.writerow(["image", *columns, *map(as_text, recipe.vary)])
+        for record in layout.records(seeds):
+            cells = [*(record[name] for name in columns), *(record["varied"][name] for name in recipe.vary)]
+            table.writerow(
+                [layout.relative("image", record), *(as_text(x) if isinstance(x, str) else x for x in cells)]
+            )
+    report.write(layout.folder / REPORT, layout, seeds, survey.table, manifest)

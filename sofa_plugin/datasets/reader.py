@@ -1,0 +1,68 @@
+"""Reads a data set back."""
+
+import json
+from collections.abc import Collection, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sofa_plugin.datasets.folder import read_manifest
+from sofa_plugin.datasets.layout import MANIFEST, VERSION, Layout
+from sofa_plugin.datasets.table import Table
+from surreal_native import InputError
+
+
+class DataSet:
+    """A sequence of frames, each a dictionary of its record and its pictures. See docs/formats.md.
+
+    Args:
+        split: only its frames; otherwise all.
+        streams: only these pictures; otherwise all.
+
+    Attributes:
+        table: the classes and their values.
+        phases: their names, in order.
+    """
+
+    def __init__(
+        self, folder: str | PathLike[str], split: str | None = None, streams: Collection[str] | None = None
+    ) -> None:
+        folder = Path(folder).expanduser().absolute()
+        self.manifest = manifest = read_manifest(folder)
+        if manifest.get("version") != VERSION:
+            raise InputError(f"{folder} is no data set that this SurReal reads: its {MANIFEST} needs version {VERSION}")
+        try:
+            self.table, self.phases = Table.from_json(manifest["table"]), list(manifest["phases"])
+            self._layout = Layout(folder, bool(manifest["recipe"]["jpeg"]))
+            present = [stream for stream in manifest["streams"] if stream != "yolo"]
+            require_among("split", [split] if split else [], list(manifest["splits"]))
+            require_among("stream", streams or [], present)
+            seeds = [x for name, own in manifest["splits"].items() if split in (None, name) for x in own]
+            self._runs = [path for path in map(self._layout.run, seeds) if manifest["finished"] or path.exists()]
+        except (LookupError, TypeError, AttributeError) as error:
+            raise InputError(f"{folder / MANIFEST} is damaged: {error!r}") from None
+        self.streams = present if streams is None else list(streams)
+        places = ((run, offset) for run, path in enumerate(self._runs) for offset in line_starts(path))
+        self._places = np.fromiter(places, np.dtype((np.int64, 2)))  # not objects, which each forked worker would copy
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        run, offset = self._places[index]
+        with self._runs[run].open("rb") as file:
+            file.seek(offset)
+            record = json.loads(file.readline())
+        return {**record, **{stream: self._layout.read(stream, record) for stream in self.streams}}
+
+
+def require_among(what: str, names: Collection[str], known: Sequence[str]) -> None:
+    for name in set(names) - set(known):
+        raise InputError(f"there is no {what} {name!r} here; there are {', '.join(known)}")
+
+
+def line_starts(path: Path) -> list[int]:
+    with path.open("rb") as lines:
+        return np.cumsum([0, *map(len, lines)])[:-1].tolist()

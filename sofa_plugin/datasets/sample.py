@@ -1,0 +1,81 @@
+"""One labelled frame: its pictures, and a record of all else."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pycocotools import mask as rle
+
+from sofa_plugin.datasets.table import Table
+from sofa_plugin.frame import Frame
+from sofa_plugin.labels import Label
+from sofa_plugin.media.metrics import PARTS
+from sofa_plugin.procedure import Instrument
+
+# A tip lies within its instrument, a little behind the surface that is seen: by up to this share of the frame's height.
+TIP_DEPTH = 0.02
+
+
+@dataclass(frozen=True)
+class Sample:
+    """docs/formats.md describes both."""
+
+    pictures: dict[str, NDArray[Any]]
+    record: dict[str, Any]
+
+
+def make_sample(
+    origin: Mapping[str, Any],
+    frame: Frame,
+    following: Frame | None,
+    labels: Sequence[Label],
+    table: Table,
+    extras: Collection[str],
+) -> Sample:
+    mask, instances, classes = table.annotate(frame.labels, frame.layers, labels, frame.phase)
+    pictures: dict[str, Any] = {"image": frame.stylized, "mask": mask, "instances": instances}
+    pictures |= {name: getattr(frame, name) for name in extras if name != "flow"}
+    record = {
+        **origin,
+        "time": round(frame.time, 6),
+        "phase": table.phases.get(frame.phase or "", frame.phase),
+        **{part: round(value, 6) for part, value in zip(PARTS, astuple(frame.visibility))},
+        "camera": frame.camera.to_json(),
+        "instruments": [describe_instrument(hand, x, frame) for hand, x in frame.instruments.items()],
+        "objects": list(describe_objects(instances, classes, table)),
+    }
+    if frame.right:
+        pictures |= {"right": frame.right.stylized, "disparity": frame.disparity, "occlusion": frame.occlusion}
+        record["right_camera"] = frame.right.camera.to_json()
+    if following and following.motion:
+        motion = following.motion
+        pictures |= {"next": following.stylized, "flow": motion.flow, "flow_occlusion": motion.occlusion}
+    return Sample(pictures, record)
+
+
+def describe_objects(instances: NDArray[np.uint16], classes: Mapping[Label, str], table: Table) -> Iterator[Any]:
+    by_column = np.asfortranarray(instances)  # as COCO's run lengths are
+    for label, name in sorted(classes.items(), key=lambda item: item[0].id):
+        own = by_column == label.id
+        if own.any():
+            runs = rle.encode(own.view(np.uint8))
+            yield {
+                "id": label.id,
+                "label": label.name,
+                "class": name,
+                "value": table.classes[name].value,
+                "box": rle.toBbox(runs).astype(int).tolist(),
+                "area": int(rle.area(runs)),
+                "runs": runs["counts"].decode(),
+            }
+
+
+def describe_instrument(hand: str, instrument: Instrument, frame: Frame) -> dict[str, Any]:
+    camera = frame.camera
+    (x, y), depth = camera.project(instrument.tip).tolist(), camera.depth_of(instrument.tip)
+    slack = TIP_DEPTH * camera.height * camera.pixel_size(depth)
+    in_view = slack > 0 and 0 <= round(x) < camera.width and 0 <= round(y) < camera.height
+    visible = in_view and bool(depth - slack <= frame.depth[round(y), round(x)])
+    return {"hand": hand, **vars(instrument), "pixel": [round(x, 2), round(y, 2)], "visible": visible}

@@ -1,0 +1,137 @@
+"""Runs one patient's operation, and labels the frames that the plan asks for."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sofa_plugin.capture import node_paths
+from sofa_plugin.datasets import plan
+from sofa_plugin.datasets.recipe import Recipe
+from sofa_plugin.datasets.sample import Sample, make_sample
+from sofa_plugin.datasets.table import Table
+from sofa_plugin.errors import SceneError
+from sofa_plugin.experiments.parameters import arguments_in, is_setting, settings_in
+from sofa_plugin.simulator.simulation import Simulation
+from surreal_native import InputError, RandomBlend
+
+SECONDS = 6  # of a scene without a script
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the first patient tells about all."""
+
+    table: Table
+    durations: Mapping[plan.Phase, float]
+    alike: bool  # whether nothing makes one run's scene differ from another's
+    sample: Sample
+    sources: Mapping[str, str]  # what, beside the recipe, decides the frames; and the style's credit
+
+
+class Sampler:
+    """Use it in a `with` block. Without a `table`, it takes the recipe's."""
+
+    def __init__(self, recipe: Recipe, seed: int, table: Table | None = None) -> None:
+        self._recipe, self._seed, self._patient = recipe, seed, recipe.draw(seed)
+        options = {name: getattr(recipe, name) for name in ("fps", "stereo", "camera", "data", "samples", "host")}
+        options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(self._patient)}}
+        settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
+        self._simulation = simulation = Simulation(recipe.scene, recipe.size, seed, **options, **settings)
+        try:
+            self._base, self._number = simulation.settings, 0
+            self.table = table or self._choose_table()
+            simulation.layers = self.table.layers(simulation.labels)
+        except BaseException:
+            simulation.close()
+            raise
+
+    def __enter__(self) -> "Sampler":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._simulation.close()
+
+    @property
+    def durations(self) -> dict[plan.Phase, float]:
+        procedure = self._simulation.attachment.procedure
+        scripted: dict[plan.Phase, float] = dict(procedure.durations.items()) if procedure else {}
+        if scripted and self._recipe.duration:
+            raise InputError("duration is for a scene without a script: choose --phases instead")
+        return scripted or {None: self._recipe.duration or SECONDS}
+
+    def survey(self) -> Survey:
+        recipe, simulation = self._recipe, self._simulation
+        for name, values in recipe.vary.items():
+            for value in values if is_setting(name) else ():
+                self._look({name: value}, 0)
+        style = simulation.attachment.pipeline.style
+        scene = Path(simulation.name)
+        sources = {
+            "scene_digest": sha256(scene.read_bytes()).hexdigest() if scene.is_absolute() else "",
+            "style_digest": style.digest,
+            "style_credit": style.credit,
+        }
+        alike = not simulation.seeded and not self._patient
+        return Survey(self.table, self.durations, alike, self._sample(""), sources)
+
+    def samples(self, run: plan.Run) -> Iterator[Sample]:
+        """A phase begins where the scene says so. Steps between the frames are not drawn."""
+        recipe, offset = self._recipe, np.random.default_rng([self._seed, 8]).random()
+        end = sum(plan.usable(seconds, recipe.fps) + 3 for seconds in self.durations.values())
+        left, starts = dict(run.frames), {self._phase: 0}
+        for phase, seconds in self.durations.items():
+            frames, count = plan.usable(seconds, recipe.fps), left.pop(phase, 0)
+            if count > max(frames // plan.gap(recipe), 1):
+                raise InputError(f"this patient's {phase} is too short for {count} frames: take more --patients")
+            while count and phase not in starts:
+                if self._number > end:
+                    raise SceneError(f"the script has not reached the phase {phase} in its time")
+                self._step(starts)
+            for moment in plan.moments(count, frames, offset):
+                while self._number < starts[phase] + moment:
+                    self._step(starts)
+                yield self._sample(run.split)
+                starts.setdefault(self._phase, self._number)
+        for phase in left:
+            raise InputError(f"this patient has no phase {phase}: choose --phases that all have")
+
+    @property
+    def _phase(self) -> plan.Phase:
+        procedure = self._simulation.attachment.procedure
+        return procedure.phase if procedure and procedure.duration else None
+
+    def _step(self, starts: dict[plan.Phase, int]) -> None:
+        self._simulation.step()
+        self._number += 1
+        starts.setdefault(self._phase, self._number)
+
+    def _choose_table(self) -> Table:
+        recipe, labels = self._recipe, self._simulation.labels
+        if recipe.annotations is None and (recipe.scene != "cataract" or "groups" in recipe.settings):
+            return Table.of_labels(labels)
+        table = Table.load(recipe.annotations or "cataract")
+        table.require_matches([label.name for label in labels], node_paths(self._simulation.root))
+        return table
+
+    def _look(self, values: Mapping[str, Any], number: int) -> None:
+        attachment = self._simulation.attachment
+        weights = RandomBlend() if self._base.weights is None else self._base.weights
+        changes = settings_in(values, self._base, attachment.pipeline.style.classes)
+        attachment.change(**{"weights": weights, **changes, "seed": (self._seed << 24) + number})
+        attachment.pipeline.reset()
+
+    def _sample(self, split: str) -> Sample:
+        simulation, number = self._simulation, self._number
+        values = self._recipe.draw(self._seed, number)
+        self._look(values, number)
+        simulation.attachment.capture.forget_motion()
+        frame, following = simulation.draw(), None
+        if simulation.flow:
+            self._step({})
+            following = simulation.draw()
+        origin = {"split": split, "seed": self._seed, "frame": number, "varied": self._patient | values}
+        return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.save)

@@ -1,0 +1,21 @@
+"""The small TOML files that users write."""
+
+from pathlib import Path
+from typing import Any
+
+import tomli
+
+from surreal_native import InputError
+
+MAX_BYTES = 2**20
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is too large: it may have {MAX_BYTES:,} bytes")
+    try:
+        return tomli.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as that") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML that can be read: {error}") from None

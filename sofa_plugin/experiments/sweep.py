@@ -1,0 +1,89 @@
+"""Runs a scene with every combination of some parameters, and tabulates what it measures."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import astuple
+from functools import partial
+from numbers import Real
+from typing import Any
+
+from sofa_plugin.errors import SceneError
+from sofa_plugin.experiments.parameters import arguments_in, settings_in
+from sofa_plugin.experiments.workers import Failure, Workers
+from sofa_plugin.frame import Frame
+from sofa_plugin.media.metrics import PARTS
+from sofa_plugin.simulator.simulation import Simulation
+from sofa_plugin.simulator.sources import SceneSpec, located
+from surreal_native import InputError
+from surreal_native.arrays import as_whole_number
+
+Measure = Callable[[Frame], Mapping[str, float]]
+MAX_RUNS = 100_000
+
+
+def sweep(
+    parameters: Mapping[str, Iterable[Any]],
+    scene: SceneSpec = "cataract",
+    *,
+    seeds: Iterable[int] = (0,),
+    frames: int | None = None,
+    measure: Measure | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """A row for each combination and seed, in order, as `pandas.DataFrame` and `csv.DictWriter` take them.
+
+    A row has the parameters, the seed, the means of the visibility and of `measure` over the frames, and the numbers
+    on the score sheet. A run that keeps failing has None for those, and the reason under "error".
+
+    Args:
+        parameters: the values of settings (alpha), of their parts (degrade.light) and of the scene's arguments (grade).
+        frames: of each run; otherwise the whole operation, or 180.
+        measure: gives more columns for a frame, as {name: number}.
+        workers, ray: how many processes, and the address of a Ray cluster to find them on.
+        options: for `Simulation`.
+    """
+    for name, values in {**parameters, "seeds": seeds}.items():
+        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+            raise InputError(f"{name} needs a list of values, not {values!r}")
+    axes = {
+        name: list(itertools.islice(values, MAX_RUNS + 1)) for name, values in {**parameters, "seed": seeds}.items()
+    }
+    if not 0 < math.prod(map(len, axes.values())) <= MAX_RUNS:
+        raise InputError(f"a sweep has 1 to {MAX_RUNS:,} runs: each parameter needs a value, and not too many")
+    arguments_in(parameters)
+    frames = frames if frames is None else as_whole_number("frames", frames, 1)
+    rows = [dict(zip(axes, values)) for values in itertools.product(*axes.values())]
+    job = partial(run, located(scene), frames, measure, options)
+    with Workers(workers, ray, len(rows)) as pool:
+        results = {index: result for (index, _), result in pool.map(job, enumerate(rows))}
+    outcomes = [results[index] for index in range(len(rows))]
+    if all(isinstance(outcome, Failure) for outcome in outcomes):
+        raise SceneError(f"every run failed, the first because {outcomes[0].reason}") from outcomes[0].error
+    measured = [{"error": x.reason} if isinstance(x, Failure) else x for x in outcomes]
+    columns = dict.fromkeys([*(name for values in measured for name in values if name != "error"), "error"])
+    return [row | columns | values | row for row, values in zip(rows, measured)]
+
+
+def run(
+    scene: SceneSpec, frames: int | None, measure: Measure | None, options: dict[str, Any], task: tuple[int, Any]
+) -> dict[str, Any]:
+    values = dict(task[1])
+    seed, arguments = values.pop("seed"), {**options.get("arguments", {}), **arguments_in(values)}
+    options = options | {"seed": seed, "arguments": arguments}
+    with Simulation(scene, **options) as simulation:
+        attachment = simulation.attachment
+        attachment.change(**settings_in(values, simulation.settings, attachment.pipeline.style.classes))
+        series: dict[str, list[float]] = defaultdict(list)
+        for frame in simulation.frames(frames or simulation.length):
+            numbers = dict(zip(PARTS, astuple(frame.visibility)))
+            if frame.restored_visibility:
+                numbers |= {f"restored_{part}": x for part, x in zip(PARTS, astuple(frame.restored_visibility))}
+            for name, number in {**numbers, **(measure(frame) if measure else {})}.items():
+                series[name].append(float(number))
+        sheet = attachment.procedure.score_sheet() if attachment.procedure else {}
+    means = {name: math.fsum(numbers) / len(numbers) for name, numbers in series.items()}
+    return {name: value for name, value in sheet.items() if value is None or isinstance(value, Real)} | means

@@ -1,0 +1,166 @@
+"""Runs jobs in other processes: on this machine, or on a Ray cluster."""
+
+import errno
+import logging
+import os
+import signal
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import cv2
+
+from sofa_plugin.attachment import describe
+from surreal_native import InputError, SurrealWarning, UnavailableError
+from surreal_native.arrays import as_whole_number
+
+TRIES = 3
+MAX_WORKERS = 4096
+# The same for any number of workers, as a sum's rounding may depend on it.
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+Task = TypeVar("Task")
+
+
+@dataclass(frozen=True)
+class Failure:
+    error: BaseException
+    reason: str
+
+
+def cores() -> int:
+    """Those that this process may use, also in a container."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def limit_threads(count: int) -> None:
+    """Before the process's first frame. With 0 threads of its own, Mesa's renderer works in the caller's."""
+    os.environ.update(SURREAL_THREADS=str(count), LP_NUM_THREADS=str(count if count > 1 else 0))
+    cv2.setNumThreads(count)
+
+
+def work(job: Callable[[Task], Any], task: Task, threads: int) -> tuple[Any, list[str]]:
+    """In a worker. Returns the job's result or its Failure, and its warnings."""
+    limit_threads(threads)
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            result = job(task)
+        except (Exception, SystemExit) as error:
+            result = Failure(error, describe(error))
+    return result, [str(warning.message) for warning in caught]
+
+
+def follow(parent: int) -> None:
+    """Leaves Ctrl-C to the parent, and ends this process when that is gone."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Processes:
+    """Each is a pool of its own, so that one's crash costs the others nothing."""
+
+    def __init__(self, count: int | None, jobs: int) -> None:
+        self.count = min(count or cores(), jobs)
+        self._pools: dict[int, Any] = {}
+
+    def submit(self, slot: int, job: Callable[[Task], Any], task: Task) -> "Future[Any]":
+        from loky import ProcessPoolExecutor
+
+        if slot not in self._pools:
+            self._pools[slot] = ProcessPoolExecutor(1, initializer=follow, initargs=[os.getpid()], env=ONE_THREAD)
+        try:
+            return self._pools[slot].submit(work, job, task, max(cores() // self.count, 1))
+        except BrokenExecutor:
+            self._pools.pop(slot).shutdown(kill_workers=True)
+            return self.submit(slot, job, task)
+
+    def close(self, pending: Iterable["Future[Any]"]) -> None:
+        for pool in self._pools.values():
+            pool.shutdown(kill_workers=True)
+
+
+class Cluster:
+    """A job takes one of the cluster's CPUs."""
+
+    def __init__(self, address: str, count: int | None, jobs: int) -> None:
+        try:
+            import ray
+        except ImportError:
+            raise UnavailableError("a cluster needs Ray: pip install ray, or install SurReal's extra [ray]") from None
+        self._ray, self._ours = ray, not ray.is_initialized()
+        if self._ours:
+            try:
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            except (ConnectionError, ValueError, RuntimeError) as error:
+                raise InputError(f"there is no Ray cluster at {address}: {error}") from None
+        self.count = min(count or max(int(ray.cluster_resources().get("CPU", 0)), 1), jobs)
+        self._work: Any = ray.remote(num_cpus=1, max_retries=0)(work)
+        self._tasks: dict[int, tuple[Future[Any], Any]] = {}
+
+    def submit(self, slot: int, job: Callable[[Task], Any], task: Task) -> "Future[Any]":
+        reference = self._work.remote(job, task, 1)
+        self._tasks[slot] = reference.future(), reference
+        return self._tasks[slot][0]
+
+    def close(self, pending: Iterable["Future[Any]"]) -> None:
+        for future, reference in self._tasks.values():
+            if future in pending:
+                self._ray.cancel(reference, force=True)
+        if self._ours:
+            self._ray.shutdown()
+
+
+class Workers:
+    """Use it in a `with` block. Without a `count`, there is one for each core, up to one for each of the `jobs`."""
+
+    def __init__(self, count: int | None, ray: str | None, jobs: int) -> None:
+        count = count if count is None else as_whole_number("workers", count, 1, MAX_WORKERS)
+        self._pool = Cluster(ray, count, jobs) if ray else Processes(count, jobs)
+        self._running: dict[Future[Any], tuple[int, Any, int]] = {}  # its slot, its task and which try it is
+        self._warned: set[str] = set()
+
+    def map(self, job: Callable[[Task], Any], tasks: Iterable[Task], tries: int = TRIES) -> Iterator[tuple[Task, Any]]:
+        """Each task with its result, or with the last Failure of its tries, as they end. A full disk is raised."""
+        waiting, free = deque((task, 1) for task in tasks), list(range(self._pool.count))[::-1]
+        while waiting or self._running:
+            while waiting and free:
+                slot, (task, attempt) = free.pop(), waiting.popleft()
+                self._running[self._pool.submit(slot, job, task)] = slot, task, attempt
+            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                slot, task, attempt = self._running.pop(future)
+                free.append(slot)
+                result = self._result(future)
+                if isinstance(result, Failure) and attempt < tries:
+                    waiting.appendleft((task, attempt + 1))
+                else:
+                    yield task, result
+
+    def _result(self, future: "Future[Any]") -> Any:
+        if error := future.exception():
+            died = isinstance(error, BrokenExecutor) or "Crashed" in type(error).__name__
+            return Failure(error, "its worker crashed or was killed" if died else f"{type(error).__name__}: {error}")
+        result, messages = future.result()
+        for message in sorted(set(messages) - self._warned):
+            warnings.warn(message, SurrealWarning, stacklevel=1)
+        self._warned.update(messages)
+        if isinstance(result, Failure) and getattr(result.error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT):
+            raise result.error
+        return result
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.close(self._running)

@@ -1,0 +1,1 @@
+"""What PyTorch and Gymnasium take. Each module needs its optional extra."""

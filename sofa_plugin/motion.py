@@ -1,0 +1,41 @@
+"""True optical flow, from where each mesh's vertices have gone."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from sofa_plugin.camera import Camera
+
+SLACK = 2  # depths that differ by the size of this many pixels are those of one surface
+
+
+class Motion:
+    """How each pixel of one frame has moved by the next. Its arrays lie on the first frame's pixels."""
+
+    def __init__(
+        self, drawn: NDArray[np.float32], before: NDArray[np.float32], after: NDArray[np.float32], camera: Camera
+    ) -> None:
+        """From what motion_pass.h describes, and both frames' depth."""
+        self._drawn, self._before, self._after, self._camera = drawn, before, after, camera
+
+    @cached_property
+    def flow(self) -> NDArray[np.float32]:
+        """(H, W, 2), right and down in pixels.
+
+        NaN on the background, on what is no mesh, and on a mesh that has gained or lost vertices.
+        """
+        then = self._drawn[..., 3]
+        known = (abs(then - self._before) <= SLACK * self._camera.pixel_size(then)) & (
+            self._camera.pixel_size(self._drawn[..., 2]) > 0
+        )
+        return np.where(known[..., None], self._drawn[..., :2], np.float32("nan"))
+
+    @cached_property
+    def occlusion(self) -> NDArray[np.bool_]:
+        """Where the second frame does not show the point, or the flow is not known."""
+        rows, columns = (np.arange(length, dtype=np.float32) for length in self._before.shape)
+        x, y = (np.nan_to_num(own + self.flow[..., axis], nan=-9) for axis, own in enumerate((columns, rows[:, None])))
+        there, now = cv2.remap(self._after, x, y, cv2.INTER_NEAREST, borderValue=[-np.inf]), self._drawn[..., 2]
+        return ~(there >= now - SLACK * self._camera.pixel_size(now))

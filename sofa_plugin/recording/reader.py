@@ -1,0 +1,150 @@
+"""Reads a recording back."""
+
+import csv
+from collections.abc import Iterator
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from sofa_plugin.camera import Camera
+from sofa_plugin.labels import Label
+from sofa_plugin.media.footage import read_manifest, read_picture
+from sofa_plugin.media.metrics import PARTS
+from sofa_plugin.media.video import VideoReader
+from sofa_plugin.procedure import Instrument
+from sofa_plugin.recording import layout
+from sofa_plugin.recording.manifest import VERSION
+from surreal_native import InputError, Visibility
+from surreal_native.arrays import as_size, as_whole_number
+
+Row = dict[str, str]
+
+
+class Recording:
+    """A sequence of the frames in a recording's folder. An unfinished one has those that were whole.
+
+    Attributes:
+        manifest: see docs/formats.md.
+        labels: what the ids in the frames stand for.
+        streams: the pictures that its frames have.
+    """
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self.manifest = manifest = read_manifest(self.folder)
+        if manifest.get("version") != VERSION:
+            raise InputError(f"{folder} is no recording that this SurReal reads: it needs a version {VERSION} manifest")
+        try:
+            self.labels = tuple(Label(x["id"], x["name"], x["class"]) for x in manifest["labels"])
+            self.size, self._count = as_size(manifest["size"]), as_whole_number("frames", manifest["frames"], 0)
+            self.orthographic = bool(manifest["camera"]["orthographic"])
+            self._saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
+        except (LookupError, TypeError, InputError) as error:
+            raise InputError(f"{self.folder / layout.MANIFEST} is damaged: {error!r}") from None
+        paths = {stream: self.folder / name for stream, name in layout.videos(True, True, False).items()}
+        self._videos = {stream: VideoReader(path) for stream, path in paths.items() if path.is_file()}
+        self.streams = tuple(dict.fromkeys([*self._saved, *self._videos]))
+        self._tables: dict[str, dict[str, list[Row]]] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> "RecordedFrame":
+        return RecordedFrame(self, range(self._count)[index])
+
+    def __iter__(self) -> Iterator["RecordedFrame"]:
+        return (self[index] for index in range(self._count))
+
+    def picture(self, stream: str, index: int) -> NDArray[Any]:
+        """From its file, which is exact, or else from the video."""
+        if stream not in self.streams:
+            name = stream.removesuffix(layout.RIGHT)
+            raise InputError(f"{self.folder} has {', '.join(self.streams)}, but no {stream}: record with --save {name}")
+        if stream not in self._saved:
+            return self._videos[stream].read(index)[: self.size[1], : self.size[0]]
+        coloured = stream.startswith(("raw", "stylized", "restored"))
+        picture = read_picture(
+            layout.frame_path(self.folder, stream, index), cv2.IMREAD_COLOR_RGB if coloured else cv2.IMREAD_UNCHANGED
+        )
+        return picture > 0 if stream == "occlusion" else picture
+
+    def rows(self, table: str, index: int) -> list[Row]:
+        """One frame's, in one of the CSV files."""
+        if table not in self._tables:
+            rows: dict[str, list[Row]] = {}
+            with (self.folder / table).open(encoding="utf-8-sig", newline="") as file:
+                for row in csv.DictReader(file):
+                    rows.setdefault(row.get("frame", ""), []).append(row)
+            self._tables[table] = rows
+        if str(index) not in self._tables[table]:
+            raise InputError(f"{self.folder / table} has no row for frame {index}")
+        return self._tables[table][str(index)]
+
+
+class RecordedFrame:
+    """It has the attributes of a `Frame`, each read when it is first asked for."""
+
+    def __init__(self, recording: Recording, index: int, side: str = "") -> None:
+        self._recording, self.index, self._side = recording, index, side
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in layout.OF_A_VIEW | layout.OF_A_PAIR:
+            raise AttributeError(f"a recorded frame has no {name}")
+        setattr(self, name, picture := self._recording.picture(name + self._side, self.index))
+        return picture
+
+    @cached_property
+    def right(self) -> "RecordedFrame | None":
+        is_left = self._recording.manifest.get("stereo") and not self._side
+        return RecordedFrame(self._recording, self.index, layout.RIGHT) if is_left else None
+
+    @property
+    def time(self) -> float:
+        return float(self._metrics["time"])
+
+    @property
+    def visibility(self) -> Visibility:
+        """Of the left view."""
+        return Visibility(*numbers(self._metrics, PARTS))
+
+    @property
+    def restored_visibility(self) -> Visibility | None:
+        columns = [f"restored_{part}" for part in PARTS]
+        return Visibility(*numbers(self._metrics, columns)) if self._metrics.get(columns[0]) else None
+
+    @cached_property
+    def camera(self) -> Camera:
+        row = self._recording.rows(layout.camera_tables(True)[bool(self._side)], self.index)[0]
+        fx, fy, cx, cy, *pose = numbers(row, layout.CAMERA_COLUMNS[1:])
+        matrices = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.reshape([*pose, 0, 0, 0, 1], (4, 4))
+        return Camera(*self._recording.size, *matrices, self._recording.orthographic)
+
+    @property
+    def phase(self) -> str | None:
+        return next((row["phase"] for row in self._hands), None)
+
+    @property
+    def instruments(self) -> dict[str, Instrument]:
+        def instrument(row: Row) -> Instrument:
+            active, *pose = numbers(row, layout.INSTRUMENT_COLUMNS[4:])
+            return Instrument(row["instrument"], tuple(pose[:3]), tuple(pose[3:]), bool(active))
+
+        return {row["hand"]: instrument(row) for row in self._hands if row["hand"]}
+
+    @property
+    def _metrics(self) -> Row:
+        return self._recording.rows(layout.METRICS, self.index)[0]
+
+    @property
+    def _hands(self) -> list[Row]:
+        of_an_operation = (self._recording.folder / layout.INSTRUMENTS).exists()
+        return self._recording.rows(layout.INSTRUMENTS, self.index) if of_an_operation else []
+
+
+def numbers(row: Row, columns: list[str]) -> list[float]:
+    return [float(row[column]) for column in columns]

@@ -1,0 +1,219 @@
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from commands import assert_one_line, result_of, table
+from pycocotools.coco import COCO
+from scipy import ndimage
+
+import sofa_plugin
+from sofa_plugin import Camera, DataSet
+from sofa_plugin.datasets import yolo
+from sofa_plugin.datasets.layout import Layout, name_of, stored
+from sofa_plugin.media.pictures import write_picture
+from surreal_native import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")  # pycocotools'
+PUPIL, IMPLANT, IRIS, TOOL, BACKGROUND = 0, 3, 4, 9, 255
+
+
+def filled(points, shape):
+    """As Ultralytics fills a polygon."""
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [np.asarray(points).astype(np.int32)], 1) > 0
+
+
+def test_masks_show_the_ring_cut_in_two_and_the_pupil_is_not_the_background(ring_set):
+    frames = DataSet(ring_set)
+    assert len(frames) == 12
+    for frame in frames:
+        mask, instances = frame["mask"], frame["instances"]
+        assert set(np.unique(mask)) == {PUPIL, IMPLANT, IRIS, TOOL, BACKGROUND}
+        assert ndimage.label(mask == IRIS)[1] == 2
+        assert np.array_equal(mask == BACKGROUND, np.isinf(frame["depth"]))
+        assert np.array_equal(mask == BACKGROUND, instances == 0)
+        where = np.rint(Camera.from_json(frame["camera"]).project([[-1.2, 0, 0], [1.2, 0, 0.1], [1.8, 0, 0.1]]))
+        assert [mask[int(y), int(x)] for x, y in where] == [PUPIL, IMPLANT, IRIS]
+        for thing in frame["objects"]:
+            own = instances == thing["id"]
+            assert np.array_equal(own, mask == thing["value"])
+            assert (thing["box"], thing["area"]) == (list(cv2.boundingRect(own.view(np.uint8))), own.sum())
+
+
+@pytest.mark.parametrize("split", ["train", "val"])
+def test_pycocotools_reads_our_masks(ring_set, split):
+    coco, frames = COCO(ring_set / "coco" / f"{split}.json"), DataSet(ring_set, split)
+    assert min(coco.cats) == 1
+    for image, frame in zip(coco.imgs.values(), frames, strict=True):
+        assert cv2.imread(ring_set / "images" / split / image["file_name"]).shape == (
+            image["height"],
+            image["width"],
+            3,
+        )
+        mask = np.full_like(frame["mask"], BACKGROUND)
+        for annotation in coco.imgToAnns[image["id"]]:
+            own = coco.annToMask(annotation)
+            mask[own > 0] = coco.cats[annotation["category_id"]]["value"]
+            assert (annotation["bbox"], annotation["area"]) == (list(cv2.boundingRect(own.copy())), own.sum())
+        assert np.array_equal(mask, frame["mask"])
+
+
+def test_yolos_polygons_are_our_masks_but_for_a_thin_bridge(ring_set):
+    description = (ring_set / "yolo.yaml").read_text().splitlines()
+    assert description[:4] == ['"train": images/train', '"val": images/val', "names:", '  0: "Pupil"']
+    for frame in DataSet(ring_set):
+        lines = (ring_set / "labels" / frame["split"] / f"{name_of(frame)}.txt").read_text().splitlines()
+        assert len(lines) == 4
+        for index, *numbers in map(str.split, lines):
+            ours = frame["mask"] == [PUPIL, IRIS, TOOL, IMPLANT][int(index)]
+            theirs = filled(np.array(numbers, np.float32).reshape(-1, 2) * ours.shape[::-1], ours.shape)
+            assert theirs[ours].all()
+            assert (frame["mask"][theirs & ~ours] == TOOL).all()
+            assert (theirs & ~ours).sum() <= 11 * (ndimage.label(ours)[1] - 1)  # the tool's width for each cut
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_polygon_keeps_holes_and_joins_parts_by_lines(seed):
+    rng = np.random.default_rng(seed)
+    mask = ndimage.gaussian_filter(rng.normal(size=(60, 70)), rng.uniform(1.5, 4)) > 0
+    again = filled(yolo.polygon(mask), mask.shape)
+    assert again[mask].all()
+    assert (
+        not ndimage.binary_erosion(again & ~mask, np.ones((3, 3))).any() and (again & ~mask).sum() < 0.05 * mask.sum()
+    )
+
+
+def test_a_whole_ring_and_a_speck_are_exact():
+    radius = np.hypot(*np.indices((50, 50)) - 24.3)
+    for mask in ((radius > 10) & (radius < 20), radius < 0.5, np.eye(5, dtype=bool)):
+        assert len(yolo.polygon(mask)) >= 3
+        assert np.array_equal(filled(yolo.polygon(mask), mask.shape), mask)
+
+
+def test_flow_is_stored_as_kittis(tmp_path):
+    flow, record = (
+        np.array([[[1.5, -2], [np.nan, np.nan], [600, 0]]], np.float32),
+        {"split": "a", "seed": 0, "frame": 0},
+    )
+    (path := Layout(tmp_path, False).picture("flow", record)).parent.mkdir(parents=True)
+    write_picture(path, stored("flow", flow))
+    assert cv2.imread(path, cv2.IMREAD_UNCHANGED)[0, 0, ::-1].tolist() == [2**15 + 96, 2**15 - 128, 1]
+    np.testing.assert_array_equal(Layout(tmp_path, False).read("flow", record), [[[1.5, -2], *[[np.nan] * 2] * 2]])
+
+
+def test_splits_share_no_patient_and_frames_vary_as_asked(ring_set):
+    rows = table(ring_set / "frames.csv")
+    assert [(row["split"], row["seed"]) for row in rows[::3]] == [*(("train", x) for x in "012"), ("val", "3")]
+    assert {row["alpha"] for row in rows} == {"0.3", "0.8"}
+    lights = [float(row["degrade.light"]) for row in rows]
+    assert len(set(lights)) == 12 and min(lights) >= 0.6 and max(lights) <= 1
+    brightness = [cv2.imread(ring_set / row["image"]).mean() for row in rows]
+    assert np.corrcoef(lights, brightness)[0, 1] > 0.6
+
+
+def test_the_report_in_a_browser(ring_set, tmp_path):
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs chromium")
+    from playwright.sync_api import sync_playwright
+
+    alone, requests, messages = shutil.copy(ring_set / "report.html", tmp_path), [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(
+            executable_path=chromium, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        ).new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: messages.append(message.text))
+        page.goto(f"file://{alone}")
+        assert page.inner_text("h1") == "12 labelled frames"
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [400] * 24
+        assert not page.locator(".mask").first.is_visible()
+        page.get_by_label("Show classes").check()
+        assert page.locator(".mask").first.is_visible()
+        share = np.mean([frame["mask"] == TOOL for frame in DataSet(ring_set)])
+        assert page.locator("#classes tr").nth(3).inner_text().split() == ["<b>Tool</b>", "9", f"{share:.2%}", "12"]
+        assert page.locator("#splits tr").last.inner_text().split() == ["Frames", "9", "3"]
+        assert page.locator(".histogram").count() == 4
+        page.set_viewport_size({"width": 375, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert ([url for url in requests if not url.startswith("data:")], messages) == ([f"file://{alone}"], [])
+
+
+@pytest.fixture(scope="module")
+def operation(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("operation")
+    entries = {"count": 21, "patients": 1, "size": (480, 360), "annotations": "cataract-1k", "stereo": 22, "seed": 4}
+    sofa_plugin.make_dataset(folder, **entries, save=["flow", "depth"], settings={"optics": {"blur": 0.7}})
+    return list(DataSet(folder))
+
+
+def test_the_operation_has_every_phase_with_its_instruments_and_their_tips(operation):
+    table = sofa_plugin.datasets.table.Table.load("cataract-1k")
+    assert [frame["phase"] for frame in operation] == [name for name in table.phases.values() for _ in range(3)]
+    assert {thing["class"] for frame in operation for thing in frame["objects"]} == table.classes.keys()
+    seen = [(frame, tool) for frame in operation for tool in frame["instruments"] if tool["visible"]]
+    assert len(seen) > 15
+    for frame, tool in seen:
+        (own,) = [thing["id"] for thing in frame["objects"] if tool["name"] in thing["label"].lower()]
+        assert np.hypot(*(np.argwhere(frame["instances"] == own)[:, ::-1] - tool["pixel"]).T).min() < 6
+
+
+@pytest.mark.parametrize(("other", "hidden"), [("next", "flow_occlusion"), ("right", "occlusion")])
+def test_warping_gives_the_other_view_where_both_see_the_surface(operation, other, hidden):
+    warped, still = [], []
+    for frame in operation:
+        shift = frame["flow"] if other == "next" else np.dstack([-frame["disparity"], 0 * frame["disparity"]])
+        there = np.nan_to_num(shift) + np.indices((360, 480), np.float32)[::-1].transpose(1, 2, 0)
+        moved = ~frame[hidden] & (np.hypot(*shift.transpose(2, 0, 1)) > 0.7)
+        warped.append(cv2.absdiff(cv2.remap(frame[other], there, None, cv2.INTER_LINEAR), frame["image"])[moved])
+        still.append(cv2.absdiff(frame[other], frame["image"])[moved])
+        assert frame[hidden].mean() < 0.1
+    warped, still = np.concatenate(warped), np.concatenate(still)
+    assert len(warped) > 20_000 and np.median(warped) <= 2 and warped.mean() < still.mean() / 2
+
+
+def test_options_change_a_recipe(surreal, ring_recipe, tmp_path):
+    options = ["--jpeg", "--save", "raw", "--export", "masks", "--count", 4, "--seed", 7, "--vary", "reach=1,2"]
+    result = result_of(surreal("dataset", ring_recipe, *options, "--workers", 1, "--json"))
+    folder = tmp_path / "out/dataset"
+    names = {"images", "raw", "masks", "instances", "runs", "dataset.json", "frames.csv", "report.html"}
+    assert {path.name for path in folder.iterdir()} == names
+    assert [path.read_bytes()[:2] for path in folder.glob("images/*/*.jpg")] == [b"\xff\xd8"] * 4
+    assert DataSet(folder)[0]["seed"] == 7 and DataSet(folder)[0]["varied"].keys() == {
+        "alpha",
+        "degrade.light",
+        "reach",
+    }
+    used = sum(path.stat().st_blocks * 512 for path in folder.glob("*/*/*"))
+    assert result["frames"] == 4 and used <= result["bytes_needed"] <= 2 * used
+
+
+def test_a_scene_without_a_seed_is_one_patient(surreal, tmp_path):
+    done = surreal("dataset", "square.scn", "--count", 40, "--size", "32x24", "--workers", 1, "--json")
+    assert result_of(done)["patients"] == {"train": 2} and "one patient" in done.stderr
+    assert [thing["class"] for thing in DataSet(tmp_path / "out/dataset")[0]["objects"]] == ["/iris"]
+
+
+@pytest.mark.parametrize(
+    ("options", "says"),
+    [
+        (["--annotations", "cadis"], "'/Eye/Lens', of the class Pupil, matches no label"),
+        (["--vary", "degrade.haze=0..3"], "haze is a number from 0 to 1"),
+        (["--phases", "incision"], "there is no phase 'incision'"),
+        (["--set", "bad_seed=0"], "ValueError: no such patient"),
+        (["--count", "400000", "--patients", "100000", "--size", "2500x2500"], "GB free: try --jpeg"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing(surreal, ring_recipe, tmp_path, options, says):
+    assert_one_line(surreal("dataset", ring_recipe, *options), says)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_damaged_data_set_reads_nothing_outside_its_folder(ring_set, tmp_path):
+    folder = shutil.copytree(ring_set, tmp_path / "copy")
+    run = folder / "runs/000000.jsonl"
+    run.write_text(json.dumps(json.loads(run.read_text().splitlines()[0]) | {"split": "../.."}))
+    with pytest.raises(InputError, match="is no split"):
+        DataSet(folder)[0]
+    with pytest.raises(InputError, match="there is no split 'test' here; there are train, val"):
+        DataSet(folder, "test")
