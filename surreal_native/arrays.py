@@ -93,7 +93,7 @@ def as_map(name: str, values: ArrayLike, frame: Frame, backend: Backend) -> NDAr
 
 
 def as_number(name: str, value: object, low: float, high: float) -> float:
-    if not isinstance(value, Real) or not low <= float(value) <= high:
+    if not isinstance(value, Real) or isinstance(value, bool) or not low <= float(value) <= high:
         raise InputError(f"{name} is a number from {low:g} to {high:g}, not {value!r}")
     return float(value)
 

@@ -14,10 +14,9 @@ from sofa_plugin.cli.progress import progress
 from sofa_plugin.cli.scene_options import Accumulate, parsed_by
 from sofa_plugin.datasets.layout import REPORT
 from sofa_plugin.datasets.making import Outcome, make_dataset
-from sofa_plugin.datasets.recipe import EXPORTS, EXTRAS, Recipe
+from sofa_plugin.datasets.recipe import EXPORTS, EXTRAS, NO_SETTINGS, Recipe
 from sofa_plugin.datasets.table import PRESETS
 
-NO_SETTINGS = (*scene_options.LIVE_ONLY, "smoothing", "view", "record_overlay", "restore")
 SAME_NAME = (
     "count every patients phases duration splits size annotations save export jpeg stereo fps camera samples host"
 )
@@ -66,15 +65,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stereo", type=float, metavar="BASELINE", help="also a right view, this far away, and the disparity")
 
 
+def is_given(name: str, options: dict[str, Any]) -> bool:
+    """What an option sets, the file no longer varies."""
+    whole, _, part = name.removeprefix("scene.").partition(".")
+    return whole in options and (not part or not isinstance(options[whole], dict) or is_given(part, options[whole]))
+
+
 def recipe_of(args: argparse.Namespace) -> Recipe:
     from_file = args.scene.lower().endswith(".toml")
     recipe = Recipe.load(args.scene) if from_file else Recipe(args.scene)
     settings = scene_options.given_settings(args)
     given = {name: getattr(args, name) for name in SAME_NAME.split()} | {"seed": settings.pop("seed", None)}
-    added = {"arguments": dict(args.set), "settings": settings, "vary": args.vary or {}}
+    added = {"arguments": dict(args.set), "settings": settings}
+    vary = {name: x for name, x in recipe.vary.items() if not is_given(name, dict(args.set) | settings)}
     entries = {name: value for name, value in given.items() if value is not None}
     entries |= {name: scene_options.merged(dict(getattr(recipe, name)), value) for name, value in added.items()}
-    return Recipe.of(recipe, entries | {"data": [*recipe.data, *args.data]})
+    return Recipe.of(recipe, entries | {"data": [*recipe.data, *args.data], "vary": vary | (args.vary or {})})
 
 
 def plan_text(result: dict[str, Any]) -> str:

@@ -27,23 +27,26 @@ def summaries(folder: Path, splits: Collection[str]) -> list[Path]:
     return [path for path in (folder / FRAMES, folder / REPORT, folder / YOLO, *coco) if path.exists()]
 
 
-def resumes(layout: Layout, manifest: Mapping[str, Any], overwrite: bool) -> bool:
-    """Whether the folder holds this very data set, or a part of it. Anything else in its way is refused."""
+def seeds_in(manifest: Mapping[str, Any]) -> set[int]:
+    try:
+        return {int(seed) for seeds in manifest["splits"].values() for seed in seeds}
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return set()
+
+
+def resumes(layout: Layout, manifest: Mapping[str, Any], refuse: bool) -> bool:
+    """Whether the folder holds this very data set, or a part of it. `refuse` is for anything else in its way."""
     folder, earlier = layout.folder, read_manifest(layout.folder)
-    if overwrite:
-        return False
-    if earlier:
-        ours, theirs = ({**x.get("recipe", {}), **x, "recipe": None} for x in (manifest, earlier))
-        for name in (name for name in ours if name not in PROGRESS and ours[name] != theirs.get(name)):
-            raise InputError(
-                f"{folder} holds a data set whose {name} differs: "
-                "choose another folder with --out, or replace it with --overwrite"
-            )
-        return True
-    for name in (MANIFEST, FRAMES, REPORT, YOLO, RUNS, COCO, *FOLDERS.values()):
-        if (folder / name).exists():
-            raise InputError(f"{folder / name} exists: choose another folder with --out, or go on with --overwrite")
-    return False
+    if isinstance(earlier.get("recipe"), dict):
+        ours, theirs = ({**x["recipe"], **x, "recipe": None} for x in (manifest, earlier))
+        differing = (name for name in ours if name not in PROGRESS and ours[name] != theirs.get(name))
+        obstacles = [f"{folder} holds a data set whose {name} differs" for name in differing]
+    else:
+        names = (MANIFEST, FRAMES, REPORT, YOLO, RUNS, COCO, *FOLDERS.values())
+        obstacles = [f"{folder / name} exists" for name in names if (folder / name).exists()]
+    if obstacles and refuse:
+        raise InputError(f"{obstacles[0]}: choose another folder with --out, or write over it with --overwrite")
+    return bool(earlier) and not obstacles
 
 
 def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
@@ -55,17 +58,13 @@ def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
     return present and len(records) == run.count
 
 
-def sweep_up(layout: Layout, keep: Collection[int]) -> None:
-    """Removes the files of all runs but these, the summaries, and what a killed worker left. Nothing else."""
+def sweep_up(layout: Layout, seeds: Collection[int]) -> None:
+    """Removes the files of these runs, the summaries, and what a killed worker left. Nothing else."""
     folder, splits = layout.folder, read_manifest(layout.folder).get("splits")
     for path in summaries(folder, splits if isinstance(splits, dict) else ()):
         path.unlink()
-    for path in folder.glob(f"{RUNS}/*.jsonl"):
-        if path.stem.isdecimal() and int(path.stem) not in keep:
-            path.unlink()
-    for path in layout.frame_files():
-        if int(path.name.partition("_")[0]) not in keep:
-            path.unlink()
+    for path in [*map(layout.run, seeds), *layout.frame_files(seeds)]:
+        path.unlink(missing_ok=True)
     inner = [path for name in FOLDERS.values() for path in [*folder.glob(f"{name}/*/"), folder / name]]
     for place in (*inner, folder / RUNS, folder / COCO):
         for path in place.glob(".*.partial"):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ SUFFIXES = {
     **{"depth": ".tiff", "disparity": ".tiff", "yolo": ".txt"},
 }
 FOLDERS = {stream: stream for stream in SUFFIXES} | {"image": "images", "mask": "masks", "yolo": "labels"}
-FRAME_FILE = re.compile(r"\d{6,}_\d{6,}\.(png|jpg|tiff|txt)")
+FRAME_FILE = re.compile(r"(\d{6,})_\d{6,}\.(png|jpg|tiff|txt)")
 FLOW_STEPS, FLOW_ZERO = 64, 2**15  # KITTI's encoding
 
 
@@ -53,10 +53,10 @@ class Layout:
             with self.run(seed).open("rb") as lines:
                 yield from map(json.loads, lines)
 
-    def frame_files(self) -> Iterator[Path]:
-        """Of any data set that was made here."""
+    def frame_files(self, seeds: Collection[int]) -> Iterator[Path]:
+        """Of these runs, in any split and stream."""
         found = (path for name in FOLDERS.values() for path in self.folder.glob(f"{name}/*/*"))
-        return (path for path in found if FRAME_FILE.fullmatch(path.name))
+        return (path for path in found if (match := FRAME_FILE.fullmatch(path.name)) and int(match[1]) in seeds)
 
     def read(self, stream: str, record: Mapping[str, Any]) -> NDArray[Any]:
         mode = cv2.IMREAD_COLOR_RGB if stream in PHOTOS else cv2.IMREAD_UNCHANGED

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from sofa_plugin.datasets import coco, jobs, report, yolo
-from sofa_plugin.datasets.folder import is_done, resumes, sweep_up
+from sofa_plugin.datasets.folder import is_done, read_manifest, resumes, seeds_in, sweep_up
 from sofa_plugin.datasets.layout import COCO, FRAMES, MANIFEST, REPORT, RUNS, VERSION, YOLO, Layout
 from sofa_plugin.datasets.plan import Run, plan, wanted_phases
 from sofa_plugin.datasets.recipe import Range, Recipe
@@ -68,12 +68,12 @@ def make_dataset(
     """
     recipe = Recipe.of(recipe, entries)
     layout = Layout(Path(folder).expanduser().absolute(), recipe.jpeg)
-    with FolderLock(layout.folder), Workers(workers, ray, recipe.patients or recipe.count) as pool:
+    with FolderLock(layout.folder), Workers(workers, ray, min(recipe.patients or recipe.count, recipe.count)) as pool:
         survey = take_survey(pool, recipe)
         runs, writer = plan(recipe, survey.durations, survey.alike), jobs.Writer(recipe, survey.table, layout)
         sizes = {stream: -(-len(content) // BLOCK) * BLOCK for stream, content in writer.files(survey.sample)}
         manifest = describe(recipe, survey, runs, list(sizes))
-        resuming = resumes(layout, manifest, overwrite)
+        resuming = not overwrite and resumes(layout, manifest, refuse=not estimate)
         done = {run.seed for run in runs if resuming and is_done(layout, run, list(sizes))}
         left = [run for run in runs if run.seed not in done]
 
@@ -83,9 +83,10 @@ def make_dataset(
         outcome = Outcome(layout.folder, recipe.count, patients, needed, recipe.count - missing, recipe.count - missing)
         if estimate:
             return outcome
-        require_space(layout, needed, done)
+        doomed = seeds_in(read_manifest(layout.folder)) | seeds_in(manifest)
+        require_space(layout, needed, doomed - done)
 
-        sweep_up(layout, done)
+        sweep_up(layout, doomed - done)
         manifests.write(layout.folder / MANIFEST, manifest)
         (layout.folder / RUNS).mkdir(exist_ok=True)
         for run, result in watch(outcome, pool.map(writer, left), len(left)):
@@ -95,7 +96,7 @@ def make_dataset(
                 done.add(run.seed)
                 outcome.frames += run.count
         outcome.failed = dict(sorted(outcome.failed.items()))
-        sweep_up(layout, done)
+        sweep_up(layout, doomed - done)
         manifest |= {"finished": not outcome.failed, "frames": outcome.frames, "failed": outcome.failed}
         summarize(layout, recipe, survey, [run for run in runs if run.seed in done], manifest)
         manifests.write(layout.folder / MANIFEST, manifest)
@@ -109,7 +110,7 @@ def take_survey(pool: Workers, recipe: Recipe) -> Survey:
         error = survey.error if isinstance(survey.error, SurrealError) else None
         raise error or SceneError(f"the scene fails with seed {recipe.seed}: {survey.reason}")
     if survey.alike and len(recipe.splits) > 1:
-        message = "the scene takes no seed and none of its arguments varies, so it is one patient, in one split"
+        message = "the scene takes no seed and no argument varies over a range, so it is one patient, in one split"
         warnings.warn(message, SurrealWarning, stacklevel=3)
     return survey
 
@@ -137,10 +138,9 @@ def describe(recipe: Recipe, survey: Survey, runs: Sequence[Run], streams: Seque
     return dict(json.loads(json.dumps(manifest, default=manifests.plain)))
 
 
-def require_space(layout: Layout, needed: int, done: set[int]) -> None:
+def require_space(layout: Layout, needed: int, doomed: set[int]) -> None:
     free = shutil.disk_usage(layout.folder).free
-    replaced = (path for path in layout.frame_files() if int(path.name.partition("_")[0]) not in done)
-    if needed > free and needed > free + sum(map(os.path.getsize, replaced)):
+    if needed > free and needed > free + sum(map(os.path.getsize, layout.frame_files(doomed))):
         raise InputError(
             f"this needs about {needed / 1e9:.1f} GB, and {layout.folder} has {free / 1e9:.1f} GB free: "
             "try --jpeg, --save none, or a smaller --count or --size"

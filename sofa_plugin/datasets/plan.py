@@ -73,17 +73,18 @@ def split_sizes(patients: int, shares: Mapping[str, float]) -> dict[str, int]:
 def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) -> list[Run]:
     """The counts of any two patients, and of any two phases, differ by at most one.
 
-    If all runs are `alike`, they are one patient, who belongs to one split.
+    Runs that may be `alike` all belong to one split.
     """
     phases, most = wanted_phases(recipe, durations), capacity(recipe, durations)
     needed = math.ceil(recipe.count / most)
-    patients = recipe.patients or max(needed, min(recipe.count, 1 if alike else FEWEST_PATIENTS))
+    alone = alike and not recipe.draw(recipe.seed)
+    patients = min(recipe.patients or (1 if alone else max(needed, FEWEST_PATIENTS)), recipe.count)
     if patients > MAX_PATIENTS:
         raise InputError(f"a data set has at most {MAX_PATIENTS:,} patients, not {patients:,}: make several, by --seed")
     if patients < needed:
         raise InputError(
             f"{recipe.every:g} s apart, a patient gives at most {most} frames that are balanced over the phases: "
-            f"take {needed} patients, a smaller --every or a smaller --count"
+            f"take {needed} patients, {'a longer --duration, ' * (None in phases)}or a smaller --every or --count"
         )
     sizes = dict.fromkeys(split_sizes(1, recipe.splits), patients) if alike else split_sizes(patients, recipe.splits)
     splits = (name for name, size in sizes.items() for _ in range(size))

@@ -31,6 +31,9 @@ class DataSet:
     ) -> None:
         folder = Path(folder).expanduser().absolute()
         self.manifest = manifest = read_manifest(folder)
+        if not (folder / MANIFEST).is_file():
+            raise InputError(f"there is no data set in {folder}")
+        streams = [streams] if isinstance(streams, str) else streams
         if manifest.get("version") != VERSION:
             raise InputError(f"{folder} is no data set that this SurReal reads: its {MANIFEST} needs version {VERSION}")
         try:

@@ -24,6 +24,8 @@ from surreal_native.style.storage import BUNDLED
 MAX_COUNT = 10_000_000
 EXTRAS = ("depth", "raw", "restored", "flow")
 EXPORTS = ("coco", "yolo", "masks")
+# Frames stand alone, are not shown, and are restored if `save` says so.
+NO_SETTINGS = ("smoothing", "restore", "view", "overlay", "record", "record_overlay", "out", "save")
 SPLIT = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 
 
@@ -67,15 +69,13 @@ class Recipe:
             raise InputError(f"scene is a name, a file or a createScene function, not {self.scene!r}")
         if self.jpeg not in (True, False):
             raise InputError(f"jpeg is true or false, not {self.jpeg!r}")
-        count = as_whole_number("count", self.count, 1, MAX_COUNT)
+        as_whole_number("count", self.count, 1, MAX_COUNT)
         data = [self.data] if isinstance(self.data, str | PathLike) else self.data
         checked = {
             "every": as_number("every", self.every, 0, 3600),
-            "patients": self.patients
-            if self.patients is None
-            else as_whole_number("patients", self.patients, 1, count),
+            "patients": self.patients if self.patients is None else as_whole_number("patients", self.patients, 1),
             "seed": as_whole_number("seed", self.seed, 0, 2**40),
-            "phases": as_names("phases", self.phases),
+            "phases": as_names("phases", spelling.items(self.phases) if isinstance(self.phases, str) else self.phases),
             "duration": self.duration if self.duration is None else as_number("duration", self.duration, 1e-3, 1000),
             "splits": as_splits(self.splits),
             "size": as_size(spelling.size(self.size) if isinstance(self.size, str) else self.size),
@@ -89,9 +89,9 @@ class Recipe:
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         Settings().updated(**self.settings)
-        for name in self.settings.keys() & {"seed", "record", "smoothing"}:
+        for name in sorted({*self.settings, *self.vary} & {"seed", *NO_SETTINGS}):
             raise InputError(
-                f"{name} is not among a data set's settings: its frames stand alone, each with its own seed"
+                f"{name} is not among a data set's settings, which leave out seed, {', '.join(NO_SETTINGS)}"
             )
 
     @classmethod
@@ -170,6 +170,8 @@ def as_variations(vary: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
             found |= as_variations(values, f"{name}.")
         elif isinstance(values, str) and ".." in values:
             found[name] = ends = Range(*map(spelling.number, values.split("..", 1)))
+            if name in ("depth", "shrink"):
+                raise InputError(f"{name} is a whole number, so it varies over a list, such as 1,2,4")
             if not 0 <= ends.high - ends.low < math.inf:
                 raise InputError(f"{name} varies from a lower number to a higher one, not as {values!r}")
         elif isinstance(values, Sequence) and values and not isinstance(values, str):

@@ -43,7 +43,7 @@ def make_sample(
         "phase": table.phases.get(frame.phase or "", frame.phase),
         **{part: round(value, 6) for part, value in zip(PARTS, astuple(frame.visibility))},
         "camera": frame.camera.to_json(),
-        "instruments": [describe_instrument(hand, x, frame) for hand, x in frame.instruments.items()],
+        "instruments": [describe_instrument(hand, x, frame, labels) for hand, x in frame.instruments.items()],
         "objects": list(describe_objects(instances, classes, table)),
     }
     if frame.right:
@@ -72,10 +72,11 @@ def describe_objects(instances: NDArray[np.uint16], classes: Mapping[Label, str]
             }
 
 
-def describe_instrument(hand: str, instrument: Instrument, frame: Frame) -> dict[str, Any]:
+def describe_instrument(hand: str, instrument: Instrument, frame: Frame, labels: Sequence[Label]) -> dict[str, Any]:
     camera = frame.camera
     (x, y), depth = camera.project(instrument.tip).tolist(), camera.depth_of(instrument.tip)
     slack = TIP_DEPTH * camera.height * camera.pixel_size(depth)
     in_view = slack > 0 and 0 <= round(x) < camera.width and 0 <= round(y) < camera.height
-    visible = in_view and bool(depth - slack <= frame.depth[round(y), round(x)])
+    own, at = [label.id for label in labels if instrument.name.lower() in label.name.lower()], (round(y), round(x))
+    visible = in_view and bool(frame.labels[at] in own or depth - slack <= frame.depth[at])
     return {"hand": hand, **vars(instrument), "pixel": [round(x, 2), round(y, 2)], "visible": visible}

@@ -10,15 +10,16 @@ import numpy as np
 
 from sofa_plugin.capture import node_paths
 from sofa_plugin.datasets import plan
-from sofa_plugin.datasets.recipe import Recipe
+from sofa_plugin.datasets.recipe import Range, Recipe
 from sofa_plugin.datasets.sample import Sample, make_sample
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.errors import SceneError
-from sofa_plugin.experiments.parameters import arguments_in, is_setting, settings_in
+from sofa_plugin.experiments.parameters import arguments_in, settings_in
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, RandomBlend
 
 SECONDS = 6  # of a scene without a script
+TRIED = 12  # of a list of choices
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,16 @@ class Survey:
 
     table: Table
     durations: Mapping[plan.Phase, float]
-    alike: bool  # whether nothing makes one run's scene differ from another's
+    alike: bool  # whether two runs may well have the very same scene
     sample: Sample
     sources: Mapping[str, str]  # what, beside the recipe, decides the frames; and the style's credit
+
+
+def open_simulation(recipe: Recipe, seed: int, patient: Mapping[str, Any]) -> Simulation:
+    options = {name: getattr(recipe, name) for name in ("fps", "stereo", "camera", "data", "samples", "host")}
+    options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(patient)}}
+    settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
+    return Simulation(recipe.scene, recipe.size, seed, **options, **settings)
 
 
 class Sampler:
@@ -37,10 +45,7 @@ class Sampler:
 
     def __init__(self, recipe: Recipe, seed: int, table: Table | None = None) -> None:
         self._recipe, self._seed, self._patient = recipe, seed, recipe.draw(seed)
-        options = {name: getattr(recipe, name) for name in ("fps", "stereo", "camera", "data", "samples", "host")}
-        options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(self._patient)}}
-        settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
-        self._simulation = simulation = Simulation(recipe.scene, recipe.size, seed, **options, **settings)
+        self._simulation = simulation = open_simulation(recipe, seed, self._patient)
         try:
             self._base, self._number = simulation.settings, 0
             self.table = table or self._choose_table()
@@ -61,13 +66,19 @@ class Sampler:
         scripted: dict[plan.Phase, float] = dict(procedure.durations.items()) if procedure else {}
         if scripted and self._recipe.duration:
             raise InputError("duration is for a scene without a script: choose --phases instead")
-        return scripted or {None: self._recipe.duration or SECONDS}
+        # Another run would show the same again, so the one goes on for as long as it takes.
+        alone = not (self._simulation.seeded or self._patient or self._recipe.patients)
+        needed = (self._recipe.count * plan.gap(self._recipe) + 1) / self._recipe.fps
+        return scripted or {None: self._recipe.duration or max(SECONDS, needed * alone)}
 
     def survey(self) -> Survey:
+        """It also tries each choice, and both ends of each range, so that a mistake shows before the work."""
         recipe, simulation = self._recipe, self._simulation
-        for name, values in recipe.vary.items():
-            for value in values if is_setting(name) else ():
-                self._look({name: value}, 0)
+        for index in range(min(max(map(len, recipe.vary.values()), default=0), TRIED)):
+            values = {name: own[min(index, len(own) - 1)] for name, own in recipe.vary.items()}
+            self._look(values, 0)
+            if any(index < len(recipe.vary[name]) for name in self._patient):
+                open_simulation(recipe, self._seed, values).close()
         style = simulation.attachment.pipeline.style
         scene = Path(simulation.name)
         sources = {
@@ -75,7 +86,7 @@ class Sampler:
             "style_digest": style.digest,
             "style_credit": style.credit,
         }
-        alike = not simulation.seeded and not self._patient
+        alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._patient)
         return Survey(self.table, self.durations, alike, self._sample(""), sources)
 
     def samples(self, run: plan.Run) -> Iterator[Sample]:
@@ -114,13 +125,15 @@ class Sampler:
         if recipe.annotations is None and (recipe.scene != "cataract" or "groups" in recipe.settings):
             return Table.of_labels(labels)
         table = Table.load(recipe.annotations or "cataract")
-        table.require_matches([label.name for label in labels], node_paths(self._simulation.root))
+        table.require_matches(labels, node_paths(self._simulation.root))
+        if not self._simulation.arguments.keys() & {"phase", "last", "scripted"}:  # which leave phases out
+            table.require_phases([phase for phase in self.durations if phase])
         return table
 
     def _look(self, values: Mapping[str, Any], number: int) -> None:
         attachment = self._simulation.attachment
         weights = RandomBlend() if self._base.weights is None else self._base.weights
-        changes = settings_in(values, self._base, attachment.pipeline.style.classes)
+        changes = settings_in(values, self._base, attachment.pipeline.style)
         attachment.change(**{"weights": weights, **changes, "seed": (self._seed << 24) + number})
         attachment.pipeline.reset()
 

@@ -96,9 +96,12 @@ class Table:
         classes = {x.name: Class(x.id, [escape(x.name)]) for x in labels if not x.see_through}
         return cls(dict(sorted(classes.items())), complete=True)  # a node comes before what is in it
 
-    def require_matches(self, paths: Sequence[str], nodes: Sequence[str]) -> None:
-        """`paths` are the labels'. One of the `nodes` may get a label later."""
+    def require_matches(self, labels: Sequence[Label], nodes: Sequence[str]) -> None:
+        """One of the `nodes` may get a label later."""
+        paths = [label.name for label in labels]
         for name, entry in self.classes.items():
+            if not entry.over and {label.see_through for label in labels if is_among(label, entry.labels)} == {True}:
+                raise InputError(f'the class {name} is see-through: say what it lies over, such as over = ["/"]')
             for pattern in (*entry.labels, *entry.over):
                 if not any(matches(pattern, path) for path in (*paths, *nodes)):
                     raise InputError(f"{pattern!r}, of the class {name}, matches no label; there are {listed(paths)}")

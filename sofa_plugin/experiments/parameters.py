@@ -6,7 +6,7 @@ from typing import Any
 
 from sofa_plugin.settings import Settings
 from sofa_plugin.spelling import SPELLINGS
-from surreal_native import InputError
+from surreal_native import InputError, Style
 
 IN_PARTS = ("alpha", "weights", "optics", "degrade")
 
@@ -23,14 +23,16 @@ def arguments_in(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name.removeprefix("scene."): value for name, value in values.items() if not is_setting(name)}
 
 
-def settings_in(values: Mapping[str, Any], base: Settings, classes: Any = ()) -> dict[str, Any]:
+def settings_in(values: Mapping[str, Any], base: Settings, style: Style) -> dict[str, Any]:
     """The changes to `base` that these values make. A part leaves the rest of its setting as it is."""
     changes: dict[str, Any] = {}
     for name in sorted(filter(is_setting, values)):
         setting, *parts = name.split(".")
         old = changes.get(setting, getattr(base, setting))
         if setting == "alpha" and not isinstance(old, Mapping):
-            old = dict.fromkeys(classes, old)
+            old = dict.fromkeys(style.classes, old)
+        elif setting == "weights" and not isinstance(old, Mapping):
+            old = dict.fromkeys([old] if isinstance(old, str) else style.groups or style.images, 1)
         changes[setting] = with_part(old, parts, values[name]) if parts else read_setting(setting, values[name])
     return changes
 

@@ -65,7 +65,7 @@ def sweep(
         raise SceneError(f"every run failed, the first because {outcomes[0].reason}") from outcomes[0].error
     measured = [{"error": x.reason} if isinstance(x, Failure) else x for x in outcomes]
     columns = dict.fromkeys([*(name for values in measured for name in values if name != "error"), "error"])
-    return [row | columns | values | row for row, values in zip(rows, measured)]
+    return [row | columns | values for row, values in zip(rows, measured)]
 
 
 def run(
@@ -76,13 +76,15 @@ def run(
     options = options | {"seed": seed, "arguments": arguments}
     with Simulation(scene, **options) as simulation:
         attachment = simulation.attachment
-        attachment.change(**settings_in(values, simulation.settings, attachment.pipeline.style.classes))
+        attachment.change(**settings_in(values, simulation.settings, attachment.pipeline.style))
         series: dict[str, list[float]] = defaultdict(list)
         for frame in simulation.frames(frames or simulation.length):
             numbers = dict(zip(PARTS, astuple(frame.visibility)))
             if frame.restored_visibility:
                 numbers |= {f"restored_{part}": x for part, x in zip(PARTS, astuple(frame.restored_visibility))}
             for name, number in {**numbers, **(measure(frame) if measure else {})}.items():
+                if name in task[1]:
+                    raise InputError(f"{name} names both a parameter and a measurement: rename the measurement")
                 series[name].append(float(number))
         sheet = attachment.procedure.score_sheet() if attachment.procedure else {}
     means = {name: math.fsum(numbers) / len(numbers) for name, numbers in series.items()}

@@ -131,7 +131,7 @@ class Workers:
         self._running: dict[Future[Any], tuple[int, Any, int]] = {}  # its slot, its task and which try it is
         self._warned: set[str] = set()
 
-    def map(self, job: Callable[[Task], Any], tasks: Iterable[Task], tries: int = TRIES) -> Iterator[tuple[Task, Any]]:
+    def map(self, job: Callable[[Task], Any], tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
         """Each task with its result, or with the last Failure of its tries, as they end. A full disk is raised."""
         waiting, free = deque((task, 1) for task in tasks), list(range(self._pool.count))[::-1]
         while waiting or self._running:
@@ -142,7 +142,7 @@ class Workers:
                 slot, task, attempt = self._running.pop(future)
                 free.append(slot)
                 result = self._result(future)
-                if isinstance(result, Failure) and attempt < tries:
+                if isinstance(result, Failure) and attempt < TRIES and not isinstance(result.error, InputError):
                     waiting.appendleft((task, attempt + 1))
                 else:
                     yield task, result

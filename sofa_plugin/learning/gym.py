@@ -49,6 +49,8 @@ class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):
     ) -> None:
         if observation not in ("stylized", "raw"):
             raise InputError(f"observation is stylized or raw, not {observation!r}")
+        if "seed" in settings:
+            raise InputError("give the seed to reset()")
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode is rgb_array or None, not {render_mode!r}")
         self.render_mode, self._stream, self._size = render_mode, observation, as_size(size)

@@ -153,6 +153,9 @@ def test_the_operation_has_every_phase_with_its_instruments_and_their_tips(opera
     assert {thing["class"] for frame in operation for thing in frame["objects"]} == table.classes.keys()
     seen = [(frame, tool) for frame in operation for tool in frame["instruments"] if tool["visible"]]
     assert len(seen) > 15
+    for frame in operation:
+        for x, y in (tool["pixel"] for tool in frame["instruments"] if not tool["visible"]):
+            assert not (0 <= x < 479 and 0 <= y < 359) or frame["mask"][round(y), round(x)] < 4
     for frame, tool in seen:
         (own,) = [thing["id"] for thing in frame["objects"] if tool["name"] in thing["label"].lower()]
         assert np.hypot(*(np.argwhere(frame["instances"] == own)[:, ::-1] - tool["pixel"]).T).min() < 6
@@ -173,24 +176,35 @@ def test_warping_gives_the_other_view_where_both_see_the_surface(operation, othe
 
 
 def test_options_change_a_recipe(surreal, ring_recipe, tmp_path):
-    options = ["--jpeg", "--save", "raw", "--export", "masks", "--count", 4, "--seed", 7, "--vary", "reach=1,2"]
+    options = [
+        "--jpeg",
+        "--save",
+        "raw",
+        "--export",
+        "masks",
+        "--count",
+        4,
+        "--seed",
+        7,
+        "--vary",
+        "reach=1,2",
+        "--alpha",
+        1,
+    ]
     result = result_of(surreal("dataset", ring_recipe, *options, "--workers", 1, "--json"))
     folder = tmp_path / "out/dataset"
     names = {"images", "raw", "masks", "instances", "runs", "dataset.json", "frames.csv", "report.html"}
     assert {path.name for path in folder.iterdir()} == names
     assert [path.read_bytes()[:2] for path in folder.glob("images/*/*.jpg")] == [b"\xff\xd8"] * 4
-    assert DataSet(folder)[0]["seed"] == 7 and DataSet(folder)[0]["varied"].keys() == {
-        "alpha",
-        "degrade.light",
-        "reach",
-    }
+    assert DataSet(folder)[0]["seed"] == 7 and DataSet(folder)[0]["varied"].keys() == {"degrade.light", "reach"}
     used = sum(path.stat().st_blocks * 512 for path in folder.glob("*/*/*"))
     assert result["frames"] == 4 and used <= result["bytes_needed"] <= 2 * used
 
 
 def test_a_scene_without_a_seed_is_one_patient(surreal, tmp_path):
     done = surreal("dataset", "square.scn", "--count", 40, "--size", "32x24", "--workers", 1, "--json")
-    assert result_of(done)["patients"] == {"train": 2} and "one patient" in done.stderr
+    assert result_of(done)["patients"] == {"train": 1} and "one patient" in done.stderr
+    assert set(np.diff([frame["frame"] for frame in DataSet(tmp_path / "out/dataset", streams=[])])) == {6}
     assert [thing["class"] for thing in DataSet(tmp_path / "out/dataset")[0]["objects"]] == ["/iris"]
 
 
@@ -199,12 +213,17 @@ def test_a_scene_without_a_seed_is_one_patient(surreal, tmp_path):
     [
         (["--annotations", "cadis"], "'/Eye/Lens', of the class Pupil, matches no label"),
         (["--vary", "degrade.haze=0..3"], "haze is a number from 0 to 1"),
+        (["--vary", "bad_seed=5,0"], "ValueError: no such patient"),
+        (["--annotations", "phases.toml"], "names the phase 'Incision'; the scene has none"),
+        (["--annotations", "clear.toml"], "the class a is see-through"),
         (["--phases", "incision"], "there is no phase 'incision'"),
         (["--set", "bad_seed=0"], "ValueError: no such patient"),
         (["--count", "400000", "--patients", "100000", "--size", "2500x2500"], "GB free: try --jpeg"),
     ],
 )
 def test_a_mistake_is_one_line_and_leaves_nothing(surreal, ring_recipe, tmp_path, options, says):
+    (tmp_path / "phases.toml").write_text('classes.a = { value = 1, labels = "iris", phases = "Incision" }')
+    (tmp_path / "clear.toml").write_text('classes.a = { value = 1, labels = "implant" }')
     assert_one_line(surreal("dataset", ring_recipe, *options), says)
     assert not (tmp_path / "out").exists()
 

@@ -43,6 +43,11 @@ def test_splits_have_their_shares_and_none_is_empty_needlessly(patients, sizes):
     assert list(plan.split_sizes(patients, Recipe().splits).values()) == sizes
 
 
+def test_runs_that_may_be_alike_share_a_split():
+    runs = plan.plan(Recipe(count=10, vary={"width": [1, 3]}), {None: 6}, alike=True)
+    assert [run.split for run in runs] == ["train"] * 10
+
+
 def test_too_few_patients_are_refused_with_the_number_that_it_takes():
     with pytest.raises(InputError, match=r"at most 18 frames .* take 6 patients"):
         plan.plan(Recipe(count=100, patients=2), {"a": 2, "b": 5})
@@ -63,6 +68,8 @@ def test_too_few_patients_are_refused_with_the_number_that_it_takes():
         ("scene = 3", "scene is a name"),
         ('[vary]\ngrade = "5..1"', "lower number"),
         ("[vary]\ngrade = 3", "a range such as"),
+        ("[vary]\nrestore = [true]", "not among a data set's settings"),
+        ('[vary]\ndepth = "1..4"', "over a list"),
         ("[vary]\nseed = [1, 2]", "cannot be varied"),
         ('[settings]\noptics = "blurr=1"', "blurr"),
         ("x = " + "[" * 5000, "not TOML"),
@@ -83,11 +90,18 @@ def test_a_recipe_from_notepad_is_the_same_and_its_paths_start_at_its_folder(tmp
     assert Recipe.load(tmp_path / "r.toml") == recipe
 
 
-def test_a_part_leaves_the_rest_of_its_setting():
+def test_a_part_leaves_the_rest_of_its_setting(cataract):
     base = Settings(alpha=0.4, optics=Optics(blur=1, grain=2))
     values = {"optics.blur": 3, "optics.gain.iris": 2, "alpha.iris": 1, "grade": 2, "scene.depth": 9, "depth": 2}
-    new = base.updated(**settings_in(values, base, ["iris", "skin"]))
-    assert (new.optics, new.alpha, new.depth) == (Optics(3, grain=2, gain={"iris": 2}), {"iris": 1, "skin": 0.4}, 2)
+    new = base.updated(**settings_in(values, base, cataract))
+    assert (new.optics, new.alpha, new.depth) == (
+        Optics(3, grain=2, gain={"iris": 2}),
+        dict.fromkeys(cataract.classes, 0.4) | {"iris": 1},
+        2,
+    )
+    assert settings_in({"weights.case5013": 0}, base, cataract)["weights"] == dict.fromkeys(cataract.groups, 1) | {
+        "case5013": 0
+    }
     assert arguments_in(values) == {"grade": 2, "depth": 9}
 
 

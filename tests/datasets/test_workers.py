@@ -80,9 +80,10 @@ def test_only_what_is_missing_is_made_and_only_our_files_are_replaced(ring_set, 
     assert files_of(folder) == files_of(ring_set)
     with pytest.raises(sn.InputError, match="whose count differs"):
         make_dataset(folder, ring_recipe, count=4)
-    (folder / "images/train/mine.png").touch()
+    assert make_dataset(folder, ring_recipe, count=2, estimate=True).patients == {"train": 1, "val": 1}
+    (folder / "images/train/20240101_120000.png").touch()
     make_dataset(folder, ring_recipe, count=4, save=[], export=[], overwrite=True, workers=1)
-    assert len(list(folder.glob("*/*/*"))) == 3 * 4 + 1 and (folder / "images/train/mine.png").exists()
+    assert len(list(folder.glob("*/*/*"))) == 3 * 4 + 1 and (folder / "images/train/20240101_120000.png").exists()
     assert not any((folder / name).exists() for name in ("coco", "labels", "depth", "yolo.yaml"))
 
 
