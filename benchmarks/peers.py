@@ -1,8 +1,40 @@
-"""What stylizing is timed against, in PyTorch."""
+"""What we are timed against."""
 
+import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import Any
+
+import cv2
+from numpy.typing import NDArray
+
+contrib: Any = getattr(cv2, "ximgproc", None)
+
+
+def precisions() -> list[str]:
+    """Those that PyTorch is tried in. Held to AVX2, it only emulates bfloat16."""
+    return ["float32"] if os.environ.get("ONEDNN_MAX_CPU_ISA") == "AVX2" else ["float32", "bfloat16"]
+
+
+def guided_filter(guide: NDArray[Any], source: NDArray[Any], radius: int, eps: float) -> Callable[[], object]:
+    """With a guide in [0, 1], OpenCV's colour filter is far off at a small eps."""
+    return partial(contrib.guidedFilter, guide * 255, source, radius, eps * 255**2)
+
+
+def sgbm_with_wls(left: NDArray[Any], right: NDArray[Any], high: int, low: int = 0) -> NDArray[Any]:
+    count = (high - low) // 16 * 16 + 16
+    # The views are padded so that no column is lost, and shifted so that the range starts at 0.
+    padded = [
+        cv2.copyMakeBorder(view, 0, 0, count + more, -low - more, cv2.BORDER_REPLICATE)
+        for view, more in ((left, -low), (right, 0))
+    ]
+    matcher = cv2.StereoSGBM.create(0, count, 3, P1=216, P2=864, mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY)
+    wls, other = contrib.createDisparityWLSFilter(matcher), contrib.createRightMatcher(matcher)
+    wls.setLambda(8000)
+    wls.setSigmaColor(1.5)
+    found = wls.filter(matcher.compute(*padded), padded[0], None, other.compute(*padded[::-1]))
+    return found[:, count - low :] / 16 + low
 
 
 def pca_kd_stack(width: int, height: int, dtype_name: str, device: str = "cpu") -> Callable[[], object]:

@@ -4,31 +4,23 @@
 """
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 import numpy as np
+from inputs import first_frame
 from peers import plain_paper_codec
-from stylize import cataract
-from timing import print_table, race
+from timing import print_table, race, time_command
 
 import surreal_native as sn
 
 
 def command(*arguments: object) -> list[object]:
     """The seconds and the peak MiB of a whole `surreal` command."""
-    start = time.perf_counter()
-    line = [sys.executable, "-m", "sofa_plugin", *map(str, arguments)]
-    # Through a small process, as a child's peak starts at its parent's size.
-    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL)"
-    peak = subprocess.check_output([sys.executable, "-c", f"{measure}; print(r.getrusage(-1).ru_maxrss)", *line])
-    return [time.perf_counter() - start, int(peak) // 1024]
+    return [*time_command(["surreal", *arguments])]
 
 
 def commands(folder: Path) -> Iterator[list[object]]:
@@ -49,7 +41,7 @@ def commands(folder: Path) -> Iterator[list[object]]:
 
 
 def weights() -> Iterator[list[object]]:
-    frame, classes = cataract((1280, 720))
+    frame, classes = first_frame((1280, 720))
     steady, gliding = (sn.Stylizer("cataract", classes, weights=w) for w in (None, sn.RandomBlend(period=1)))
     rng, clock = np.random.default_rng(0), count()
     yield from map(
@@ -66,7 +58,7 @@ def weights() -> Iterator[list[object]]:
 
 def paper_codec() -> Iterator[list[object]]:
     for size in ((640, 480), (1280, 720)):
-        frame, classes = cataract(size)
+        frame, classes = first_frame(size)
         style = sn.Style.fit([frame.stylized], [frame.labels], classes, "paper")
         classes = {value: name for value, name in classes.items() if name in style.classes}
         ours = partial(sn.Stylizer(style, classes, smoothing=0), frame.raw, frame.labels)

@@ -19,8 +19,7 @@ from timing import keep_freed_memory, print_table
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin.media.footage import read_picture
-from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.media.pictures import read_picture, write_picture
 from sofa_plugin.media.sheets import overlay, sheet
 
 NAMES = dict(enumerate(CLASSES, 1))

@@ -84,4 +84,4 @@ def createScene(
     sofa_plugin.on_key(root, mouse.press)
     classes = {"/Lids": "skin", "/Eye/Lens": "pupil"}
     look = {"style": "cataract", "alpha": STRENGTH, "optics": CAMERA, "focus": WORKING_DISTANCE}
-    sofa_plugin.attach(root, classes=classes, units="mm", **look).procedure = operation
+    sofa_plugin.attach(root, classes=classes, units="mm", lookahead=True, **look).procedure = operation

@@ -10,7 +10,7 @@ import numpy as np
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Node
-from sofa_plugin.media.footage import read_frame
+from sofa_plugin.media.pictures import read_frame
 from sofa_plugin.scenes.eye import meshes
 from sofa_plugin.scenes.eye.canvas import Canvas
 from sofa_plugin.scenes.eye.models import temporary_folder
@@ -65,9 +65,9 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     sofa_plugin.on_step(root, press)
 
     if photo is None:
-        sofa_plugin.attach(root, classes={"/Organ": "sclera"}, units="mm")
+        sofa_plugin.attach(root, classes={"/Organ": "sclera"}, units="mm", lookahead=True)
     else:
         picture = read_frame(Path(photo).expanduser())
         everywhere = np.ones(picture.shape[:2], np.uint8)
         style = sn.Style.fit([picture], [everywhere], {1: "organ"}, rank=None)
-        sofa_plugin.attach(root, style=style, units="mm")
+        sofa_plugin.attach(root, style=style, units="mm", lookahead=True)

@@ -1,7 +1,8 @@
 """SurReal in one scene: each frame is read, finished, shown and written back within SOFA's draw."""
 
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from sofa_plugin.live import keys, views
 from sofa_plugin.live.data import ControllerData, edited
 from sofa_plugin.live.overlay import AMBER, GREEN, RED, WHITE, Overlay
 from sofa_plugin.live.takes import Takes, save_screenshot
+from sofa_plugin.lookahead import Lookahead
+from sofa_plugin.media.background import has_spare_core
 from sofa_plugin.pipeline import Pipeline
 from sofa_plugin.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
@@ -46,18 +49,19 @@ class Attachment:
 
     Attributes:
         controller: the SurrealController in the scene, whose Data are the settings and the visibility.
-        frame: the last finished frame.
         procedure: the operation, in a scene that sets one.
         error: what went wrong in the last draw, which then showed the raw frame; None if all went well.
     """
 
     def __init__(self, root: Node, settings: Settings) -> None:
-        self.frame: Frame | None = None
+        self._frame: Frame | None = None
+        self.frame_settings = settings  # with which the last one was made
         self.procedure: Procedure | None = None
         self.error: Exception | None = None
         self.pipeline, self.overlay, self.takes = Pipeline(settings), Overlay(), Takes()
         self.log_errors = True
         self.glancing = False  # then a frame goes no further than the pipeline
+        self._lookahead: Lookahead | None = None
         self.shrink_to_keep_up = 1  # unlike the setting, it does not count while recording
         self.controller = listen(root, CONTROLLER, self)
         self._root = root
@@ -68,10 +72,16 @@ class Attachment:
         self._logged: set[str] = set()
         self._run: Run | None = None
         self._size = (0, 0)
-        self._steps = 0
+        self._steps = self.captures = 0
         self._picture: Picture | None = None  # the last view, without the overlay
         self._views: list[Capture] = []
         self._expected = 1
+
+    @property
+    def frame(self) -> Frame | None:
+        """The last finished frame."""
+        self._settle()
+        return self._frame
 
     @property
     def settings(self) -> Settings:
@@ -103,6 +113,18 @@ class Attachment:
         """The next two draws are the right view of a stereo pair and then the left one, which is shown."""
         self._views, self._expected = [], 2
 
+    @contextmanager
+    def looking_ahead(self) -> Iterator[Lookahead | None]:
+        """Within it a draw leaves its frame to the Lookahead, unless something has to see each frame in time."""
+        if not self.settings.lookahead or self._subscribers or self.settings.record or not has_spare_core():
+            yield None
+            return
+        with closing(Lookahead(self._present)) as self._lookahead:
+            try:
+                yield self._lookahead
+            finally:
+                self._lookahead = None
+
     def __call__(self, event: str) -> bool:
         """Handles one of SOFA's events. True has the capture component write the frame back."""
         if event == "frame":
@@ -129,6 +151,7 @@ class Attachment:
 
     def _on_frame(self) -> bool:
         capture = self.capture.read()
+        self.captures += 1
         self._size, self.error = (capture.camera.width, capture.camera.height), None
         self._take_edits()
         picture = None
@@ -161,23 +184,34 @@ class Attachment:
         if len(self._views) < self._expected:
             return None
         right, self._views, self._expected = self._views[:-1], [], 1
-        settings = self.settings
-        self.pipeline.stylizer.shrink = (
-            settings.shrink if settings.record else max(settings.shrink, self.shrink_to_keep_up)
-        )
+        settings, procedure = self.settings, self.procedure
+        shrink = settings.shrink if settings.record else max(settings.shrink, self.shrink_to_keep_up)
+        state = {"phase": procedure.phase, "instruments": procedure.instruments} if procedure else {}
         try:
-            frame = self.pipeline(capture, self.capture.read_labels(settings, self.pipeline.style), *right)
+            labels = self.capture.read_labels(settings, self.pipeline.style)
+
+            def process() -> Frame:
+                self.pipeline.stylizer.shrink = shrink
+                return replace(self.pipeline(capture, labels, *right), **state)  # type: ignore[arg-type]
+
+            if self._lookahead and not self.glancing:
+                self._lookahead.add(process)
+                return None
+            frame = process()
         except Exception:
             self.takes.stop(finished=False)  # it would lack this frame
             raise
-        if self.procedure:
-            frame = replace(frame, phase=self.procedure.phase, instruments=self.procedure.instruments)
-        self.frame = frame = replace(frame, shown=self._show(frame))
+        return self._present(frame).shown
+
+    def _present(self, frame: Frame) -> Frame:
+        """The last of a frame's way: its view, a live recording, and the subscribers."""
+        self._frame = frame = replace(frame, shown=self._show(frame))
+        self.frame_settings = self.settings
         if not self.glancing:
             self._record(frame)
             for callback in self._subscribers:
                 callback(frame)
-        return frame.shown
+        return frame
 
     def _show(self, frame: Frame) -> Picture:
         settings, view = self.settings, views.resolve(self.settings.view, frame)
@@ -220,6 +254,7 @@ class Attachment:
             self.change(**keys.changes_for(key, self.settings, self.pipeline.style))
 
     def _configure(self, settings: Settings, settled: Collection[str]) -> None:
+        self._settle()
         old = self.settings
         relabel = any(
             getattr(settings, name) != getattr(old, name) for name in ("classes", "groups", "opaque", "style")
@@ -230,6 +265,10 @@ class Attachment:
         if relabel:
             self.capture.configure(settings)
         self._data.show(settings, settled)
+
+    def _settle(self) -> None:
+        if self._lookahead:
+            self._lookahead.settle()
 
     def _fail(self, error: Exception) -> None:
         self.error = error

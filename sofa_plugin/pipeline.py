@@ -57,7 +57,7 @@ class Pipeline:
             self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
             self._labels = ()
         check_weights(self.style, seeded_weights(settings))
-        self.stylizer.alpha, self.stylizer.shrink = settings.alpha, settings.shrink
+        self.stylizer.alpha = settings.alpha
         self.stylizer.weights = seeded_weights(settings)
         self.settings, self.focus = settings, self.focus if settings.focus == old.focus else settings.focus
 

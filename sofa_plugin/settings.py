@@ -58,6 +58,7 @@ class Settings:
     record_overlay: bool = setting(False, "also record viewport.mp4: the view with its overlay")
     out: str | PathLike[str] = setting("out/live", "where live recordings and screenshots go")
     save: Sequence[str] = setting((), "the streams that live recordings keep as a picture a frame")
+    lookahead: bool = setting(False, "surreal record may simulate the next frame while this one is stylized")
     groups: Sequence[str] = setting((), "paths of nodes whose models share one label")
     opaque: Sequence[str] = setting((), "paths of see-through models that get labels and depth all the same")
     units: str = setting("scene units", "what a length of 1 is in the scene, such as mm")

@@ -153,6 +153,7 @@ SPELLINGS = {
     "record_overlay": SWITCH,
     "out": Spelling(str, "string", "DIR"),
     "save": Spelling(items, "string", "STREAM,..."),
+    "lookahead": SWITCH,
     "groups": Spelling(items, "string", "PATH,..."),
     "opaque": Spelling(items, "string", "PATH,..."),
     "units": Spelling(str, "string", "NAME"),

@@ -5,6 +5,7 @@ and go by the same type names.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -37,7 +38,12 @@ def as_size(size: Any) -> tuple[int, int]:
 
 def as_array(values: ArrayLike) -> NDArray[Any]:
     """Where it is, without a copy."""
-    return np.asarray(values) if isinstance(values, np.ndarray) or not cuda.holds(values) else cuda.borrow(values)
+    if not isinstance(values, np.ndarray) and cuda.holds(values):
+        return cuda.borrow(values)
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"this {type(values).__name__} is no array: {error}") from None
 
 
 def placed(array: NDArray[Any], dtype: DTypeLike, backend: Backend) -> NDArray[Any]:
@@ -93,9 +99,10 @@ def as_map(name: str, values: ArrayLike, frame: Frame, backend: Backend) -> NDAr
 
 
 def as_number(name: str, value: object, low: float, high: float) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool) or not low <= float(value) <= high:
-        raise InputError(f"{name} is a number from {low:g} to {high:g}, not {value!r}")
-    return float(value)
+    with suppress(OverflowError):
+        if isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high:
+            return float(value)
+    raise InputError(f"{name} is a number from {low:g} to {high:g}, not {value!r}")
 
 
 def as_whole_number(name: str, value: object, low: int, high: int | None = None) -> int:

@@ -14,6 +14,27 @@ from surreal_native import cuda
 from surreal_native.backend import instruction_sets
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also the long runs, and every way to install")
+
+
+@pytest.fixture(scope="session")
+def long(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture(scope="session")
+def own_mounts():
+    """Put before a shell command, this lets it mount what no other process sees."""
+    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    if (
+        not shutil.which("unshare")
+        or subprocess.run([*prefix, "mount -t tmpfs none /mnt"], capture_output=True).returncode
+    ):
+        pytest.skip("needs mount namespaces")
+    return prefix
+
+
 @pytest.fixture
 def gpu():
     """The cuda back end: on the GPU if there is one, and else on the emulator."""

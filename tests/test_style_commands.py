@@ -8,8 +8,8 @@ from pictures import CLASSES, picture, psnr, worst
 
 import surreal_native as sn
 from sofa_plugin import spelling
-from sofa_plugin.media.footage import Footage, read_picture
-from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.media.footage import Footage
+from sofa_plugin.media.pictures import read_picture, write_picture
 from sofa_plugin.media.sheets import CAPTION, GAP
 from sofa_plugin.media.video import VideoWriter
 

@@ -9,7 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sofa_plugin.media.footage import list_pictures, read_frame
+from sofa_plugin.media.footage import list_pictures
+from sofa_plugin.media.pictures import read_frame
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 

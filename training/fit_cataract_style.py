@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 
 import surreal_native as sn
-from sofa_plugin.media.footage import read_picture
+from sofa_plugin.media.pictures import read_picture
 from surreal_native.style.storage import BUNDLED
 
 CLASSES = {1: "skin", 2: "sclera", 3: "iris", 4: "pupil", 5: "instrument", 6: "speculum"}

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from sofa_plugin.annotations.classes import IGNORE, Classes, Colour, spelled
+from sofa_plugin.media.pictures import require_header_size
 from surreal_native import InputError
 
 Pixel = int | Colour
@@ -51,10 +52,11 @@ class Mask:
         return values.repeat(lengths).reshape(shape)
 
     def _open(self) -> Image.Image:
+        require_header_size(self.path)
         try:
             with Image.open(self.path) as image:
                 lossy, upright = image.format in ("JPEG", "MPO"), ImageOps.exif_transpose(image)
-        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        except (OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{self.path} is not a mask that can be read, or is cut off ({error})") from None
         if lossy:
             raise InputError(f"{self.path} is a JPEG, which smears a mask's values: export it again as a PNG")

@@ -13,6 +13,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn, TextIO
 
+import cv2
+
 from sofa_plugin.cli import dataset, doctor, labels, record, restore, stereo, style, stylize, view, visibility
 from surreal_native import SurrealError
 
@@ -99,6 +101,6 @@ def explain(error: BaseException, scene: str) -> str:
             return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    if isinstance(error, MemoryError):
-        return "out of memory: try a smaller --size"
+    if isinstance(error, MemoryError) or (isinstance(error, cv2.error) and error.code == cv2.Error.StsNoMem):
+        return "out of memory: try smaller frames"
     raise error

@@ -4,16 +4,18 @@ import argparse
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, astuple
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.media.background import Background
 from sofa_plugin.media.footage import Footage, Shot
-from sofa_plugin.media.metrics import metrics_columns, metrics_row, plot
+from sofa_plugin.media.metrics import as_text, metrics_columns, metrics_row, plot
 from sofa_plugin.media.pictures import write_picture
-from sofa_plugin.media.results import Results, as_text
+from sofa_plugin.media.results import Results
 from sofa_plugin.media.video import VideoWriter
 from sofa_plugin.recording.layout import METRICS
 from surreal_native import Restorer, Visibility
@@ -61,11 +63,15 @@ class FootageWriter:
     """Writes streams of frames as the footage that they were made from: as videos, as pictures, or both."""
 
     def __init__(self, results: Results, footage: Footage, files: ExitStack, videos: bool, pictures: bool) -> None:
-        self._results, self._footage, self._files = results, footage, files
+        self._results, self._footage, self._files = results, footage, files.enter_context(ExitStack())
         self._as_video, self._as_pictures = videos, pictures
         self._videos: dict[str, VideoWriter] = {}
+        self._background = files.enter_context(closing(Background()))
 
     def write(self, stream: str, shot: Shot, picture: NDArray[np.uint8]) -> None:
+        self._background.submit(partial(self._store, stream, shot, picture))
+
+    def _store(self, stream: str, shot: Shot, picture: NDArray[np.uint8]) -> None:
         if self._as_pictures:
             write_picture(self._results.path(stream, f"{shot.name}.png"), picture)
         if self._as_video and stream not in self._videos:

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         args.frames = args.frames or simulation.length
         start, visibility, restored = time.perf_counter(), 0.0, 0.0
         with Recorder(simulation, folder, args.save, args.overwrite) as recorder:
-            for frame in progress(simulation.frames(args.frames), "recording", args.frames):
+            for frame in progress(simulation.frames_ahead(args.frames), "recording", args.frames):
                 recorder.write(frame)
                 visibility += frame.visibility.score / args.frames
                 restored += (frame.restored_visibility or frame.visibility).score / args.frames

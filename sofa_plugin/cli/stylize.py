@@ -18,8 +18,8 @@ from sofa_plugin.cli import example_options, footage_options, scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.frame import Capture
 from sofa_plugin.labels import Label
-from sofa_plugin.media.footage import read_manifest, read_picture
-from sofa_plugin.media.pictures import preview, write_picture
+from sofa_plugin.media.footage import read_manifest
+from sofa_plugin.media.pictures import preview, read_picture, write_picture
 from sofa_plugin.media.results import Results
 from sofa_plugin.pipeline import Pipeline
 from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT, with_right

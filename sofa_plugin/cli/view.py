@@ -6,6 +6,7 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.procedure import sheet_text
+from sofa_plugin.simulator.host import host
 from surreal_native.arrays import as_number
 
 PRACTICE_PACE = 0.4
@@ -31,6 +32,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from sofa_plugin.viewer.window import Window
 
     min_fps = as_number("--min-fps", args.min_fps, 0, 1000)
+    host()  # says so if there is no SOFA, before a window opens
     if args.practice:
         phases = {} if args.practice.lower() == "all" else {"phase": args.practice, "last": args.practice}
         args.set = [*phases.items(), ("scripted", False), ("pace", PRACTICE_PACE), *args.set]

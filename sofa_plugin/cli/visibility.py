@@ -10,9 +10,10 @@ import cv2
 import surreal_native as sn
 from sofa_plugin.cli import footage_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.media.footage import Footage, read_picture
-from sofa_plugin.media.metrics import metrics_columns, metrics_row
-from sofa_plugin.media.results import Results, as_text
+from sofa_plugin.media.footage import Footage
+from sofa_plugin.media.metrics import as_text, metrics_columns, metrics_row
+from sofa_plugin.media.pictures import read_picture
+from sofa_plugin.media.results import Results
 from sofa_plugin.recording.layout import METRICS
 
 BY_CLASS = "classes.csv"

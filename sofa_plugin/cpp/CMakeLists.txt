@@ -20,7 +20,7 @@ pybind11_add_module(_host NO_EXTRAS
     host/module.cpp host/checks.cpp host/context.cpp host/graph.cpp host/scene.cpp host/values.cpp)
 target_include_directories(_host SYSTEM PRIVATE ${EGL_INCLUDE_DIR})
 target_link_libraries(_host PRIVATE
-    Sofa.GL Sofa.SimpleApi Sofa.Simulation.Graph Sofa.Component.Visual ${EGL_LIBRARY} -Wl,-z,undefs)
+    Sofa.GL Sofa.SimpleApi Sofa.Simulation.Graph Sofa.Component.Visual ${EGL_LIBRARY} ${CMAKE_DL_LIBS} -Wl,-z,undefs)
 
 foreach(target SurReal _host)
     target_include_directories(${target} PRIVATE .)

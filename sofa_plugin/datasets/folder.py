@@ -30,7 +30,7 @@ def summaries(folder: Path, splits: Collection[str]) -> list[Path]:
 def seeds_in(manifest: Mapping[str, Any]) -> set[int]:
     try:
         return {int(seed) for seeds in manifest["splits"].values() for seed in seeds}
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         return set()
 
 

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
-import surreal_native as sn
 from sofa_plugin.datasets import yolo
 from sofa_plugin.datasets.layout import MANIFEST, Layout, stored
 from sofa_plugin.datasets.plan import Run
@@ -13,8 +13,10 @@ from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sample import Sample
 from sofa_plugin.datasets.sampling import Sampler, Survey
 from sofa_plugin.datasets.table import Table
+from sofa_plugin.media.background import Background
 from sofa_plugin.media.pictures import encode_picture
 from sofa_plugin.recording.manifest import plain
+from surreal_native import InputError, replacing
 
 
 def survey(recipe: Recipe) -> Survey:
@@ -32,23 +34,16 @@ class Writer:
 
     def __call__(self, run: Run) -> None:
         if not (self.layout.folder / MANIFEST).is_file():
-            raise sn.InputError(f"this worker does not see {self.layout.folder}: all machines must share that folder")
-        # With a core to spare, one frame is encoded while the next is simulated.
-        overlap = "cpu" in sn.backends() and sn.thread_count() > 1
+            raise InputError(f"this worker does not see {self.layout.folder}: all machines must share that folder")
         with (
             Sampler(self.recipe, run.seed, self.table) as sampler,
-            sn.replacing(self.layout.run(run.seed)) as partial,
-            partial.open("w") as records,
-            ThreadPoolExecutor(1) as encoder,
+            replacing(self.layout.run(run.seed)) as hidden,
+            hidden.open("w") as records,
+            closing(Background()) as encoder,
         ):
-            pending: list[Future[None]] = []
             for sample in sampler.samples(run):
                 records.write(json.dumps(sample.record, default=plain) + "\n")
-                pending.append(encoder.submit(self._save, sample))
-                while len(pending) > overlap:
-                    pending.pop(0).result()
-            for future in pending:
-                future.result()
+                encoder.submit(partial(self._save, sample))
 
     def files(self, sample: Sample) -> Iterator[tuple[str, bytes]]:
         for stream, picture in sample.pictures.items():
@@ -60,5 +55,5 @@ class Writer:
         for stream, content in self.files(sample):
             path = self.layout.picture(stream, sample.record)
             path.parent.mkdir(parents=True, exist_ok=True)
-            with sn.replacing(path) as partial:
-                partial.write_bytes(content)
+            with replacing(path) as hidden:
+                hidden.write_bytes(content)

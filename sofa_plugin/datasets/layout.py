@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.datasets.recipe import SPLIT
-from sofa_plugin.media.footage import read_picture
+from sofa_plugin.media.pictures import read_picture
 from surreal_native import InputError
 
 VERSION = 1

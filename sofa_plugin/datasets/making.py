@@ -7,7 +7,6 @@ import shutil
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,7 @@ from sofa_plugin.datasets.recipe import Range, Recipe
 from sofa_plugin.datasets.sampling import Survey
 from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.workers import Failure, Workers
-from sofa_plugin.media.metrics import PARTS
-from sofa_plugin.media.results import as_text
+from sofa_plugin.media.metrics import PARTS, as_text
 from sofa_plugin.recording import manifest as manifests
 from sofa_plugin.recording.folder import FolderLock
 from surreal_native import InputError, SurrealError, SurrealWarning, replacing
@@ -132,7 +130,7 @@ def describe(recipe: Recipe, survey: Survey, runs: Sequence[Run], streams: Seque
         "table": asdict(survey.table),
         "phases": list(dict.fromkeys(phases)),
         **survey.sources,
-        "surreal": version("surreal-sofa"),
+        "surreal": manifests.own_version(),
         "splits": splits,
     }
     return dict(json.loads(json.dumps(manifest, default=manifests.plain)))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sofa_plugin.datasets.folder import read_manifest
-from sofa_plugin.datasets.layout import MANIFEST, VERSION, Layout
+from sofa_plugin.datasets.layout import MANIFEST, SUFFIXES, VERSION, Layout
 from sofa_plugin.datasets.table import Table
 from surreal_native import InputError
 
@@ -39,12 +39,14 @@ class DataSet:
         try:
             self.table, self.phases = Table.from_json(manifest["table"]), list(manifest["phases"])
             self._layout = Layout(folder, bool(manifest["recipe"]["jpeg"]))
-            present = [stream for stream in manifest["streams"] if stream != "yolo"]
+            present = [stream for stream in manifest["streams"] if stream in SUFFIXES.keys() - {"yolo"}]
             require_among("split", [split] if split else [], list(manifest["splits"]))
             require_among("stream", streams or [], present)
             seeds = [x for name, own in manifest["splits"].items() if split in (None, name) for x in own]
             self._runs = [path for path in map(self._layout.run, seeds) if manifest["finished"] or path.exists()]
-        except (LookupError, TypeError, AttributeError) as error:
+        except InputError:
+            raise
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged: {error!r}") from None
         self.streams = present if streams is None else list(streams)
         places = ((run, offset) for run, path in enumerate(self._runs) for offset in line_starts(path))

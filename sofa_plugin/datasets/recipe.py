@@ -25,7 +25,7 @@ MAX_COUNT = 10_000_000
 EXTRAS = ("depth", "raw", "restored", "flow")
 EXPORTS = ("coco", "yolo", "masks")
 # Frames stand alone, are not shown, and are restored if `save` says so.
-NO_SETTINGS = ("smoothing", "restore", "view", "overlay", "record", "record_overlay", "out", "save")
+NO_SETTINGS = ("smoothing", "restore", "view", "overlay", "record", "record_overlay", "out", "save", "lookahead")
 SPLIT = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 
 

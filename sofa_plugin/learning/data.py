@@ -62,7 +62,7 @@ class RecordedFrames(Dataset[Any]):
         self.recordings = [Recording(x) for x in ([folders] if isinstance(folders, str | PathLike) else folders)]
         self.table = None if annotations is None else Table.load(annotations)
         self._streams, self._transform = [streams] if isinstance(streams, str) else streams, transform
-        self._starts = np.cumsum([0, *map(len, self.recordings)])
+        self._starts = np.cumsum([0, *(recording.count("stylized") for recording in self.recordings)])
         self._labelled = bool(self.table) or any("labels" in x.streams for x in self.recordings)
         for recording in self.recordings:
             if self.table:

@@ -9,12 +9,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.media.background import prefetched
+from sofa_plugin.media.pictures import read_frame
 from sofa_plugin.media.video import open_video
 from sofa_plugin.recording.layout import MANIFEST
+from sofa_plugin.recording.manifest import check as check_manifest
 from surreal_native import InputError, SurrealWarning
 
 PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
@@ -53,7 +55,11 @@ class Footage:
             with open_video(path) as container:
                 self.fps = float(container.streams.video[0].guessed_rate or 30)
                 self.pixel_aspect = container.streams.video[0].sample_aspect_ratio
-                self.count = self.manifest.get("frames") or container.streams.video[0].frames or None
+                self.count = (
+                    self.manifest.get("frames", 0) * self.manifest.get("finished", 0)
+                    or container.streams.video[0].frames
+                    or None
+                )
         else:
             self.count = len(self.files)
         self.continuous = all(file.stem.isdigit() for file in self.files)
@@ -87,6 +93,9 @@ class Footage:
 
     def shots(self, numbers: Collection[int] | None) -> Iterator[Shot]:
         """Those with these numbers, counted from 0; or all."""
+        return prefetched(self._read(numbers))
+
+    def _read(self, numbers: Collection[int] | None) -> Iterator[Shot]:
         if self.video:
             yield from self._decode(self.video, numbers)
         for index, (name, file) in enumerate(zip(self.names, self.files)):
@@ -118,14 +127,18 @@ class Footage:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """Empty unless the folder is a recording."""
+    """Empty unless the folder is a recording. What its readers rely on is checked here."""
     if not (folder / MANIFEST).is_file():
         return {}
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-    except ValueError as error:
-        raise InputError(f"{folder / MANIFEST} is damaged: {error}") from None
-    return manifest if isinstance(manifest, dict) and {"streams", "labels", "size"} <= manifest.keys() else {}
+        if not isinstance(manifest, dict) or not {"streams", "labels", "size"} <= manifest.keys():
+            return {}
+        check_manifest(manifest)
+    except (ValueError, TypeError, LookupError, RecursionError, OverflowError) as error:
+        lacking = "it lacks " * isinstance(error, KeyError)
+        raise InputError(f"{folder / MANIFEST} is damaged: {lacking}{error}") from None
+    return manifest
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -143,22 +156,3 @@ def list_pictures(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"{folder} holds no picture ({', '.join(sorted(PICTURES))})")
     return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))
-
-
-def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
-    content = np.fromfile(path, np.uint8)
-    picture = cv2.imdecode(content, mode) if content.size else None
-    if picture is None:
-        raise InputError(f"{path} is not a picture that can be read, or is cut off")
-    return picture
-
-
-def read_frame(path: Path) -> NDArray[np.uint8]:
-    picture = read_picture(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
-    if path.suffix.lower() in (".tif", ".tiff") and cv2.imcount(str(path)) > 1:
-        raise InputError(f"{path} holds several pictures: save each as a file of its own")
-    if picture.dtype not in (np.uint8, np.uint16):
-        raise InputError(f"{path} holds {picture.dtype} values: save it with 8 or 16 bits")
-    if picture.dtype == np.uint16 and 0 < picture.max() < 4096:
-        raise InputError(f"{path} has 16 bits but no value above {picture.max()}: scale it so that white is 65535")
-    return picture if picture.dtype == np.uint8 else ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)

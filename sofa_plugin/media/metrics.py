@@ -7,6 +7,7 @@ from pathlib import Path
 from surreal_native import Visibility
 
 PARTS = ["visibility", *(part.name for part in fields(Visibility)[1:])]
+FORMULAS = ("=", "+", "-", "@", "\t", "\r")  # how they begin
 
 
 def metrics_columns(restored: bool) -> list[str]:
@@ -16,6 +17,15 @@ def metrics_columns(restored: bool) -> list[str]:
 def metrics_row(time: float | None, before: Visibility, after: Visibility | None) -> list[str]:
     values = [time, *astuple(before), *(astuple(after) if after else ())]
     return ["" if value is None else f"{value:.6f}" for value in values]
+
+
+def as_text(cell: str) -> str:
+    """A name that a spreadsheet will not take for a formula."""
+    return f"'{cell}" if cell.lstrip("'").startswith(FORMULAS) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell.removeprefix("'") if cell.lstrip("'").startswith(FORMULAS) else cell
 
 
 def plot(path: Path, times: Sequence[float | None], curves: Mapping[str, Sequence[Visibility | None]]) -> None:

@@ -6,9 +6,50 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from sofa_plugin.frame import Frame
-from surreal_native import replacing
+from surreal_native import InputError, replacing
+from surreal_native.arrays import MAX_PIXELS, check_size
+
+
+def require_size(path: Path, width: int, height: int) -> None:
+    try:
+        check_size(width, height)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def require_header_size(path: Path) -> None:
+    """Before decoding, as a small file can hold a huge picture."""
+    try:
+        with Image.open(path) as image:
+            size = image.size
+    except Image.DecompressionBombError:
+        raise InputError(f"{path} is too large: a frame has at most {MAX_PIXELS:,} pixels") from None
+    except (OSError, SyntaxError, ValueError):
+        return  # decoding it will tell
+    require_size(path, *size)
+
+
+def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
+    require_header_size(path)
+    content = np.fromfile(path, np.uint8)
+    picture = cv2.imdecode(content, mode) if content.size else None
+    if picture is None:
+        raise InputError(f"{path} is not a picture that can be read, or is cut off")
+    return picture
+
+
+def read_frame(path: Path) -> NDArray[np.uint8]:
+    picture = read_picture(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    if path.suffix.lower() in (".tif", ".tiff") and cv2.imcount(str(path)) > 1:
+        raise InputError(f"{path} holds several pictures: save each as a file of its own")
+    if picture.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"{path} holds {picture.dtype} values: save it with 8 or 16 bits")
+    if picture.dtype == np.uint16 and 0 < picture.max() < 4096:
+        raise InputError(f"{path} has 16 bits but no value above {picture.max()}: scale it so that white is 65535")
+    return picture if picture.dtype == np.uint8 else ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)
 
 
 def encode_picture(suffix: str, picture: NDArray[Any]) -> bytes:
@@ -31,13 +72,16 @@ def colour_depth(depth: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Far is blue, near is red and the background is black."""
     sample = depth[::4, ::4]
     near, far = np.percentile(sample[np.isfinite(sample)], [0.1, 99.9]) if np.isfinite(sample).any() else (0, 1)
-    levels = 255 * (far - depth.clip(near, far)) / max(far - near, 1e-6 * far)
-    return colour_disparity(levels.astype(np.float32), 0, 255) * np.isfinite(depth)[..., None]
+    return turbo((far - depth.clip(near, far)) / max(far - near, 1e-6 * far)) * np.isfinite(depth)[..., None]
 
 
 def colour_disparity(disparity: NDArray[np.float32], low: float, high: float) -> NDArray[np.uint8]:
     """Far is blue and near is red."""
-    levels = ((disparity - low) * (255 / max(high - low, 1))).clip(0, 255).astype(np.uint8)
+    return turbo((disparity - low) / max(high - low, 1))
+
+
+def turbo(shares: NDArray[Any]) -> NDArray[np.uint8]:
+    levels = (255 * shares).clip(0, 255).astype(np.uint8)
     return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1], np.uint8)
 
 

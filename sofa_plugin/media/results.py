@@ -93,8 +93,3 @@ def require_free(targets: Iterable[Path], overwrite: bool, inputs: Iterable[Path
             raise InputError(f"the result would replace the input {target}: choose another place with --out")
         if target.exists() and not overwrite:
             raise InputError(f"{target} exists: choose another place with --out, or replace it with --overwrite")
-
-
-def as_text(cell: str) -> str:
-    """A name that a spreadsheet will not take for a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,6 +1,8 @@
 """H.264 in a fragmented MP4: it plays in a browser, and up to its last fragment if the run is cut short."""
 
+import errno
 import os
+import struct
 import threading
 from fractions import Fraction
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.media.pictures import require_size
 from surreal_native import InputError
 
 BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
@@ -20,9 +23,10 @@ class VideoWriter:
         import av
 
         self._fps, self._count, self._ticks = fps, 0, -1
+        self._path = path.absolute()
         self._padding = ((0, height % 2), (0, width % 2), (0, 0))  # 4:2:0 needs even sizes
         fragments = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
-        self._container = av.open(str(path.absolute()), "w", "mp4", options=fragments)
+        self._container = av.open(str(self._path), "w", "mp4", options=fragments)
         # Without B-frames the first frame is at time 0; a key frame a second starts a new fragment.
         options = {"preset": "veryfast", "crf": "18", "bf": "0", "g": str(max(1, round(fps)))}
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
@@ -46,13 +50,31 @@ class VideoWriter:
         self._mux(frame)
 
     def close(self) -> None:
-        with self._container:
-            self._mux(None)
+        try:
+            with self._container:
+                self._mux(None)
+        finally:
+            torn = self._path.is_file() and drop_torn_fragment(self._path)
+        if torn:  # FFmpeg does not report a failure to write the last fragment
+            raise OSError(errno.ENOSPC, "No space left for the end of the video", str(self._path))
 
     def _mux(self, frame: Any) -> None:
         for packet in self._stream.encode(frame):
             packet.duration = round(1 / (self._fps * TICK))  # the muxer needs it for a fragment's last frame
             self._container.mux(packet)
+
+
+def drop_torn_fragment(path: Path) -> bool:
+    """Whether the file lacks its end, as after a full disk. An MP4's boxes begin with their size and their kind."""
+    with path.open("r+b") as file:
+        size, end, whole, last = file.seek(0, os.SEEK_END), 0, 0, b""
+        while end + 8 <= size:
+            length, kind = struct.unpack(">I4s", os.pread(file.fileno(), 8, end))
+            end += max(length, 8)
+            if end <= size and kind in (b"moov", b"mdat", b"mfra"):
+                whole, last = end, kind
+        file.truncate(whole)
+    return last != b"mfra"
 
 
 class VideoReader:
@@ -74,11 +96,21 @@ class VideoReader:
                 self._owner = 0
                 raise InputError(f"{self._path} is damaged or cut off: it has no frame {index}") from None
 
-    def _decode(self, index: int) -> Any:
+    def __len__(self) -> int:
+        with self._lock:
+            self._open()
+            return len(self._times)
+
+    def _open(self) -> None:
         if self._owner != os.getpid():
             self._container, self._owner, self._next = open_video(self._path), os.getpid(), -1
             self._container.streams.video[0].thread_count = 1  # a forked process would wait for others to end
-            self._times = [packet.pts for packet in self._container.demux(video=0) if packet.size]
+            self._times = [
+                packet.pts for packet in self._container.demux(video=0) if packet.size and not packet.is_corrupt
+            ]
+
+    def _decode(self, index: int) -> Any:
+        self._open()
         if index != self._next:
             self._container.seek(self._times[index], stream=self._container.streams.video[0])
             self._frames = self._container.decode(video=0)
@@ -96,4 +128,5 @@ def open_video(path: Path) -> Any:
     if not container.streams.video:
         container.close()
         raise InputError(f"{path} holds no video")
+    require_size(path, max(container.streams.video[0].width, 1), max(container.streams.video[0].height, 1))
     return container

@@ -3,18 +3,22 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sofa_plugin.camera import Camera
 from sofa_plugin.frame import Frame
 from sofa_plugin.installation import built_for
 from sofa_plugin.settings import Settings
 from sofa_plugin.spelling import spell_weights
 from sofa_plugin.stereo import StereoRig
-from surreal_native import Degradation, Keyframes, Optics, RandomBlend, replacing
+from surreal_native import Degradation, InputError, Keyframes, Optics, RandomBlend, replacing
+from surreal_native.arrays import as_number, as_size, as_whole_number
 
 if TYPE_CHECKING:
     from sofa_plugin import Attachment
@@ -49,6 +53,11 @@ class SettingsHistory:
             changed = {name: value for name, value in vars(settings).items() if repr(value) != repr(before[name])}
             self.changes += [{"frame": frame, **changed}] if changed else []
         self._last = settings
+
+
+@cache
+def own_version() -> str:
+    return version("surreal-sofa")
 
 
 def describe(
@@ -87,8 +96,31 @@ def describe(
         "setting_changes": history.changes,
         "style_digest": pipeline.style.digest,
         "style_credit": pipeline.style.credit,
-        "versions": {"surreal": version("surreal-sofa"), "sofa": built_for().version},
+        "versions": {"surreal": own_version(), "sofa": built_for().version},
     }
+
+
+def check(manifest: Mapping[str, Any]) -> None:
+    """Raises a ValueError, TypeError or KeyError for one that was not written by `describe`, or has been spoilt."""
+    if manifest["version"] != VERSION:
+        raise InputError(f"it has version {manifest['version']!r}, and this SurReal reads {VERSION}")
+    as_size(manifest["size"])
+    as_whole_number("frames", manifest["frames"], 0, 10**9), as_number("fps", manifest["fps"], 0.01, 1000)
+    kinds = {"finished": bool, "streams": list, "labels": list, "camera": dict, "settings": dict}
+    values: list[tuple[str, Any, type]] = [(name, manifest[name], kind) for name, kind in kinds.items()]
+    values += [("a stream", stream, str) for stream in manifest["streams"]]
+    values += [("the style", manifest["settings"]["style"], str), ("stereo", manifest["stereo"] or {}, dict)]
+    for label in manifest["labels"]:
+        as_whole_number("a label's id", label["id"], 1, 65535)
+        values += [(f"a label's {part}", label[part], str) for part in ("name", "class")]
+    if stereo := manifest["stereo"]:
+        values += [(name, stereo[name], Real) for name in ("focal", "baseline", "offset")]
+        values += [("a disparity", value, Real) for value in stereo["disparity_range"]]
+    for name, value, kind in values:
+        if not isinstance(value, kind):
+            raise InputError(f"{name} cannot be {value!r:.40}")
+    if Camera.from_json(manifest["camera"]).matrix.shape != (3, 3):
+        raise InputError("the camera's matrix is not 3×3")
 
 
 def plain(value: object) -> object:

@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 
 from sofa_plugin.camera import Camera
 from sofa_plugin.labels import Label
-from sofa_plugin.media.footage import read_manifest, read_picture
-from sofa_plugin.media.metrics import PARTS
+from sofa_plugin.media.footage import read_manifest
+from sofa_plugin.media.metrics import PARTS, from_text
+from sofa_plugin.media.pictures import read_picture
 from sofa_plugin.media.video import VideoReader
 from sofa_plugin.procedure import Instrument
 from sofa_plugin.recording import layout
-from sofa_plugin.recording.manifest import VERSION
 from surreal_native import InputError, Visibility
-from surreal_native.arrays import as_size, as_whole_number
 
 Row = dict[str, str]
 
@@ -37,19 +36,18 @@ class Recording:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.manifest = manifest = read_manifest(self.folder)
-        if manifest.get("version") != VERSION:
-            raise InputError(f"{folder} is no recording that this SurReal reads: it needs a version {VERSION} manifest")
-        try:
-            self.labels = tuple(Label(x["id"], x["name"], x["class"]) for x in manifest["labels"])
-            self.size, self._count = as_size(manifest["size"]), as_whole_number("frames", manifest["frames"], 0)
-            self.orthographic = bool(manifest["camera"]["orthographic"])
-            self._saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
-        except (LookupError, TypeError, InputError) as error:
-            raise InputError(f"{self.folder / layout.MANIFEST} is damaged: {error!r}") from None
+        if not manifest:
+            raise InputError(f"{folder} is no recording: it has no {layout.MANIFEST} of one")
+        self.labels = tuple(Label(x["id"], x["name"], x["class"]) for x in manifest["labels"])
+        self.size, self.orthographic = tuple(manifest["size"]), bool(manifest["camera"]["orthographic"])
+        self._saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
         paths = {stream: self.folder / name for stream, name in layout.videos(True, True, False).items()}
         self._videos = {stream: VideoReader(path) for stream, path in paths.items() if path.is_file()}
         self.streams = tuple(dict.fromkeys([*self._saved, *self._videos]))
         self._tables: dict[str, dict[str, list[Row]]] = {}
+        self._count: int = manifest["frames"]
+        if not manifest["finished"] and (self.folder / layout.METRICS).is_file():  # which is more up to date
+            self._count = len(self._table(layout.METRICS))
 
     def __len__(self) -> int:
         return self._count
@@ -75,15 +73,26 @@ class Recording:
 
     def rows(self, table: str, index: int) -> list[Row]:
         """One frame's, in one of the CSV files."""
-        if table not in self._tables:
-            rows: dict[str, list[Row]] = {}
-            with (self.folder / table).open(encoding="utf-8-sig", newline="") as file:
-                for row in csv.DictReader(file):
-                    rows.setdefault(row.get("frame", ""), []).append(row)
-            self._tables[table] = rows
-        if str(index) not in self._tables[table]:
+        if str(index) not in self._table(table):
             raise InputError(f"{self.folder / table} has no row for frame {index}")
-        return self._tables[table][str(index)]
+        return self._table(table)[str(index)]
+
+    def count(self, stream: str) -> int:
+        """The frames that have this picture. The videos of a run that was killed end up to a second early."""
+        return (
+            self._count
+            if stream in self._saved or stream not in self._videos
+            else min(self._count, len(self._videos[stream]))
+        )
+
+    def _table(self, name: str) -> dict[str, list[Row]]:
+        if name not in self._tables:
+            rows: dict[str, list[Row]] = {}
+            with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
+                for row in csv.DictReader(file, restval=""):
+                    rows.setdefault(row.get("frame", ""), []).append(row)
+            self._tables[name] = rows
+        return self._tables[name]
 
 
 class RecordedFrame:
@@ -105,7 +114,7 @@ class RecordedFrame:
 
     @property
     def time(self) -> float:
-        return float(self._metrics["time"])
+        return numbers(self._metrics, ["time"])[0]
 
     @property
     def visibility(self) -> Visibility:
@@ -121,20 +130,21 @@ class RecordedFrame:
     def camera(self) -> Camera:
         row = self._recording.rows(layout.camera_tables(True)[bool(self._side)], self.index)[0]
         fx, fy, cx, cy, *pose = numbers(row, layout.CAMERA_COLUMNS[1:])
+        width, height = self._recording.size
         matrices = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.reshape([*pose, 0, 0, 0, 1], (4, 4))
-        return Camera(*self._recording.size, *matrices, self._recording.orthographic)
+        return Camera(width, height, *matrices, self._recording.orthographic)
 
     @property
     def phase(self) -> str | None:
-        return next((row["phase"] for row in self._hands), None)
+        return next((from_text(row["phase"]) for row in self._hands), None)
 
     @property
     def instruments(self) -> dict[str, Instrument]:
         def instrument(row: Row) -> Instrument:
             active, *pose = numbers(row, layout.INSTRUMENT_COLUMNS[4:])
-            return Instrument(row["instrument"], tuple(pose[:3]), tuple(pose[3:]), bool(active))
+            return Instrument(from_text(row["instrument"]), tuple(pose[:3]), tuple(pose[3:]), bool(active))
 
-        return {row["hand"]: instrument(row) for row in self._hands if row["hand"]}
+        return {from_text(row["hand"]): instrument(row) for row in self._hands if row["hand"]}
 
     @property
     def _metrics(self) -> Row:
@@ -147,4 +157,7 @@ class RecordedFrame:
 
 
 def numbers(row: Row, columns: list[str]) -> list[float]:
-    return [float(row[column]) for column in columns]
+    try:
+        return [float(row[column]) for column in columns]
+    except (KeyError, ValueError) as error:
+        raise InputError(f"a table of the recording is damaged at frame {row['frame']}: {error}") from None

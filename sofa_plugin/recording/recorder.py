@@ -1,32 +1,24 @@
 """Writes a simulation's frames as a recording."""
 
-import csv
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Frame
-from sofa_plugin.media.metrics import metrics_columns, metrics_row
+from sofa_plugin.media.background import Background
 from sofa_plugin.media.pictures import preview, write_picture
 from sofa_plugin.media.video import VideoWriter
-from sofa_plugin.recording import layout, manifest
+from sofa_plugin.recording import layout, manifest, tables
 from sofa_plugin.recording.folder import Folder
-from surreal_native import InputError, replacing
+from surreal_native import InputError
 
 if TYPE_CHECKING:
     from sofa_plugin import Attachment, Simulation
-
-
-def instrument_rows(frame: Frame) -> list[list[object]]:
-    """One for each instrument in hand; with none, one for the phase."""
-    rows = [
-        [hand, x.name, int(x.active), *(round(v, 6) for v in (*x.tip, *x.orientation))]
-        for hand, x in frame.instruments.items()
-    ]
-    return [[frame.phase, *row] for row in rows or [[""] * (len(layout.INSTRUMENT_COLUMNS) - 2)]]
 
 
 def is_blank(frame: Frame) -> bool:
@@ -35,6 +27,8 @@ def is_blank(frame: Frame) -> bool:
 
 class Recorder:
     """Use it in a `with` block, and `write` each frame. The manifest says "finished" only if the block ends well.
+
+    Frames are encoded in the background, so a write that fails is raised by one of the next, or at the end.
 
     Args:
         source: where the frames come from: a Simulation, or what `attach` returned.
@@ -56,12 +50,15 @@ class Recorder:
         self._restore, self._stereo = source.settings.restore, self._run.stereo is not None
         self._video_names = layout.videos(self._restore, self._stereo, source.settings.record_overlay)
         self._streams = layout.streams_to_save(save, self._restore, self._stereo)
-        self.count = 0
+        self._tables = tables.columns_of(self._restore, self._stereo, bool(self._procedure))
+        self.count = self._stored = 0  # frames given to `write`, and those that are on the disk
+        self._writer = Background()
         self._history = manifest.SettingsHistory(source.settings)
         self._folder = Folder(Path(folder).expanduser(), self._streams, overwrite)
         self._open = True
         self._files = ExitStack()
         self._first: Frame | None = None
+        self._described: tuple[float, object] = 0, ()  # when the manifest was written, and with which labels
         self._score: dict[str, object] = {}
         self._disparities: list[float] = []  # the least and the most so far
         self._shown: Frame | None = None  # in the preview
@@ -76,20 +73,14 @@ class Recorder:
             if is_blank(frame) and self._folder.earlier_files():
                 raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
             self._start(frame)
-        self._history.note(self.count, self._attachment.settings)
-        for stream, video in self._videos.items():
-            video.write(layout.picture_of(frame, stream), time)
-        for stream in self._streams:
-            write_picture(layout.frame_path(self._folder.path, stream, self.count), layout.picture_of(frame, stream))
-        for add_row, view in zip(self._add_cameras, (frame, frame.right or frame)):
-            (fx, _, cx), (_, fy, cy), _ = view.camera.matrix
-            add_row([self.count, fx, fy, cx, cy, *view.camera.world_to_camera[:3].flat])
-        scores = metrics_row(frame.time, frame.visibility, frame.restored_visibility if self._restore else None)
-        self._add_metrics([self.count, *scores])
+        elif monotonic() > self._described[0] + 1 or self._attachment.labels != self._described[1]:
+            self._write_manifest(self._first, finished=False)  # for a run that is killed
+        self._history.note(self.count, self._attachment.frame_settings)
+        # Copies, as the caller may draw on its frame while they are being written.
+        pictures = {stream: layout.picture_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
+        self._writer.submit(partial(self._store, self.count, pictures, tables.rows_of(frame, self._restore), time))
         if self._procedure:
             self._score = self._procedure.score_sheet()  # now, as a reset may come before the end
-            for row in instrument_rows(frame):
-                self._add_instrument([self.count, *row])
         if frame.disparity is not None and frame.labels.any():
             seen = frame.disparity[frame.labels > 0]
             self._disparities = [
@@ -118,7 +109,7 @@ class Recorder:
                 stack.callback(self._folder.release)
                 if self._first is not None:
                     self._write_manifest(self._first, whole)
-        if finished and self.count and not whole:
+        if finished and self.count and self._shown is None:
             raise SceneError("every frame is black or empty of labels: check the scene's lights, --camera and --opaque")
 
     def __enter__(self) -> "Recorder":
@@ -133,24 +124,29 @@ class Recorder:
         self._write_manifest(first, finished=False)
         for stream in self._streams:
             (self._folder.path / stream).mkdir(exist_ok=True)
-        self._add_metrics = self._table(layout.METRICS, ["frame", *metrics_columns(self._restore)])
-        self._add_cameras = [self._table(name, layout.CAMERA_COLUMNS) for name in layout.camera_tables(self._stereo)]
-        if self._procedure:
-            self._add_instrument = self._table(layout.INSTRUMENTS, layout.INSTRUMENT_COLUMNS)
+        for name, columns in self._tables.items():
+            tables.start(self._folder.path / name, columns)
         (width, height), fps = self._run.size, self._run.fps
         self._videos = {
             stream: self._files.enter_context(closing(VideoWriter(self._folder.path / name, width, height, fps)))
             for stream, name in self._video_names.items()
         }
+        self._files.callback(self._writer.close)
 
-    def _table(self, name: str, columns: Sequence[str]) -> Callable[[Iterable[object]], object]:
-        partial = self._files.enter_context(replacing(self._folder.path / name))
-        table = csv.writer(self._files.enter_context(partial.open("w", newline="")), lineterminator="\n")
-        table.writerow(columns)
-        return table.writerow
+    def _store(
+        self, number: int, pictures: Mapping[str, Any], rows: Mapping[str, tables.Rows], time: float | None
+    ) -> None:
+        for stream in self._streams:
+            write_picture(layout.frame_path(self._folder.path, stream, number), pictures[stream])
+        for stream, video in self._videos.items():
+            video.write(pictures[stream], time)
+        for name in self._tables:
+            tables.append(self._folder.path / name, ([number, *row] for row in rows[name]))
+        self._stored = number + 1
 
     def _write_manifest(self, first: Frame, finished: bool) -> None:
         description = manifest.describe(
-            self._attachment, self._run, self._history, first, self._streams, self.count, self._disparities, finished
+            self._attachment, self._run, self._history, first, self._streams, self._stored, self._disparities, finished
         )
+        self._described = monotonic(), self._attachment.labels
         manifest.write(self._folder.path / layout.MANIFEST, description)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,7 +98,8 @@ class Simulation:
         self._own_root = source.load(self._scene, self.seed, self.arguments, host)
         self.seeded = source.seeded
         raise_errors(self.name, self._scene.take_messages())
-        self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **settings})
+        inert = {"lookahead": True} if source.is_xml else {}
+        self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **inert, **settings})
         self.attachment.log_errors = False  # they are raised
         viewpoint = Viewpoint(self._scene, camera, source.path)
         if not self.root.findData("dt").value > 0:
@@ -160,10 +161,26 @@ class Simulation:
     def frames(self, count: int | None = None) -> Iterator[Frame]:
         """The next `count` frames, or frames without end. The very first shows the scene before any step."""
         for _ in itertools.count() if count is None else range(count):
-            if self._count:
-                self.step()
-            self._count += 1
+            self._advance()
             yield self.draw()
+
+    def frames_ahead(self, count: int) -> Iterator[Frame]:
+        """The same frames, but with `lookahead` each is stylized while the next is simulated and drawn.
+
+        The scene is then a frame ahead of the loop, which must not change it, and the viewport stays raw.
+        """
+        with self.attachment.looking_ahead() as ahead:
+            if ahead is None:
+                yield from self.frames(count)
+                return
+            for left in reversed(range(count)):
+                try:
+                    self._advance()
+                    self._render()
+                except Exception:
+                    yield from ahead.take()  # which is whole
+                    raise
+                yield from map(self._report, ahead.take(but=min(left, 1)))
 
     def step(self) -> None:
         """Simulates the time between two frames, without drawing."""
@@ -174,9 +191,8 @@ class Simulation:
 
     def draw(self) -> Frame:
         """A frame of the scene as it is now."""
-        frame = self._draw() if self.stereo is None else self._draw_pair(self.stereo)
-        self._report(frame)
-        return frame
+        self._render()
+        return self._report(cast(Frame, self.attachment.frame))
 
     def send(self, event: str) -> None:
         """Sends the scene "key K" as a key press, and any other name as a ScriptEvent."""
@@ -184,7 +200,9 @@ class Simulation:
             self._scene.send(event)
 
     def resize(self, size: tuple[int, int]) -> None:
-        self.size = size = as_size(size)
+        size = as_size(size)
+        self._scene.root()  # which raises once the scene is closed
+        self.size = size
         self._scene.resize(*size)
         self.attachment.run = Run(self.name, self.arguments, size, self.fps, self.dt, self.stereo)
 
@@ -209,43 +227,45 @@ class Simulation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _draw(self, shift: float = 0, focus: float = 1) -> Frame:
-        before = self.attachment.frame
-        self._draw_view(shift, focus, self.flow and not self.attachment.glancing)
-        if self.attachment.frame is None or self.attachment.frame is before:
-            raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
-        return self.attachment.frame
+    def _advance(self) -> None:
+        if self._count:
+            self.step()
+        self._count += 1
 
-    def _draw_view(self, shift: float, focus: float, tracking: bool = False) -> None:
-        self.attachment.capture.track(tracking)
-        with hosts.raising():
-            self._scene.draw(shift, focus)
-        if self.attachment.error:
-            raise self.attachment.error
-
-    def _glance(self) -> None:
-        """A frame that only finds the labels and the focus, and leaves no trace in the next one."""
-        self.attachment.glancing = True
-        try:
-            self._draw()
-        finally:
-            self.attachment.glancing = False
-        self.attachment.pipeline.reset()
-
-    def _draw_pair(self, baseline: float) -> Frame:
+    def _render(self) -> None:
+        if self.stereo is None:
+            return self._draw_view(tracking=self.flow)
         if self.attachment.pipeline.focus is None:
             self._glance()
         focus = self.attachment.pipeline.focus
         if focus is None:
             raise SceneError(f"{self.name}: nothing is in view to focus on: give the focus, or another camera")
         self.attachment.expect_pair()
-        self._draw_view(baseline / 2, focus)
-        frame = self._draw(-baseline / 2, focus)
-        if frame.camera.orthographic:
-            raise SceneError(f"{self.name}: an orthographic camera has no stereo: choose another camera")
-        return frame
+        self._draw_view(self.stereo / 2, focus)
+        self._draw_view(-self.stereo / 2, focus, self.flow)
 
-    def _report(self, frame: Frame) -> None:
+    def _draw_view(self, shift: float = 0, focus: float = 1, tracking: bool = False) -> None:
+        self.attachment.capture.track(tracking)
+        before = self.attachment.captures
+        with hosts.raising():
+            self._scene.draw(shift, focus)
+        if self.attachment.error:
+            raise self.attachment.error
+        if self.attachment.captures == before:
+            raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
+
+    def _glance(self) -> None:
+        """A frame that only finds the labels and the focus, and leaves no trace in the next one."""
+        self.attachment.glancing = True
+        try:
+            self._draw_view()
+        finally:
+            self.attachment.glancing = False
+        self.attachment.pipeline.reset()
+
+    def _report(self, frame: Frame) -> Frame:
+        if frame.right and frame.camera.orthographic:
+            raise SceneError(f"{self.name}: an orthographic camera has no stereo: choose another camera")
         errors = [message for message in self._scene.take_messages() if message.error]
         raise_errors(self.name, [message for message in errors if "Python exception" in message.text])
         problems = {message.source: describe(message) for message in errors}
@@ -257,6 +277,7 @@ class Simulation:
         for kind in sorted(problems.keys() - self._warned):
             warnings.warn(f"at {frame.time:.3f} s, {problems[kind]}", SurrealWarning, stacklevel=3)
         self._warned.update(problems)
+        return frame
 
 
 def search_paths(source: Source, data: Folder | Sequence[Folder]) -> list[str]:

@@ -48,9 +48,13 @@ class Source:
             raise InputError(f"{scene} is not a scene: name a .scn, .xml or .py file")
         return cls(str(scene), path)
 
+    @property
+    def is_xml(self) -> bool:
+        return bool(self.path and self.path.suffix.lower() != ".py")
+
     def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str) -> Node:
         """Fills one of the embedded host's scenes. Returns its root if SofaPython3 built it, and else None."""
-        if self.path and self.path.suffix.lower() != ".py":
+        if self.path and self.is_xml:
             if arguments:
                 raise InputError(f"{self.name} is XML and has no createScene to take {', '.join(arguments)}")
             require_root_node(self.path)

@@ -32,7 +32,7 @@ class Window:
             warnings.simplefilter("always")
             self._window: Any = None
             if glfw.init():
-                # The scene is drawn in an EGL context, and a thread cannot switch between that and one of GLX's.
+                # The scene is drawn in an EGL context, and switching to one of GLX's and back costs more.
                 glfw.window_hint(glfw.CONTEXT_CREATION_API, glfw.EGL_CONTEXT_API)
                 self._window = glfw.create_window(*size, title, None, None)
         if not self._window:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.arrays import (
+    MAX_PIXELS,
     MAX_SIDE,
     Frame,
     as_array,
@@ -34,8 +35,9 @@ def guided_filter(
         source: (H, W) or (H, W, C), likewise. The result has its shape, and is float32.
         subsample: fits on pictures shrunk by this factor (He and Sun 2015), which is faster and a little smoother.
     """
-    backend, shape = choose(backend), tuple(np.shape(source))
+    backend = choose(backend)
     guides, sources = as_planes("guide", guide, backend), as_planes("source", source, backend)
+    shape = tuple(np.shape(source))
     if guides.shape[2] not in (1, 3) or guides.shape[:2] != shape[:2]:
         raise InputError(f"the guide has the source's size, {shape[:2]}, and 1 or 3 channels; it is {guides.shape}")
     radius = min(as_whole_number("radius", radius, 0), MAX_SIDE)
@@ -61,5 +63,7 @@ def as_planes(name: str, picture: ArrayLike, backend: Backend) -> NDArray[Any]:
     if array.ndim not in (2, 3) or not array.size or not (array.dtype == np.uint8 or array.dtype.kind in "fb"):
         raise InputError(f"the {name} is floats or uint8 of shape (H, W) or (H, W, C), not {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])
+    if array.size > 4 * MAX_PIXELS:
+        raise InputError(f"the {name} has at most {4 * MAX_PIXELS:,} values in all its channels, not {array.size:,}")
     array = placed(array, np.uint8 if array.dtype == np.uint8 else np.float32, backend)
     return array.reshape((*array.shape, 1)[:3])

@@ -5,11 +5,10 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from commands import result_of
+from commands import result_of, wait_for
 
 import sofa_plugin
 import surreal_native as sn
@@ -25,14 +24,6 @@ def files_of(folder):
     """But for the manifest, which names the `trouble` folder."""
     paths = [path for path in folder.rglob("*") if path.is_file() and path.name != "dataset.json"]
     return {path.relative_to(folder): path.read_bytes() for path in paths}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def is_running(pid):

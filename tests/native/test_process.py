@@ -1,11 +1,7 @@
 """What the core does to the process that it runs in."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
+from commands import python
 
 import surreal_native as sn
 
@@ -22,17 +18,7 @@ def digest():
 
 
 def run(code, **environment):
-    environment = {
-        **os.environ,
-        "PYTHONPATH": str(Path(__file__).parents[1]),
-        "CUDA_VISIBLE_DEVICES": "",
-        **environment,
-    }
-    done = subprocess.run(
-        [sys.executable, "-c", START + code], env=environment, capture_output=True, text=True, timeout=60
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
+    return python(START + code, **environment)
 
 
 def test_the_native_path_imports_neither_torch_nor_tensorly_nor_sofa():

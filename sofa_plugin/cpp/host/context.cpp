@@ -4,6 +4,7 @@
 // After GLEW, which must come first.
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -87,6 +88,26 @@ Context::~Context() {
 std::string Context::renderer() const {
     const Current current(*this);
     return reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+}
+
+// A thread cannot have contexts of both EGL and GLX. One of GLX's means that another library has loaded that.
+Context::Glx::Glx() : library_(dlopen("libGLX.so.0", RTLD_LAZY | RTLD_NOLOAD)) {
+    const auto get = [&](const char* name) { return reinterpret_cast<void* (*)()>(dlsym(library_, name))(); };
+    if (!library_ || !(context_ = get("glXGetCurrentContext"))) return;
+    display_ = get("glXGetCurrentDisplay");
+    draw_ = get("glXGetCurrentDrawable");
+    read_ = get("glXGetCurrentReadDrawable");
+    make_current(nullptr, nullptr, nullptr);
+}
+
+Context::Glx::~Glx() {
+    if (context_) make_current(draw_, read_, context_);
+    if (library_) dlclose(library_);
+}
+
+void Context::Glx::make_current(void* draw, void* read, void* context) const {
+    using Call = int (*)(void*, void*, void*, void*);
+    reinterpret_cast<Call>(dlsym(library_, "glXMakeContextCurrent"))(display_, draw, read, context);
 }
 
 Context::Current::Current(const Context& context)

@@ -11,6 +11,18 @@ struct NoOpenGL : std::runtime_error {
 };
 
 class Context {
+    // Sets a current GLX context aside while it lives.
+    class Glx {
+      public:
+        Glx();
+        ~Glx();
+        Glx(const Glx&) = delete;
+
+      private:
+        void make_current(void* draw, void* read, void* context) const;
+        void *library_, *context_ = nullptr, *display_ = nullptr, *draw_ = nullptr, *read_ = nullptr;
+    };
+
   public:
     Context();
     ~Context();
@@ -27,6 +39,7 @@ class Context {
         Current(const Current&) = delete;
 
       private:
+        Glx other_;  // first, as it lets go first and takes over last
         unsigned api_;
         void *display_, *context_, *draw_, *read_;
     };

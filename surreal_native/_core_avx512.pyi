@@ -1,0 +1,1 @@
+from surreal_native._core_baseline import *  # noqa: F403
