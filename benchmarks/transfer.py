@@ -7,7 +7,7 @@ are halved: looks are fitted on one half and tested on the other, and then the o
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,12 +21,12 @@ import sofa_plugin
 import surreal_native as sn
 from sofa_plugin.media.pictures import read_picture, write_picture
 from sofa_plugin.media.sheets import overlay, sheet
+from surreal_native.style.weighting import shares_at
 
 NAMES = dict(enumerate(CLASSES, 1))
 SCORED = [2, 3, 4, 5]
 INSTRUMENT = 5
 KINDS = ["raw", "colour-matched", "stylized"]
-STRENGTHS = 0.2, 1.0  # each frame draws one, for both kinds of look
 
 
 class Real(NamedTuple):
@@ -46,47 +46,46 @@ def read_real(folder: Path) -> list[Real]:
     ]
 
 
-def simulate(folder: Path) -> tuple[list[Any], list[Any]]:
-    sofa_plugin.make_dataset(folder, Path(__file__).with_suffix(".toml"))
-    frames = sofa_plugin.DataSet(folder, streams=["raw", "mask"])
-    merged = np.zeros(256, np.uint8)
-    for name, entry in frames.table.classes.items():
-        name = {"implant": "pupil"}.get(name, name)
-        merged[entry.value] = CLASSES.index(name) + 1 if name in CLASSES else INSTRUMENT
-    pairs = [(frame["raw"], merged[frame["mask"]]) for frame in map(frames.__getitem__, range(len(frames)))]
-    return [raw for raw, _ in pairs], [mask for _, mask in pairs]
+class Simulated:
+    """A data set in the style of some real frames. Its raw frames and its masks are the same for any style."""
 
+    def __init__(self, folder: Path, real: Sequence[Real]) -> None:
+        recipe = sofa_plugin.Recipe.load(Path(__file__).with_suffix(".toml"))
+        examples = [cv2.resize(frame.picture, recipe.size, interpolation=cv2.INTER_AREA) for frame in real]
+        regions = [cv2.resize(frame.regions, recipe.size, interpolation=cv2.INTER_NEAREST_EXACT) for frame in real]
+        self._style = sn.Style.fit(examples, regions, NAMES)
+        self._colours = {
+            value: np.array([moments(x[own == value]) for x, own in zip(examples, regions)]) for value in NAMES
+        }
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        self._style.save(folder.with_suffix(".style"))
+        sofa_plugin.make_dataset(folder, recipe, settings={"style": folder.with_suffix(".style")})
+        frames = sofa_plugin.DataSet(folder, streams=["image", "raw", "mask"])
+        merged = np.zeros(256, np.uint8)
+        for name, entry in frames.table.classes.items():
+            name = {"implant": "pupil"}.get(name, name)
+            merged[entry.value] = CLASSES.index(name) + 1 if name in CLASSES else INSTRUMENT
+        self._frames = [frames[index] for index in range(len(frames))]
+        self.masks = [merged[frame["mask"]] for frame in self._frames]
 
-def looks(kind: str, pictures: Sequence[Any], masks: Sequence[Any], real: Sequence[Real]) -> Iterator[Any]:
-    """Each frame takes a random blend of the surgeries, class by class, at a random strength."""
-    size = masks[0].shape[::-1]
-    examples = [cv2.resize(frame.picture, size, interpolation=cv2.INTER_AREA) for frame in real]
-    regions = [cv2.resize(frame.regions, size, interpolation=cv2.INTER_NEAREST_EXACT) for frame in real]
-    surgeries = [frame.surgery for frame in real]
-    stylizer = sn.Stylizer(sn.Style.fit(examples, regions, NAMES, groups=surgeries), NAMES, smoothing=0)
-    colours = {
-        (surgery, value): moments(
-            np.vstack([x[m == value] for x, m, s in zip(examples, regions, surgeries) if s == surgery])
-        )
-        for surgery in set(surgeries)
-        for value in NAMES
-    }
-    for index, (picture, mask) in enumerate(zip(pictures, masks)):
-        blend, alpha = sn.RandomBlend(index), np.random.default_rng(index).uniform(*STRENGTHS)
-        if kind == "stylized":
-            stylizer.weights, stylizer.alpha = blend, alpha
-            yield stylizer(picture, mask)
-            continue
-        matched, shares = picture.copy(), blend.draw(stylizer.style)
+    def pictures(self, kind: str) -> list[Any]:
+        if kind == "colour-matched":
+            return [self._matched(index) for index in range(len(self.masks))]
+        return [frame["raw" if kind == "raw" else "image"] for frame in self._frames]
+
+    def _matched(self, index: int) -> Any:
+        """Each class at the strength that it was stylized with, and likewise to a random blend of the real frames."""
+        frame, shares = self._frames[index], shares_at(self._style, sn.RandomBlend(index), 0)
+        matched = frame["raw"].copy()
         for value, name in NAMES.items():
-            if (own := mask == value).sum() > 3:
-                target = sum(share * colours[surgery, value] for surgery, share in shares[name].items())
-                matched[own] = match_colours(picture[own], target, alpha)
-        yield matched
+            own, target = self.masks[index] == value, np.tensordot(shares[name], self._colours[value], 1)
+            matched[own] = match_colours(matched[own], target, frame["varied"][f"alpha.{name}"])
+        return matched
 
 
 def moments(pixels: Any) -> Any:
     """The mean, above the covariance."""
+    pixels = pixels if len(pixels) > 1 else np.zeros((2, 3))
     return np.vstack([pixels.mean(0), np.cov(pixels.T) + np.eye(3)])
 
 
@@ -113,12 +112,11 @@ def overlaps(real: Sequence[Real], predictions: Sequence[Any]) -> Any:
     return counts[:, 0] / counts[:, 1]
 
 
-def experiment(kind: str, pictures: list[Any], masks: list[Any], real: Sequence[Real], args: Any) -> list[object]:
-    surgeries = sorted({frame.surgery for frame in real})
+def experiment(kind: str, halves: list[tuple[list[str], Simulated]], real: Sequence[Real], args: Any) -> list[object]:
+    """Each half is the surgeries to test on, and the frames in the style of the others."""
     predictions: list[list[Any]] = [[None] * len(real) for _ in range(args.seeds)]
-    for tested in [surgeries] if kind == "raw" else [surgeries[::2], surgeries[1::2]]:
-        fitted = [frame for frame in real if frame.surgery not in tested]
-        inputs = pictures if kind == "raw" else list(looks(kind, pictures, masks, fitted))
+    for tested, simulated in [([frame.surgery for frame in real], halves[0][1])] if kind == "raw" else halves:
+        inputs, masks = simulated.pictures(kind), simulated.masks
         write_picture(args.work / f"{kind}-inputs.png", sheet([(x, "") for x in inputs[:: len(inputs) // 15][:15]], 5))
         for seed, own in enumerate(predictions):
             model = segmenter.train(inputs, masks, args.steps, seed)
@@ -140,8 +138,12 @@ def main() -> None:
     args = parser.parse_args()
     keep_freed_memory()
     real, header = read_real(args.real), ["Trained on", *(NAMES[x].capitalize() for x in SCORED), "Mean", "Each seed"]
-    simulated = simulate(args.work / "frames")
-    print_table(header, (experiment(kind, *simulated, real, args) for kind in args.kinds))
+    surgeries = sorted({frame.surgery for frame in real})
+    halves = [
+        (tested, Simulated(args.work / f"half{index}", [frame for frame in real if frame.surgery not in tested]))
+        for index, tested in enumerate([surgeries[::2], surgeries[1::2]])
+    ]
+    print_table(header, (experiment(kind, halves, real, args) for kind in args.kinds))
 
 
 if __name__ == "__main__":

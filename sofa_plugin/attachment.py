@@ -1,6 +1,5 @@
 """SurReal in one scene: each frame is read, finished, shown and written back within SOFA's draw."""
 
-import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -8,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from sofa_plugin.capture import CaptureComponent
-from sofa_plugin.errors import SceneError
+from sofa_plugin.errors import SceneError, describe, place_of
 from sofa_plugin.frame import Capture, Frame
 from sofa_plugin.hosts import Node, handler_of, listen, log
 from sofa_plugin.labels import Label
 from sofa_plugin.live import keys, views
 from sofa_plugin.live.data import ControllerData, edited
-from sofa_plugin.live.overlay import AMBER, GREEN, RED, WHITE, Overlay
+from sofa_plugin.live.overlay import RED, Overlay, notes_on
 from sofa_plugin.live.takes import Takes, save_screenshot
 from sofa_plugin.lookahead import Lookahead
 from sofa_plugin.media.background import has_spare_core
@@ -22,7 +21,6 @@ from sofa_plugin.pipeline import Pipeline
 from sofa_plugin.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import spell, spell_weights
 from surreal_native import SurrealError
 from surreal_native.arrays import Frame as Picture
 
@@ -221,13 +219,8 @@ class Attachment:
         self._picture = picture = views.picture_of(view, frame)
         if not (settings.overlay or settings.record_overlay):
             return picture
-        notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
-        notes += [(self.procedure.hint, GREEN)] if self.procedure else []
-        notes += [] if settings.weights is None else [(spell_weights(settings.weights).replace(",", ", "), WHITE)]
-        shrink = self.pipeline.stylizer.shrink
-        notes += [(f"stylized at 1/{shrink} resolution", AMBER)] * (shrink > 1)
-        notes += [("recording", RED)] * settings.record
-        return self.overlay.draw(picture, visibility, notes)
+        hint = self.procedure.hint if self.procedure else None
+        return self.overlay.draw(picture, visibility, notes_on(settings, view, hint, self.pipeline.stylizer.shrink))
 
     def _record(self, frame: Frame) -> None:
         try:
@@ -279,11 +272,3 @@ class Attachment:
         if (kind or text) not in self._logged:
             self._logged.add(kind or text)
             log(self.controller, text, error=error)
-
-
-def place_of(error: BaseException) -> str:
-    return "".join(f"{last.filename}, line {last.lineno}" for last in traceback.extract_tb(error.__traceback__)[-1:])
-
-
-def describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, SurrealError) else f"{type(error).__name__}: {error} ({place_of(error)})"

@@ -67,7 +67,7 @@ class Procedure(Protocol):
         """With `score`, a list of `phases` that are each a mapping, other measures, and a `note`."""
 
 
-def sheet_rows(sheet: Mapping[str, Any]) -> list[tuple[str, str]]:
+def sheet_rows(sheet: Mapping[str, Any], not_done: str) -> list[tuple[str, str]]:
     """A score sheet as names and values to read."""
 
     def text(value: Any) -> str:
@@ -76,13 +76,14 @@ def sheet_rows(sheet: Mapping[str, Any]) -> list[tuple[str, str]]:
         return f"{value:.2f}" if isinstance(value, float) else str(value)
 
     rows = [
-        (p["name"], f"{p['seconds']:.1f} s, {p['path_mm']:.0f} mm" + " !" * (not p["done"])) for p in sheet["phases"]
+        (p["name"], f"{p['seconds']:.1f} s, {p['path_mm']:.0f} mm" + not_done * (not p["done"]))
+        for p in sheet["phases"]
     ]
     rows += [(name.replace("_", " "), text(value)) for name, value in sheet.items() if name not in ("phases", "note")]
     return rows
 
 
 def sheet_text(sheet: Mapping[str, Any]) -> str:
-    rows = sheet_rows(sheet)
+    rows = sheet_rows(sheet, ", not done")
     width = max(len(name) for name, _ in rows) + 2
-    return "\n".join([*(f"{name:{width}}{value.replace(' !', ', not done')}" for name, value in rows), sheet["note"]])
+    return "\n".join([*(f"{name:{width}}{value}" for name, value in rows), sheet["note"]])

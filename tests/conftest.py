@@ -14,6 +14,15 @@ from surreal_native import cuda
 from surreal_native.backend import instruction_sets
 
 
+def pytest_configure(config):
+    if getattr(config.option, "numprocesses", None):  # PyTorch's threads would spin on the other worker's core
+        os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: "sanitizers" not in item.nodeid)  # the longest first, to run beside the others
+
+
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also the long runs, and every way to install")
 

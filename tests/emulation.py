@@ -38,8 +38,9 @@ def build():
         folder,
         *(f"-D{k}={v}" for k, v in settings.items()),
     ]
+    folder.mkdir(parents=True, exist_ok=True)
     for arguments in configure, ["--build", folder, "--parallel", str(os.cpu_count())]:
-        done = subprocess.run(["cmake", *arguments], capture_output=True, text=True)
+        done = subprocess.run(["flock", folder, "cmake", *arguments], capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
     path = next(folder.glob("_core_cuda*.so"))
     spec = spec_from_file_location("emulated._core_cuda", path)

@@ -147,14 +147,15 @@ def test_a_recording_knows_its_style_and_its_clock(surreal, clinic, tmp_path):
     result_of(surreal("record", "--size=160x90", "--frames=1", *look, "--out=r", "--json"))
 
     def restyled(*options):
-        result_of(surreal("stylize", "r", "--pictures", "--out=s", "--overwrite", *options, "--json"))
+        result_of(surreal("stylize", "r", "--pictures", "--out=s", "--overwrite", look[0], *options, "--json"))
         return read_picture(tmp_path / "s/stylized/000000.png")
 
     assert np.array_equal(restyled(), read_picture(tmp_path / "r/stylized/000000.png"))
     (tmp_path / "r/metrics.csv").write_text("frame,time\n0,5.0\n")
     assert np.array_equal(restyled(), restyled("--weights=d_1"))
+    assert_one_line(surreal("stylize", "r"), "made with the style clinic.style: name that or another with --style")
     result_of(surreal("style", "fit", clinic, TABLE, "--frames=2", "--out=.", "--overwrite", "--json"))
-    assert_one_line(surreal("stylize", "r"), "has changed")
+    assert np.array_equal(restyled(), restyled("--weights="))  # the old one's weights are dropped
 
 
 @pytest.mark.parametrize(

@@ -118,8 +118,8 @@ def lids() -> Mesh:
     return rings(np.stack([x, y, lid_height(x, y)], -1))
 
 
-def speculum() -> Mesh:
-    """A wire speculum: on each side, one wire comes over the lid, runs along beneath it, and comes out again."""
+def speculum(kind: str) -> Mesh:
+    """One of wire comes over each lid, runs along beneath it, and comes out again. One of bars lies on the lid."""
 
     def half(side: int) -> Mesh:
         def over(x: float, y: float, lift: float) -> tuple[float, float, float]:
@@ -128,7 +128,16 @@ def speculum() -> Mesh:
         def hook(x: float) -> list[tuple[float, float, float]]:
             return [over(x, 12.6, 0.7), over(x, 8.9, 0.9), over(x, 7.3, 2.0), over(x, 7.2, 0.1), over(x, 9.3, -3)]
 
+        def bar(y: float, radius: float, *arm: tuple[float, float, float]) -> Mesh:
+            places = SPECULUM_SPAN * np.array([-1.1, -1, -0.5, 0, 0.5, 1, 1.1])
+            bow = [
+                over(x, y - 0.012 * x * x, 0.6 - 1.2 * (abs(x) > SPECULUM_SPAN and not (arm and x < 0))) for x in places
+            ]
+            return tube(rounded([*arm, *bow], 2), radius, 10)
+
         arm = [over(-40, 9, 1), over(-20, 15.5, 1), over(-9, 14, 1)]
+        if kind == "bar":
+            return bar(9.9, 0.5) + bar(11.1, 0.4, *arm[:2])
         return tube(
             rounded([*arm, *hook(-SPECULUM_SPAN), *hook(SPECULUM_SPAN)[::-1], over(5, 17, 1), *arm[:0:-1]][:-2], 2),
             0.34,

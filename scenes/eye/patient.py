@@ -1,4 +1,4 @@
-"""What differs from one operation to the next. The seed draws each trait, unless it is named."""
+"""What differs from one operation to the next. The seed draws most traits, unless they are named."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ IRISES = {
     "hazel": (0.66, 0.58, 0.28),
     "brown": (0.46, 0.3, 0.13),
 }
-HANDS = ("right", "left")
+CHOICES = {"iris": tuple(IRISES), "hand": ("right", "left"), "speculum": ("wire", "bar")}
 # The least and the most that can be set, and the range that a seed draws from.
 NUMBERS = {
     "pupil": (2, 9, 6.6, 8.0),
@@ -36,6 +36,8 @@ NUMBERS = {
 class Patient:
     iris: str  # its colour
     hand: str  # the surgeon's
+    speculum: str
+    iodine: float  # how much of it is left on the lids, from 0 to 1
     pupil: float  # its diameter
     grade: float  # of the cataract: from 1, faint and soft, to 5, brown and hard
     vessels: float  # how red the eye is
@@ -51,14 +53,15 @@ class Patient:
     def draw(cls, seed: int, **named: Any) -> "Patient":
         rng = np.random.default_rng([seed, 0])
         traits: dict[str, Any] = {name: rng.uniform(*limits[2:]) for name, limits in NUMBERS.items()}
-        traits |= {"iris": str(rng.choice(list(IRISES))), "hand": HANDS[rng.random() < 0.15]}
+        traits |= {"iris": str(rng.choice(list(IRISES))), "hand": CHOICES["hand"][rng.random() < 0.15]}
+        traits |= {"speculum": "wire", "iodine": 1.0}
         for name, value in named.items():
             if name not in traits:
                 raise InputError(f"the cataract scene has no argument {name!r}; a patient has {', '.join(traits)}")
-            choices = {"iris": tuple(IRISES), "hand": HANDS}.get(name)
+            choices = CHOICES.get(name)
             if choices and value not in choices:
                 raise InputError(f"{name} is one of {', '.join(choices)}, not {value!r}")
-            traits[name] = value if choices else as_number(name, value, *NUMBERS[name][:2])
+            traits[name] = value if choices else as_number(name, value, *NUMBERS.get(name, (0, 1))[:2])
         return cls(**traits)
 
     @property

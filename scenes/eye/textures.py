@@ -85,7 +85,8 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     out = canvas.radius - anatomy.lid_margin(canvas.turn).astype(np.float32)
     stain = canvas.noise(3.4, 4)
     iodine = canvas.spot(rng.normal(1, 1.5), 9.2, 6, 2) * (1 + 0.25 * stain) + 0.4 * canvas.spot(0, -10, 7, 2)
-    canvas.paint((0.98, 0.62, 0.16), iodine)
+    canvas.paint((1, 0.86, 0.66), canvas.spot(0, 9.2, 7, 2.5) * (1 - patient.iodine))  # wet, and without it pale
+    canvas.paint((0.98, 0.62, 0.16), iodine := iodine * patient.iodine)
     canvas.paint((0.55, 0.2, 0.03), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
     canvas.paint((0.92, 0.7, 0.55), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
     lashes = []

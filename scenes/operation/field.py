@@ -12,7 +12,14 @@ from sofa_plugin.scenes.operation.hand import Hand
 
 CUT = {"keratome": 3.0, "lancet": 1.9}  # how far each knife goes in to make its whole wound
 CUTTING = 9000  # µN
-ENOUGH = {"nucleus": 0.95, "cortex": 0.9}
+# A phase's goal: a part of the lens and the share of it to remove, or amounts, of which the last shows its progress.
+TO_REMOVE = {"phacoemulsification": ("nucleus", 0.95), "irrigation_aspiration": ("cortex", 0.9)}
+TO_FILL = {
+    "incision": ("lancet", "keratome"),
+    "viscoelastic": ("viscoelastic",),
+    "hydrodissection": ("wave",),
+    "implantation": ("delivered", "unfolded"),
+}
 
 
 class Field:
@@ -72,26 +79,22 @@ class Field:
 
     def progress(self, phase: str) -> float:
         """1 when its goal is reached."""
-        tear = self.capsule.tear
-        match phase:
-            case "incision":
-                return self.amounts["keratome"]
-            case "capsulorhexis":
-                return 1 if tear.loop else 0.5 * min(len(tear.path) / 65, 1)
-            case "phacoemulsification" | "irrigation_aspiration":
-                part = "nucleus" if phase == "phacoemulsification" else "cortex"
-                return min(self.lens.removed(part) / ENOUGH[part], 1)
-        return self.amounts[{"hydrodissection": "wave", "implantation": "unfolded"}.get(phase, phase)]
+        if phase in TO_FILL:
+            return self.amounts[TO_FILL[phase][-1]]
+        if phase in TO_REMOVE:
+            part, enough = TO_REMOVE[phase]
+            return min(self.lens.removed(part) / enough, 1)
+        return 1 if self.capsule.tear.loop else 0.5 * min(len(self.capsule.tear.path) / 65, 1)
 
     def complete(self, phase: str) -> None:
         """Leaves the eye as the phase should, for the next one to start from."""
-        finished = {"incision": CUT, "hydrodissection": ["wave"], "implantation": ["delivered", "unfolded"]}
-        self.amounts |= dict.fromkeys(finished.get(phase, self.amounts.keys() & {phase}), 1.0)
-        self.lens.loosen(self.amounts["wave"])
-        if phase == "capsulorhexis":
+        if phase in TO_FILL:
+            self.amounts |= dict.fromkeys(TO_FILL[phase], 1.0)
+        elif phase in TO_REMOVE:
+            self.lens.clear(TO_REMOVE[phase][0])
+        else:
             self.capsule.finish()
-        elif phase in ("phacoemulsification", "irrigation_aspiration"):
-            self.lens.clear("nucleus" if phase == "phacoemulsification" else "cortex")
+        self.lens.loosen(self.amounts["wave"])
 
     def _add(self, name: str, amount: float) -> None:
         self.amounts[name] = min(self.amounts[name] + amount, 1)

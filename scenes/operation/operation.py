@@ -52,7 +52,7 @@ class Operation:
         self._replaying: list[Sequence[Any]] = []
         self._held: dict[str, tuple[Array, bool]] = {}
         self._score, self.finished = Score(self.field, [phases.NAMES[number] for number in self._range]), False
-        self._forceps = False
+        self._grasping = self._flap_left = False  # whether the forceps have taken over, and have the flap to take out
         for phase in PHASES[: self._number]:
             self.field.complete(phase.name)
         self.field.amounts["blood"] = 0.12 * self._number
@@ -141,14 +141,16 @@ class Operation:
         field = self.field
         self.steps, self._clock, self._time = self.steps + 1, self._clock + dt, self._time + dt
         field.read()
+        if self.phase == "capsulorhexis" and not field.hands["main"].active:
+            self._grasping |= len(field.capsule.tear.path) > FLAP_RAISED
         for index, (name, tool) in enumerate(self._tools().items()):
             wanted, active = self._wish(index, name)
             field.hands[name].move(
                 tool, wanted, active, field.is_open(name) or (tool in CUT and active), dt * max(self._pace, 1)
             )
-        if self._forceps and self.phase != "capsulorhexis" and field.hands["main"].reach < 0:
+        if self._flap_left and self.phase != "capsulorhexis" and field.hands["main"].reach < 0:
             field.complete("capsulorhexis")  # the flap leaves with the forceps
-            self._forceps = False
+            self._flap_left = False
         before = field.lens.removed()
         field.work(self.phase, dt * self._pace / self._phase.seconds)
         if not self.finished:
@@ -162,18 +164,16 @@ class Operation:
     def _next(self) -> None:
         if self.phase == "incision":
             self.field.complete("incision")
-        self._forceps = self.phase == "capsulorhexis"
+        self._flap_left = self.phase == "capsulorhexis"
         self.finished = self._number == self._range[-1]
         self._number, self._clock = min(self._number + 1, self._range[-1]), self._clock * self.finished
 
     def _tools(self) -> dict[str, str | None]:
         if self.finished:
             return {"main": None, "second": None}
-        tear, phase = self.field.capsule.tear, self._phase
-        if phase.name == "capsulorhexis":
-            self._forceps |= len(tear.path) > FLAP_RAISED and not self.field.hands["main"].active
+        phase = self._phase
         return {
-            "main": "forceps" if self._forceps and phase.name == "capsulorhexis" else phase.tool,
+            "main": "forceps" if self._grasping and phase.name == "capsulorhexis" else phase.tool,
             "second": phase.second_tool,
         }
 

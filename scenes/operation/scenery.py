@@ -43,7 +43,7 @@ class Scenery:
         shapes = {name: instruments.shape(name) for name in instruments.NAMES}
         self._tools = {name: add(tools, name.title(), mesh, None, surface) for name, (mesh, surface) in shapes.items()}
         self._in_view = set(self._tools)
-        wire = anatomy.speculum()
+        wire = anatomy.speculum(patient.speculum)
         add(root, "Speculum", wire, "instrument", np.zeros((len(wire.points), 2)), moves=False)
         add(root, "Lids", anatomy.lids(), "skin", textures.lids(rng, patient), moves=False)
         eye = root.addChild("Eye")

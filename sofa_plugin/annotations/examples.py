@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,9 +51,13 @@ class Source:
             self.annotations = found if found or masks else None
 
 
+def is_path(source: object) -> TypeGuard[str]:
+    return isinstance(source, str) and bool({"/", "*"} & {*source})
+
+
 def by_path(table: Entries, paths: Mapping[int, str]) -> Entries:
     """A recording's labels can be named as when it was made."""
-    patterns = [(source, name) for source, name in table.items() if isinstance(source, str) and {"/", "*"} & {*source}]
+    patterns = [(source, name) for source, name in table.items() if is_path(source)]
     for pattern, _ in patterns:
         if not any(matches(pattern, path) for path in paths.values()):
             raise InputError(f"--classes: {pattern!r} matches no label; the recording has {listed([*paths.values()])}")
@@ -124,7 +128,7 @@ class Examples:
         )
         self.classes = dict(enumerate((name for name in dict.fromkeys(names) if name != IGNORE), 1))
         met = {name for source in self.sources for name in source.classes.met}
-        if idle := [x for x in typed if use_masks and isinstance(x, str) and x not in met and not {"/", "*"} & {*x}]:
+        if idle := [x for x in typed if use_masks and isinstance(x, str) and x not in met and not is_path(x)]:
             message = f"--classes renames {', '.join(idle)}, which nothing before it is called"
             warnings.warn(message, SurrealWarning, stacklevel=1)
         if len(self.classes) > MAX_CLASSES:

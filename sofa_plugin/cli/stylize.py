@@ -26,6 +26,7 @@ from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT, with_right
 from sofa_plugin.settings import Settings
 from sofa_plugin.spelling import from_json
 from surreal_native.style.classes import WHOLE
+from surreal_native.style.storage import bundled
 
 LOOK = (
     "style",
@@ -55,16 +56,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def recorded_style(folder: Path, manifest: Mapping[str, Any]) -> sn.Style:
+    """Only a bundled one: a recording may come from anyone, so no path in it is followed."""
     name = manifest["settings"]["style"]
-    try:
-        style = sn.Style.load(name)
-    except (sn.InputError, OSError):
-        raise sn.InputError(
-            f"{folder} was made with the style {name}, which is not here: name one with --style"
-        ) from None
-    if manifest.get("style_digest", style.digest) != style.digest:
-        raise sn.InputError(f"the style {name} has changed since {folder} was made: to use it, pass --style {name}")
-    return style
+    if name not in bundled():
+        raise sn.InputError(f"{folder} was made with the style {name}: name that or another with --style")
+    return sn.Style.load(name)
 
 
 def recorded_times(folder: Path) -> list[float]:
@@ -86,6 +82,10 @@ def settings_for(args: argparse.Namespace, examples: Examples) -> Settings:
     given = scene_options.given_settings(args)
     if "style" in recorded and "style" not in given:
         recorded["style"] = recorded_style(args.input, footage.manifest)
+    elif "style" in recorded:
+        given["style"] = style = sn.Style.load(given["style"])
+        if footage.manifest.get("style_digest") == style.digest:  # then its weights and strengths hold
+            recorded["style"] = style
     return Settings(**{"smoothing": 0.9 * footage.continuous, **recorded}, backend=args.backend).updated(**given)
 
 

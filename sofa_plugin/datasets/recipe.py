@@ -19,7 +19,7 @@ from sofa_plugin.simulator.sources import SceneSpec, located
 from sofa_plugin.simulator.viewpoint import CameraSpec
 from surreal_native import InputError
 from surreal_native.arrays import as_number, as_size, as_whole_number
-from surreal_native.style.storage import BUNDLED
+from surreal_native.style.storage import bundled
 
 MAX_COUNT = 10_000_000
 EXTRAS = ("depth", "raw", "restored", "flow")
@@ -121,7 +121,7 @@ class Recipe:
             return str((folder / Path(path).expanduser()).absolute()) if isinstance(path, str | PathLike) else path
 
         def style(name: Any) -> Any:
-            return name if name in [path.stem for path in BUNDLED.glob("*.style")] else absolute(name)
+            return name if name in list(bundled()) else absolute(name)
 
         paths = {"style": style, "encoder": absolute}
         return replace(

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import cv2
 
-from sofa_plugin.attachment import describe
+from sofa_plugin.errors import describe
 from surreal_native import InputError, SurrealWarning, UnavailableError
 from surreal_native.arrays import as_whole_number
 

@@ -5,10 +5,13 @@ import textwrap
 import time
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 
+from sofa_plugin.settings import Settings
+from sofa_plugin.spelling import spell, spell_weights
 from surreal_native import Visibility
 from surreal_native.arrays import Frame as Picture
 
@@ -18,6 +21,15 @@ WHITE, GREY, GREEN, AMBER, RED = (240, 240, 240), (175, 175, 175), (120, 230, 15
 MARGIN, PAD, LINE, WIDTH, GRAPH = 8, 8, 17, 250, 34
 REFRESH = 0.2  # seconds: numbers that changed with every frame could not be read
 NOTICE_SECONDS = 4
+
+
+def notes_on(settings: Settings, view: str, hint: str | None, shrink: int) -> list[tuple[str, Any]]:
+    """Lines of text, each with its colour."""
+    notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
+    notes += [] if hint is None else [(hint, GREEN)]
+    notes += [] if settings.weights is None else [(spell_weights(settings.weights).replace(",", ", "), WHITE)]
+    notes += [(f"stylized at 1/{shrink} resolution", AMBER)] * (shrink > 1)
+    return notes + [("recording", RED)] * settings.record
 
 
 class Overlay:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -114,8 +113,9 @@ def check(manifest: Mapping[str, Any]) -> None:
         as_whole_number("a label's id", label["id"], 1, 65535)
         values += [(f"a label's {part}", label[part], str) for part in ("name", "class")]
     if stereo := manifest["stereo"]:
-        values += [(name, stereo[name], Real) for name in ("focal", "baseline", "offset")]
-        values += [("a disparity", value, Real) for value in stereo["disparity_range"]]
+        least, most = stereo["disparity_range"] or (0, 0)
+        for number in (least, most, stereo["focal"], stereo["baseline"], stereo["offset"]):
+            as_number("each measure of the stereo pair", number, -1e18, 1e18)
     for name, value, kind in values:
         if not isinstance(value, kind):
             raise InputError(f"{name} cannot be {value!r:.40}")

@@ -17,7 +17,7 @@ class Practice:
         if self._procedure.finished and not self._saved:
             self.save()
             sheet, overlay = self._procedure.score_sheet(), self._simulation.attachment.overlay
-            overlay.help = [*((value, name) for name, value in sheet_rows(sheet)), ("R", "try again")]
+            overlay.help = [*((value, name) for name, value in sheet_rows(sheet, " !")), ("R", "try again")]
 
     def before_reset(self) -> None:
         self.save()

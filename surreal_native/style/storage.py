@@ -43,11 +43,14 @@ def save(style: Style, path: str | PathLike[str]) -> None:
         partial.write_bytes(safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(metadata)}))
 
 
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
+
+
 def load(style: str | PathLike[str]) -> Style:
-    bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
-    path = bundled[style] if isinstance(style, str) and style in bundled else Path(style).expanduser()
+    path = bundled()[style] if isinstance(style, str) and style in bundled() else Path(style).expanduser()
     if not path.is_file():
-        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(bundled)}")
+        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(bundled())}")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             metadata = json.loads((file.metadata() or {})[METADATA_KEY])

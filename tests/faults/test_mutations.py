@@ -1,5 +1,6 @@
 """A file that has been spoilt gives a result or a clear error, and leads nowhere outside its folder."""
 
+import itertools
 import json
 import shutil
 import sys
@@ -120,7 +121,11 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
         sofa_plugin.Recorder(simulation, folder, ["raw", "labels"]) as recorder,
     ):
         recorder.write(simulation.draw())
-    for mutant in mutations(json.loads((folder / "manifest.json").read_text()), 15 if long else 2):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    outside = manifest | {
+        "settings": manifest["settings"] | {"style": shutil.copy(DATA / "version1.style", str(tmp_path / "outside"))}
+    }
+    for mutant in itertools.chain([outside], mutations(manifest, 15 if long else 2)):
         (folder / "manifest.json").write_text(json.dumps(mutant))
         with calmly():
             for frame in sofa_plugin.Recording(folder):
