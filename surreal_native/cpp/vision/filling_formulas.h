@@ -57,9 +57,9 @@ SURREAL_SHARED void fill_row(const float* found, const bool* consistent, int wid
 
 SURREAL_SHARED int median_offset(int index) { return (index - median_side / 2) * median_step; }
 
-// Between a pixel and one of its median's samples, in colour and place.
-SURREAL_SHARED float sample_distance(const uint8_t* centre, const uint8_t* sample, int dy, int dx) {
-    const int r = sample[0] - centre[0], g = sample[1] - centre[1], b = sample[2] - centre[2];
+// Between a pixel and one of its median's samples, from how far apart they are in colour and place.
+template <class V>
+SURREAL_SHARED V sample_distance(V r, V g, V b, int dy, int dx) {
     return (r * r + g * g + b * b) * (1 / (median_colour * median_colour)) +
            (dx * dx + dy * dy) * (1 / (median_space * median_space));
 }

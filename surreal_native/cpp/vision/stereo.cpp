@@ -8,38 +8,56 @@ namespace surreal {
 namespace stereo {
 namespace {
 
-float weighted_median(const Frame& frame, const Planes& filled, int y, int x) {
-    constexpr int padded = round_up(median_samples, lanes);
-    alignas(64) float values[padded] = {}, weights[padded];
-    std::fill(weights + median_samples, weights + padded, 1e9f);
-    int columns[median_side];
-    for (int j = 0; j < median_side; ++j) columns[j] = std::clamp(x + median_offset(j), 0, frame.width - 1);
-    const uint8_t* centre = frame.pixel(y, x);
-    for (int i = 0; i < median_side; ++i) {
-        const int dy = median_offset(i), row = std::clamp(y + dy, 0, frame.height - 1);
-        const float* disparities = filled.row(0, row);
-        SURREAL_UNROLL for (int j = 0; j < median_side; ++j) {
-            values[i * median_side + j] = disparities[columns[j]];
-            weights[i * median_side + j] =
-                sample_distance(centre, frame.row(row) + 3 * columns[j], dy, median_offset(j));
+bool any(Ints conditions) {
+    int all = 0;
+    SURREAL_UNROLL for (int i = 0; i < lanes; ++i) all |= conditions[i];
+    return all;
+}
+
+// Between a float's bits and an integer of the same order, which compares faster.
+Ints ordered(Ints bits) { return bits ^ (bits >> 31 & 0x7fffffff); }
+
+constexpr int reach = median_side / 2 * median_step;
+
+// What the weighted median samples, with the border repeated on both sides. A colour's three bytes share a float.
+enum Sampled { packed_colours, disparities };
+
+// Of `lanes` pixels, from x on.
+Floats weighted_median(const Planes& sampled, int y, int x) {
+    const auto colours_at = [&](int y, int x) {
+        const Ints packed = __builtin_convertvector(load(sampled.nearest_row(packed_colours, y) + x + reach), Ints);
+        return std::array{to_floats(packed & 255), to_floats(packed >> 8 & 255), to_floats(packed >> 16)};
+    };
+    const auto centre = colours_at(y, x);
+    Ints values[median_samples];
+    Floats weights[median_samples], total{};
+    for (int i = 0; i < median_samples; ++i) {
+        const int dy = median_offset(i / median_side), dx = median_offset(i % median_side);
+        const auto [r, g, b] = colours_at(y + dy, x + dx);
+        values[i] = ordered(Ints(load(sampled.nearest_row(disparities, y + dy) + x + dx + reach)));
+        total += weights[i] = sample_weight(sample_distance(r - centre[0], g - centre[1], b - centre[2], dy, dx));
+    }
+    // The median lies from `low` to `high`, which are samples. Halving that leaves one after a few rounds.
+    Ints low = values[0], high = values[0];
+    for (const Ints value : values) low = min(low, value), high = max(high, value);
+    while (any(low < high)) {
+        const Ints pivot = min(ordered(Ints((Floats(ordered(low)) + Floats(ordered(high))) / 2)), max(low, high - 1));
+        Floats below{};
+        Words next_below = ~Words{}, next_above = ~Words{};  // from the pivot; those on the other side wrap around
+        for (int row = 0; row < median_samples; row += median_side) {
+            Floats weight{};
+            SURREAL_UNROLL for (int j = row; j < row + median_side; ++j) {
+                const Words distance = Words(pivot) - Words(values[j]);
+                weight = values[j] <= pivot ? weight + weights[j] : weight;
+                next_below = min(next_below, distance), next_above = min(next_above, ~distance);
+            }
+            below += weight;
         }
+        const Ints enough = (below >= total / 2) | (low == high);
+        low = enough ? low : Ints(Words(pivot) + 1 + next_above),
+        high = enough ? Ints(Words(pivot) - next_below) : high;
     }
-    for (int i = 0; i < padded; i += lanes) store(weights + i, sample_weight(load(weights + i)));
-    // For each sample, the weight of those that are not above it.
-    Floats below[padded / lanes] = {};
-    float total = 0;
-    for (int j = 0; j < median_samples; ++j) {
-        total += weights[j];
-        SURREAL_UNROLL for (int i = 0; i < padded / lanes; ++i) below[i] +=
-            values[j] <= load(values + i * lanes) ? splat(weights[j]) : Floats{};
-    }
-    std::fill(values + median_samples, values + padded, 1e9f);
-    Floats least = splat(1e9f);
-    for (int i = 0; i < padded / lanes; ++i)
-        least = below[i] >= total / 2 ? min(least, load(values + i * lanes)) : least;
-    float median = least[0];
-    for (int i = 1; i < lanes; ++i) median = std::min(median, least[i]);
-    return median;
+    return Floats(ordered(low));
 }
 
 class Kernels {
@@ -63,13 +81,30 @@ class Kernels {
     }
 
     void smooth_borders(const Frame& left, const Picture<bool>& consistent) {
-        parallel_for(maps_.height(), [&](int y, int worker) {
-            const Planes& sorted = sort_columns(filled, y, worker);
+        const int width = maps_.width();
+        sampled_.resize(2, left.height, round_up(width, lanes) + 2 * reach);
+        parallel_for(left.height, [&](int y, int) {
+            float *colours = sampled_.row(packed_colours, y) + reach, *values = sampled_.row(disparities, y) + reach;
+            const uint8_t* rgb = left.row(y);
+#pragma omp simd
+            for (int x = 0; x < width; ++x) colours[x] = float(rgb[3 * x] | rgb[3 * x + 1] << 8 | rgb[3 * x + 2] << 16);
+            std::copy_n(maps_.row(filled, y), width, values);
+            for (float* row : {colours, values})
+                std::fill(row - reach, row, row[0]),
+                    std::fill(row + width, row + sampled_.width() - reach, row[width - 1]);
+        });
+        parallel_for(left.height, [&](int y, int worker) {
+            Planes& sorted = sort_columns(filled, y, worker);
             const float *lows = sorted.row(0), *highs = sorted.row(2), *from = maps_.row(filled, y);
             const bool* passed = consistent.row(y);
-            float* out = maps_.row(smoothed, y);
-            for (int x = 0, width = maps_.width(); x < width; ++x)
-                out[x] = at_border(lows + x, highs + x) || !passed[x] ? weighted_median(left, maps_, y, x) : from[x];
+            float *wanted = sorted.row(1), *out = maps_.row(smoothed, y);
+#pragma omp simd
+            for (int x = 0; x < width; ++x) wanted[x] = at_border(lows + x, highs + x) | !passed[x];
+            for (int x = 0; x < width; x += lanes) {
+                const Ints chosen = load(wanted + x) == 1;
+                store(out + x,
+                      any(chosen) ? chosen ? weighted_median(sampled_, y, x) : load(from + x) : load(from + x));
+            }
         });
     }
 
@@ -86,7 +121,7 @@ class Kernels {
     enum Map { filled, smoothed };
 
     // The lowest, middle and highest of each column of three rows, with the border repeated on both sides.
-    const Planes& sort_columns(Map map, int y, int worker) {
+    Planes& sort_columns(Map map, int y, int worker) {
         Planes& sorted = sorted_[worker];
         const int width = maps_.width();
         for (int x = 0; x < width; x += lanes) {
@@ -102,7 +137,7 @@ class Kernels {
     }
 
     std::array<Planes, 2> matches_;
-    Planes maps_;
+    Planes maps_, sampled_;
     PerWorker<Planes> sorted_;
 };
 

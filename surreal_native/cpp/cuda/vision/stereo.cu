@@ -15,7 +15,9 @@ __device__ __forceinline__ float weighted_median(const Frame& frame, const Pictu
     SURREAL_UNROLL for (int i = 0; i < median_samples; ++i) {
         const int dy = median_offset(i / median_side), dx = median_offset(i % median_side);
         values[i] = filled.nearest(y + dy, x + dx);
-        total += weights[i] = sample_weight(sample_distance(frame.pixel(y, x), &frame.nearest(y + dy, x + dx), dy, dx));
+        const uint8_t *own = frame.pixel(y, x), *other = &frame.nearest(y + dy, x + dx);
+        total += weights[i] =
+            sample_weight(sample_distance<float>(other[0] - own[0], other[1] - own[1], other[2] - own[2], dy, dx));
     }
     float median = 1e9f;
     for (int i = 0; i < median_samples; ++i) {
