@@ -1,7 +1,7 @@
 """SurReal in one scene: each frame is read, finished, shown and written back within SOFA's draw."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -53,13 +53,13 @@ class Attachment:
 
     def __init__(self, root: Node, settings: Settings) -> None:
         self._frame: Frame | None = None
-        self.frame_settings = settings  # with which the last one was made
         self.procedure: Procedure | None = None
         self.error: Exception | None = None
         self.pipeline, self.overlay, self.takes = Pipeline(settings), Overlay(), Takes()
         self.log_errors = True
         self.glancing = False  # then a frame goes no further than the pipeline
         self._lookahead: Lookahead | None = None
+        self._deferring = False
         self.shrink_to_keep_up = 1  # unlike the setting, it does not count while recording
         self.controller = listen(root, CONTROLLER, self)
         self._root = root
@@ -111,17 +111,22 @@ class Attachment:
         """The next two draws are the right view of a stereo pair and then the left one, which is shown."""
         self._views, self._expected = [], 2
 
+    def look_ahead(self) -> Lookahead | None:
+        """None if something has to see each frame in time, or there is no core for it."""
+        settings = self.settings
+        watched = self._subscribers or settings.record or settings.overlay or settings.record_overlay
+        return Lookahead(self._present) if settings.lookahead and not watched and has_spare_core() else None
+
     @contextmanager
-    def looking_ahead(self) -> Iterator[Lookahead | None]:
-        """Within it a draw leaves its frame to the Lookahead, unless something has to see each frame in time."""
-        if not self.settings.lookahead or self._subscribers or self.settings.record or not has_spare_core():
-            yield None
-            return
-        with closing(Lookahead(self._present)) as self._lookahead:
-            try:
-                yield self._lookahead
-            finally:
-                self._lookahead = None
+    def deferring_to(self, lookahead: Lookahead) -> Iterator[None]:
+        """Within it, a draw leaves the pipeline's work to the lookahead."""
+        if lookahead is not self._lookahead:
+            self._settle()
+        self._lookahead, self._deferring = lookahead, True
+        try:
+            yield
+        finally:
+            self._deferring = False
 
     def __call__(self, event: str) -> bool:
         """Handles one of SOFA's events. True has the capture component write the frame back."""
@@ -130,6 +135,7 @@ class Attachment:
         if event.startswith("failed "):
             self._fail(SceneError(event.removeprefix("failed ")))
         elif event == "reset":
+            self._settle()
             self.pipeline.reset()
             self.capture.forget_motion()
         elif event.startswith("key "):
@@ -184,17 +190,20 @@ class Attachment:
         right, self._views, self._expected = self._views[:-1], [], 1
         settings, procedure = self.settings, self.procedure
         shrink = settings.shrink if settings.record else max(settings.shrink, self.shrink_to_keep_up)
-        state = {"phase": procedure.phase, "instruments": procedure.instruments} if procedure else {}
+        state: dict[str, Any] = {"settings": settings}
+        if procedure:
+            state |= {"phase": procedure.phase, "instruments": procedure.instruments, "score": procedure.score_sheet()}
         try:
             labels = self.capture.read_labels(settings, self.pipeline.style)
 
             def process() -> Frame:
                 self.pipeline.stylizer.shrink = shrink
-                return replace(self.pipeline(capture, labels, *right), **state)  # type: ignore[arg-type]
+                return replace(self.pipeline(capture, labels, *right), **state)
 
-            if self._lookahead and not self.glancing:
+            if self._lookahead and self._deferring and not self.glancing:
                 self._lookahead.add(process)
                 return None
+            self._settle()
             frame = process()
         except Exception:
             self.takes.stop(finished=False)  # it would lack this frame
@@ -204,7 +213,6 @@ class Attachment:
     def _present(self, frame: Frame) -> Frame:
         """The last of a frame's way: its view, a live recording, and the subscribers."""
         self._frame = frame = replace(frame, shown=self._show(frame))
-        self.frame_settings = self.settings
         if not self.glancing:
             self._record(frame)
             for callback in self._subscribers:

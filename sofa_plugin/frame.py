@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from sofa_plugin.motion import Motion
 from sofa_plugin.procedure import Instrument
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Visibility
+
+if TYPE_CHECKING:
+    from sofa_plugin.settings import Settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +44,8 @@ class Frame(Capture):
     shown: NDArray[np.uint8] | None = None  # what went back into the viewport: the view, and the overlay if it is on
     phase: str | None = None  # in a scene with a procedure
     instruments: Mapping[str, Instrument] = field(default_factory=dict)  # by the hand that holds each
+    score: Mapping[str, Any] | None = None  # the score sheet so far
+    settings: "Settings | None" = None  # with which it was made
 
     @cached_property
     def disparity(self) -> NDArray[np.float32] | None:

@@ -73,11 +73,15 @@ def test_a_stub_names_what_its_module_has(stub):
 
 
 def test_without_any_extension(tmp_path):
-    """The Python files alone, ahead of the installed package."""
-    for package in ("surreal_native", "sofa_plugin"):
-        shutil.copytree(
-            ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("cpp", "vgg16*", "__pycache__")
-        )
+    """A wheel from the sdist, with nothing compiled, ahead of the installed package."""
+    build = "import sys, scikit_build_core.build as x; getattr(x, sys.argv[1])(sys.argv[2], {'wheel.cmake': 'false'})"
+    run(sys.executable, "-c", build, "build_sdist", tmp_path, cwd=ROOT)
+    run("tar", "xf", next(tmp_path.glob("*.tar.gz")), cwd=tmp_path)
+    run(sys.executable, "-c", build, "build_wheel", tmp_path, cwd=next(tmp_path.glob("surreal_sofa-*/")))
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path)
+    for package in ("surreal_native", "sofa_plugin", "sofa_plugin/scenes"):
+        files = (path.relative_to(ROOT) for path in (ROOT / package).rglob("*") if path.is_file())
+        assert [x for x in files if not {"cpp", "__pycache__"} & {*x.parts} and not (tmp_path / x).is_file()] == []
     hide = "import sys; sys.meta_path[:] = [x for x in sys.meta_path if 'editable' not in type(x).__module__]\n"
     assert python(hide + ARRAYS, cwd=tmp_path) == "('python',) {(24, 32, 3)} True True"
     add_pictures(tmp_path)

@@ -115,7 +115,7 @@ class Footage:
                     start = frame.time or 0.0 if count == 1 else start
                     time = frame.time - start if timed and frame.time is not None else (count - 1) * period
                     if numbers is None or count - 1 in numbers:
-                        picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+                        picture = np.rot90(frame.to_ndarray(format="rgb24", threads=1), round(frame.rotation / 90))
                         yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
             except av.FFmpegError as error:
                 raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None

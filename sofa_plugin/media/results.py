@@ -77,8 +77,9 @@ class Results:
 
     def _listing(self) -> dict[str, Any]:
         try:
-            return dict(json.loads((self.folder / LISTING).read_bytes()))
-        except (OSError, ValueError, TypeError):
+            listing = json.loads((self.folder / LISTING).read_bytes())
+            return {"command": listing["command"], "files": [name for name in listing["files"] if "\0" not in name]}
+        except (OSError, ValueError, TypeError, LookupError, RecursionError):
             return {}
 
     def _earlier(self) -> list[Path]:

@@ -1,5 +1,6 @@
 """H.264 in a fragmented MP4: it plays in a browser, and up to its last fragment if the run is cut short."""
 
+import ctypes
 import errno
 import os
 import struct
@@ -14,12 +15,14 @@ from numpy.typing import NDArray
 from sofa_plugin.media.pictures import require_size
 from surreal_native import InputError
 
+# Colours are converted on one thread: PyAV keeps its converters, and a forked child would wait for their threads.
 BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
 TICK = Fraction(1, 90_000)  # seconds
 
 
 class VideoWriter:
     def __init__(self, path: Path, width: int, height: int, fps: float, pixel_aspect: Fraction | None = None) -> None:
+        self._owner = os.getpid()
         import av
 
         self._fps, self._count, self._ticks = fps, 0, -1
@@ -43,7 +46,9 @@ class VideoWriter:
         import av
 
         even = np.pad(picture, self._padding, "edge") if np.any(self._padding) else picture
-        frame = av.VideoFrame.from_numpy_buffer(even, "rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
+        frame = av.VideoFrame.from_numpy_buffer(even, "rgb24").reformat(
+            format="yuv420p", dst_colorspace="ITU709", threads=1
+        )
         self._ticks = max(self._ticks + 1, round((self._count / self._fps if time is None else time) / TICK))
         self._count += 1
         frame.pts, frame.time_base = self._ticks, TICK
@@ -57,6 +62,11 @@ class VideoWriter:
             torn = self._path.is_file() and drop_torn_fragment(self._path)
         if torn:  # FFmpeg does not report a failure to write the last fragment
             raise OSError(errno.ENOSPC, "No space left for the end of the video", str(self._path))
+
+    def __del__(self) -> None:
+        """In a forked child, freeing the encoder would wait for threads that it lacks, and end the parent's file."""
+        if self._owner != os.getpid():
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(self).copy()))
 
     def _mux(self, frame: Any) -> None:
         for packet in self._stream.encode(frame):

@@ -1,5 +1,6 @@
 """Writes a simulation's frames as a recording."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -16,6 +17,7 @@ from sofa_plugin.media.video import VideoWriter
 from sofa_plugin.recording import layout, manifest, tables
 from sofa_plugin.recording.folder import Folder
 from surreal_native import InputError
+from surreal_native.arrays import Frame as Picture
 
 if TYPE_CHECKING:
     from sofa_plugin import Attachment, Simulation
@@ -55,18 +57,18 @@ class Recorder:
         self._writer = Background()
         self._history = manifest.SettingsHistory(source.settings)
         self._folder = Folder(Path(folder).expanduser(), self._streams, overwrite)
-        self._open = True
+        self._open, self._owner = True, os.getpid()
         self._files = ExitStack()
         self._first: Frame | None = None
         self._described: tuple[float, object] = 0, ()  # when the manifest was written, and with which labels
-        self._score: dict[str, object] = {}
+        self._score: Mapping[str, object] = {}
         self._disparities: list[float] = []  # the least and the most so far
-        self._shown: Frame | None = None  # in the preview
+        self._preview: Picture | None = None
 
     def write(self, frame: Frame, time: float | None = None) -> None:
         """`time` is the frame's place in the videos, in seconds; without it, frames are evenly spaced."""
-        if not self._open:
-            raise InputError("this recorder is closed")
+        if not self._open or self._owner != os.getpid():
+            raise InputError("this recorder is closed, or belongs to the process that this one was forked from")
         if frame.labels.shape[::-1] != self._run.size:
             raise InputError(f"this recording's frames are {self._run.size}, not {frame.labels.shape[::-1]}")
         if self._first is None:
@@ -75,12 +77,11 @@ class Recorder:
             self._start(frame)
         elif monotonic() > self._described[0] + 1 or self._attachment.labels != self._described[1]:
             self._write_manifest(self._first, finished=False)  # for a run that is killed
-        self._history.note(self.count, self._attachment.frame_settings)
+        self._history.note(self.count, frame.settings or self._attachment.settings)
         # Copies, as the caller may draw on its frame while they are being written.
         pictures = {stream: layout.picture_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
         self._writer.submit(partial(self._store, self.count, pictures, tables.rows_of(frame, self._restore), time))
-        if self._procedure:
-            self._score = self._procedure.score_sheet()  # now, as a reset may come before the end
+        self._score = frame.score or {}
         if frame.disparity is not None and frame.labels.any():
             seen = frame.disparity[frame.labels > 0]
             self._disparities = [
@@ -89,27 +90,27 @@ class Recorder:
             ]
         self.count += 1
         # The preview shows the last frame whose number is a power of two: one from the second half of any run.
-        if (self._shown is None or self.count.bit_count() == 1) and not is_blank(frame):
-            self._shown = frame
+        if (self._preview is None or self.count.bit_count() == 1) and not is_blank(frame):
+            self._preview = preview(frame)
 
     def close(self, finished: bool = True) -> None:
         """Ends the files. A recording in which nothing was ever to be seen is an error, and is not finished."""
-        if not self._open:
+        if not self._open or self._owner != os.getpid():  # a forked child leaves it to its parent
             return
         self._open = whole = False
         try:
             self._files.close()
             if self._procedure and self._first is not None:
                 manifest.write(self._folder.path / layout.SCORE, self._score)
-            if self._shown is not None:
-                write_picture(self._folder.path / layout.PREVIEW, preview(self._shown))
+            if self._preview is not None:
+                write_picture(self._folder.path / layout.PREVIEW, self._preview)
                 whole = finished
         finally:
             with ExitStack() as stack:
                 stack.callback(self._folder.release)
                 if self._first is not None:
                     self._write_manifest(self._first, whole)
-        if finished and self.count and self._shown is None:
+        if finished and self.count and self._preview is None:
             raise SceneError("every frame is black or empty of labels: check the scene's lights, --camera and --opaque")
 
     def __enter__(self) -> "Recorder":

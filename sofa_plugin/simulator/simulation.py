@@ -4,6 +4,7 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -169,14 +170,16 @@ class Simulation:
 
         The scene is then a frame ahead of the loop, which must not change it, and the viewport stays raw.
         """
-        with self.attachment.looking_ahead() as ahead:
-            if ahead is None:
-                yield from self.frames(count)
-                return
+        ahead = self.attachment.look_ahead()
+        if ahead is None:
+            yield from self.frames(count)
+            return
+        with closing(ahead):
             for left in reversed(range(count)):
                 try:
-                    self._advance()
-                    self._render()
+                    with self.attachment.deferring_to(ahead):
+                        self._advance()
+                        self._render()
                 except Exception:
                     yield from ahead.take()  # which is whole
                     raise

@@ -1,5 +1,6 @@
 """A recording that is cut short keeps what it had."""
 
+import itertools
 import json
 import signal
 import subprocess
@@ -12,8 +13,10 @@ from commands import assert_one_line, manifest_of, python, table, wait_for
 from stage import add_square, simulate
 
 import sofa_plugin
+import surreal_native as sn
 from sofa_plugin import Recorder, Recording
 from sofa_plugin.learning.data import RecordedFrames
+from sofa_plugin.media.pictures import read_picture
 from sofa_plugin.scenes import cataract
 
 RECORD = [sys.executable, "-m", "sofa_plugin", "record", "--size", "160x90", "--fps", "10", "--save", "labels,raw"]
@@ -85,6 +88,48 @@ def test_a_frame_may_be_drawn_on_once_it_is_handed_over(tmp_path):
             recorder.write(frame)
             frame.raw[..., 2] = 99
     assert not any(frame.raw[..., 2].any() for frame in Recording(tmp_path))
+    assert not read_picture(tmp_path / "preview.png")[:, :160, 2].any()
+
+
+@pytest.mark.parametrize("failing", [2, 4])
+def test_looking_ahead_gives_the_frames_before_an_error_and_then_that(failing):
+    with simulate(add_square, lookahead=True) as simulation:
+        attachment, count, times = simulation.attachment, itertools.count(), []
+        sofa_plugin.on_step(simulation.root, lambda time: setattr(attachment.controller.alpha, "value", str(time)))
+        attachment.pipeline._photograph = lambda _, picture: picture if next(count) != failing else sn.restore(None)
+        with pytest.raises(sn.InputError, match="a frame is"):
+            times.extend(frame.time for frame in simulation.frames_ahead(5))
+    assert times == pytest.approx(np.arange(failing) / 30)
+
+
+def test_looking_ahead_can_be_left_half_way(tmp_path):
+    with sofa_plugin.Simulation("cataract", (32, 32), fps=2) as simulation:
+        first = simulation.frames_ahead(9)
+        with Recorder(simulation, tmp_path) as recorder:
+            for frame in itertools.islice(first, 3):
+                recorder.write(frame)
+        assert np.array_equal(simulation.draw().stylized, simulation.read_viewport())
+        second = simulation.frames_ahead(4)
+        next(second)
+        first.close()
+        assert len(list(second)) == 3
+    assert json.loads((tmp_path / "score.json").read_text())["phases"][0]["seconds"] == pytest.approx(1)
+
+
+def test_a_recording_outlives_the_main_thread_and_a_forked_child(tmp_path):
+    code = """
+import multiprocessing, threading, time
+from stage import add_square, simulate
+def record():
+    with simulate(add_square, record=True, out="live") as simulation:
+        list(simulation.frames(3))
+        (child := multiprocessing.get_context("fork").Process(target=time.sleep, args=[60])).start()
+        time.sleep(0.2), child.terminate(), child.join(10)
+        print(child.exitcode, len(list(simulation.frames(3))))
+record()
+threading.Thread(target=lambda: threading.main_thread().join() or record()).start()"""
+    assert python(code, cwd=tmp_path, timeout=40).split() == ["-15", "3"] * 2
+    assert [len(Recording(take)) for take in (tmp_path / "live").iterdir()] == [6, 6]
 
 
 @pytest.mark.parametrize("stereo", [None, 20])
@@ -94,7 +139,7 @@ def test_looking_ahead_changes_no_frame_and_no_file(stereo, tmp_path):
         attachment = sofa_plugin.attach(root, restore=True)
 
         def react(time):
-            if 0.09 < time < 0.15:
+            if 0.09 < time < 0.15 or time > 0.22:
                 attachment.change(alpha=attachment.frame.time)
 
         sofa_plugin.on_step(root, react)
@@ -109,7 +154,7 @@ def test_looking_ahead_changes_no_frame_and_no_file(stereo, tmp_path):
     files = [
         {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")} for folder in tmp_path.iterdir()
     ]
-    assert files[0] == files[1] and [x["frame"] for x in manifest_of(tmp_path / name)["setting_changes"]] == [4, 5]
+    assert files[0] == files[1] and [x["frame"] for x in manifest_of(tmp_path / name)["setting_changes"]] == [4, 5, 8]
 
 
 def test_a_scene_that_diverges_keeps_the_frames_before(tmp_path):

@@ -141,6 +141,16 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
             earlier.release()
 
 
+def test_the_list_of_earlier_results(tmp_path):
+    sofa_plugin.media.pictures.write_picture(tmp_path / "a.png", picture()[0])
+    (tmp_path / "outside").touch(), (tmp_path / "out").mkdir()
+    for mutant in mutations({"command": "restore", "files": [str(tmp_path / "outside"), "metrics.csv"]}, 15):
+        (tmp_path / "out/results.json").write_text(json.dumps(mutant))
+        with calmly():
+            command("restore", tmp_path / "a.png", "--out", tmp_path / "out", "--overwrite")
+    assert (tmp_path / "outside").exists()
+
+
 def test_a_data_sets_manifest(long, tmp_path):
     sofa_plugin.make_dataset(tmp_path, scene="organ", count=1, size=(24, 16), duration=0.1)
     layout = sofa_plugin.datasets.layout.Layout(tmp_path, False)

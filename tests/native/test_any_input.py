@@ -1,6 +1,7 @@
 """Every array function, with arrays of any size and layout, and with arrays and numbers that are wrong."""
 
 from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 import pytest
@@ -85,11 +86,23 @@ def test_a_wrong_frame_is_refused(name, backend):
             CALLS[name][0](wrong, LABELS, backend=backend)
 
 
+def test_a_wrong_second_picture_is_refused():
+    for wrong in [*WRONG, FRAME[1:]]:
+        for call in (
+            partial(sn.disparity, max_disparity=3),
+            partial(sn.guided_filter, radius=2, eps=1),
+            sn.photorealistic,
+        ):
+            with pytest.raises(sn.InputError):
+                call(FRAME, wrong)
+
+
 @pytest.mark.parametrize("name", WITH_LABELS)
-def test_a_wrong_label_map_is_refused(name):
+@pytest.mark.parametrize("backend", ["cpu", "python"])
+def test_a_wrong_label_map_is_refused(name, backend):
     for wrong in [*WRONG[1:], LABELS.T, LABELS / 2, LABELS[1:]]:
         with pytest.raises(sn.InputError):
-            CALLS[name][0](FRAME, wrong)
+            CALLS[name][0](FRAME, wrong, backend=backend)
 
 
 @pytest.mark.parametrize("name", WITH_LABELS)
