@@ -12,6 +12,7 @@ import argparse
 import os
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import cache, partial
@@ -136,7 +137,7 @@ def video_times(size: Size) -> dict[str, float]:
 
 
 def frames_for(size: Size) -> int:
-    return int(np.clip(60e6 / size[0] / size[1], 10, 300))
+    return int(np.clip(120e6 / size[0] / size[1], 24, 300))
 
 
 def through_the_command_line(cases: list[tuple[str, Size]], folder: Path) -> Iterator[list[object]]:
@@ -155,6 +156,7 @@ def through_the_command_line(cases: list[tuple[str, Size]], folder: Path) -> Ite
         name, arguments = SCENES[scene]
         options = [name, "--size", "{}x{}".format(*size), *(f"--set={key}={x}" for key, x in arguments.items())]
         alone = sofa_alone(scene, size)
+        time_command(["surreal", "labels", *options])  # so that the renderer has its shaders in its cache
         ours = further("record", *options, "--frames", "COUNT", "--out", take)
         stages = ["stylize", "visibility", "encode", *["camera"] * (scene == "cataract")]
         yield row("record", scene, size, ours, alone + peer_time(size, *stages), alone)
@@ -187,6 +189,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=[], metavar="FEATURE", help="these, and through Python alone")
     parser.add_argument("--avx2", action="store_true", help="hold SurReal and PyTorch to AVX2")
     args = parser.parse_args()
+    warnings.filterwarnings("ignore", "left out of the style")  # as thin classes are, of one small frame
     if args.avx2:  # before PyTorch is imported
         os.environ.update(SURREAL_INSTRUCTIONS="avx2", ONEDNN_MAX_CPU_ISA="AVX2", ATEN_CPU_CAPABILITY="avx2")
     if not hasattr(cv2, "ximgproc"):

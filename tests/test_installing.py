@@ -17,7 +17,7 @@ from commands import assert_one_line, python
 from pictures import picture
 
 ROOT = Path(__file__).parents[1]
-STUBS = sorted(ROOT.glob("*/_*.pyi"))
+STUBS = sorted(ROOT.glob("*/_[a-z]*.pyi"))
 ARRAY_COMMANDS = [
     "visibility a.png",
     "restore a.png",
@@ -169,3 +169,17 @@ def test_a_plain_environment_without_sofa(source, tmp_path):
     assert "tuple[tuple[str, ...], int]" in run(tools / "mypy", "-c", typed, cwd=tmp_path).stdout.replace(
         "builtins.", ""
     )
+
+
+def test_help_loads_nothing_heavy_and_every_public_name_can_come_first():
+    code = """
+import contextlib, os, sys, sofa_plugin.cli
+with contextlib.suppress(SystemExit), contextlib.redirect_stdout(None):
+    sofa_plugin.cli.main(["--help"])
+print({"numpy", "cv2"} & set(sys.modules), flush=True)
+import cv2, surreal_native
+for name in sofa_plugin.__all__:
+    if not os.fork():
+        os._exit(getattr(sofa_plugin, name) is None)
+    assert not os.wait()[1], name"""
+    assert python(code) == "set()"

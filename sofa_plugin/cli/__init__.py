@@ -1,34 +1,24 @@
-"""The `surreal` command."""
+"""The `surreal` command. Only the module of the command that is named is imported."""
 
 import argparse
-import json
-import os
-import signal
 import sys
-import traceback
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
-from pathlib import Path
 from types import ModuleType
-from typing import NoReturn, TextIO
-
-import cv2
-
-from sofa_plugin.cli import dataset, doctor, labels, record, restore, stereo, style, stylize, view, visibility
-from surreal_native import SurrealError
+from typing import Any, NoReturn
 
 COMMANDS = {
-    "record": record,
-    "view": view,
-    "labels": labels,
-    "dataset": dataset,
-    "style": style,
-    "stylize": stylize,
-    "visibility": visibility,
-    "restore": restore,
-    "stereo": stereo,
-    "doctor": doctor,
+    "record": "Run a scene and write it as a stylized video, with metrics.",
+    "view": "Run a scene in a window. H shows the keys.",
+    "labels": "List a scene's labels: each one's path, class and pixels in the first frame.",
+    "dataset": "Make a labelled data set from many runs of a scene.",
+    "style": "Fit a style to your own surgery, look into one, or blend four.",
+    "stylize": "Give pictures, a video or an earlier recording a style. It needs no SOFA.",
+    "visibility": "Score how visible the field is in pictures or a video.",
+    "restore": "Restore the visibility of dim or unevenly lit pictures or video.",
+    "stereo": "Match rectified stereo pictures or videos: disparity, density, depth and a coloured surface.",
+    "doctor": "Say what is present, and how to get the rest.",
 }
 
 
@@ -37,70 +27,34 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"surreal: error: {message} (see {self.prog} --help)\n")
 
 
-def make_parser() -> Parser:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = Parser(prog="surreal", description="Makes a SOFA simulation look like real surgery.")
     parser.add_argument("--version", action="version", version=version("surreal-sofa"))
-    add_commands(parser, COMMANDS)
-    return parser
+    commands = subcommands(parser)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:
+            add_options(command, import_module(f"{__name__}.{name}"))
+    return parser.parse_args(argv)
 
 
-def add_commands(parser: argparse.ArgumentParser, modules: Mapping[str, ModuleType]) -> None:
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-    for name, module in modules.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        if hasattr(module, "COMMANDS"):
-            add_commands(command, module.COMMANDS)
-            continue
-        module.add_arguments(command)
-        command.add_argument("--json", action="store_true", help="print the result as JSON, for scripts")
-        command.set_defaults(module=module)
+def subcommands(parser: argparse.ArgumentParser) -> Any:
+    return parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+
+
+def add_options(command: argparse.ArgumentParser, module: ModuleType) -> None:
+    if hasattr(module, "COMMANDS"):
+        commands = subcommands(command)
+        for name, inner in module.COMMANDS.items():
+            add_options(commands.add_parser(name, help=inner.__doc__, description=inner.__doc__), inner)
+        return
+    module.add_arguments(command)
+    command.add_argument("--json", action="store_true", help="print the result as JSON, for scripts")
+    command.set_defaults(module=module)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = make_parser().parse_args(argv)
-    command = args.module
-    for number in (signal.SIGTERM, signal.SIGHUP):  # so that these too leave whole files; nohup's choice stands
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
-    stdout = take_stdout()
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
-        try:
-            result = command.run(args)
-        except KeyboardInterrupt:
-            say("interrupted")
-            return 130
-        except (Exception, SystemExit) as error:
-            say(f"error: {explain(error, getattr(args, 'scene', ''))}")
-            return 1
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly
-    print(json.dumps(result, indent=2) if args.json else command.show(result), file=stdout, flush=True)
-    return 0 if result.get("ok", True) else 1
+    args = parse(sys.argv[1:] if argv is None else argv)
+    from sofa_plugin.cli.running import run
 
-
-def take_stdout() -> TextIO:
-    """Scenes print, and so does SofaPython3 up to the process's end. That goes to stderr; this is for results."""
-    stdout = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    return stdout
-
-
-def say(text: str) -> None:
-    over_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(f"{over_progress_bar}surreal: {' '.join(text.split())}", file=sys.stderr)
-
-
-def explain(error: BaseException, scene: str) -> str:
-    """One line for a mistake of the user's or a fault of the machine. A fault of ours keeps its traceback."""
-    if isinstance(error, SurrealError):
-        return str(error)
-    if isinstance(error, SyntaxError):
-        return f"{error.filename}, line {error.lineno}: {error.msg}"
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if Path(frame.filename).name in (Path(scene).name, f"{scene}.py"):
-            return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    if isinstance(error, MemoryError) or (isinstance(error, cv2.error) and error.code == cv2.Error.StsNoMem):
-        return "out of memory: try smaller frames"
-    raise error
+    return run(args)

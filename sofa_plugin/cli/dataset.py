@@ -1,4 +1,4 @@
-"""Make a labelled data set from many runs of a scene."""
+"""surreal dataset"""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""Say what is present, and how to get the rest."""
+"""surreal doctor"""
 
 import argparse
 import platform

@@ -1,4 +1,4 @@
-"""List a scene's labels: each one's path, class and pixels in the first frame."""
+"""surreal labels"""
 
 import argparse
 from typing import Any

@@ -1,4 +1,4 @@
-"""Run a scene and write it as a stylized video, with metrics."""
+"""surreal record"""
 
 import argparse
 import time

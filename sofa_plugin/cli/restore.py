@@ -1,4 +1,4 @@
-"""Restore the visibility of dim or unevenly lit pictures or video."""
+"""surreal restore"""
 
 import argparse
 import math

@@ -1,4 +1,4 @@
-"""Match rectified stereo pictures or videos: disparity, density, depth and a coloured surface."""
+"""surreal stereo"""
 
 import argparse
 import math

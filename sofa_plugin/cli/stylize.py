@@ -1,4 +1,4 @@
-"""Give pictures, a video or an earlier recording a style. It needs no SOFA."""
+"""surreal stylize"""
 
 import argparse
 import csv

@@ -1,4 +1,4 @@
-"""Run a scene in a window. H shows the keys."""
+"""surreal view"""
 
 import argparse
 from contextlib import ExitStack, closing

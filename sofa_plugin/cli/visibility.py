@@ -1,4 +1,4 @@
-"""Score how visible the field is in pictures or a video."""
+"""surreal visibility"""
 
 import argparse
 from contextlib import nullcontext

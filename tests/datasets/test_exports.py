@@ -12,6 +12,7 @@ import sofa_plugin
 from sofa_plugin import Camera, DataSet
 from sofa_plugin.datasets import yolo
 from sofa_plugin.datasets.layout import Layout, name_of, stored
+from sofa_plugin.datasets.table import Table
 from sofa_plugin.media.pictures import write_picture
 from surreal_native import InputError
 
@@ -148,7 +149,7 @@ def operation(tmp_path_factory):
 
 
 def test_the_operation_has_every_phase_with_its_instruments_and_their_tips(operation):
-    table = sofa_plugin.datasets.table.Table.load("cataract-1k")
+    table = Table.load("cataract-1k")
     assert [frame["phase"] for frame in operation] == [name for name in table.phases.values() for _ in range(3)]
     assert {thing["class"] for frame in operation for thing in frame["objects"]} == table.classes.keys()
     seen = [(frame, tool) for frame in operation for tool in frame["instruments"] if tool["visible"]]

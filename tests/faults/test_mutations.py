@@ -16,6 +16,10 @@ from pictures import CLASSES, picture
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import cli
+from sofa_plugin.datasets.folder import seeds_in, sweep_up
+from sofa_plugin.datasets.layout import Layout
+from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.recording.folder import Folder
 
 DATA = Path(__file__).parents[1] / "data"
 STRANGE = [
@@ -87,7 +91,7 @@ def use_style(path):
 
 
 def command(*arguments):
-    args = cli.make_parser().parse_args(list(map(str, arguments)))
+    args = cli.parse(list(map(str, arguments)))
     args.module.show(args.module.run(args))
 
 
@@ -136,13 +140,13 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
             shutil.rmtree(out[1], ignore_errors=True)
         with calmly():
             copy = shutil.copytree(folder, tmp_path / "copy", dirs_exist_ok=True)
-            earlier = sofa_plugin.recording.folder.Folder(copy, [], overwrite=True)
+            earlier = Folder(copy, [], overwrite=True)
             earlier.clear()
             earlier.release()
 
 
 def test_the_list_of_earlier_results(tmp_path):
-    sofa_plugin.media.pictures.write_picture(tmp_path / "a.png", picture()[0])
+    write_picture(tmp_path / "a.png", picture()[0])
     (tmp_path / "outside").touch(), (tmp_path / "out").mkdir()
     for mutant in mutations({"command": "restore", "files": [str(tmp_path / "outside"), "metrics.csv"]}, 15):
         (tmp_path / "out/results.json").write_text(json.dumps(mutant))
@@ -153,10 +157,10 @@ def test_the_list_of_earlier_results(tmp_path):
 
 def test_a_data_sets_manifest(long, tmp_path):
     sofa_plugin.make_dataset(tmp_path, scene="organ", count=1, size=(24, 16), duration=0.1)
-    layout = sofa_plugin.datasets.layout.Layout(tmp_path, False)
+    layout = Layout(tmp_path, False)
     for mutant in mutations(json.loads((tmp_path / "dataset.json").read_text()), 15 if long else 5):
         (tmp_path / "dataset.json").write_text(json.dumps(mutant))
         with calmly():
             assert all(frame["seed"] == 0 for frame in sofa_plugin.DataSet(tmp_path))
         with calmly():
-            sofa_plugin.datasets.folder.sweep_up(layout, sofa_plugin.datasets.folder.seeds_in(mutant) - {0})
+            sweep_up(layout, seeds_in(mutant) - {0})

@@ -1,4 +1,4 @@
-"""Fit a style to your own surgery, look into one, or blend four."""
+"""surreal style"""
 
 from sofa_plugin.cli.style import figures, fit, grid, info
 
