@@ -1,4 +1,4 @@
-"""Every feature, through Python, the controller and the command line, beside its peer and the machine's limit.
+"""Each stage, through Python, the controller and the command line, beside its peer and the machine's limit.
 
 OpenCV's wheels overwrite each other, so its contrib build, which has two of the peers, is installed apart:
 
