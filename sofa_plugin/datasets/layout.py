@@ -76,4 +76,4 @@ def stored(stream: str, picture: NDArray[Any]) -> NDArray[Any]:
         steps = np.rint(picture * FLOW_STEPS)
         valid = np.maximum(abs(steps[..., :1]), abs(steps[..., 1:])) < FLOW_ZERO
         return np.dstack([np.where(valid, steps, 0) + FLOW_ZERO, valid]).astype(np.uint16)
-    return picture * np.uint8(255) if picture.dtype == bool else picture
+    return picture

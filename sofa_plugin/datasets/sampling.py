@@ -48,6 +48,7 @@ class Sampler:
         self._simulation = simulation = open_simulation(recipe, seed, self._patient)
         try:
             self._base, self._number = simulation.settings, 0
+            self._starts = {self._phase: 0}  # the frame at which each phase began
             self.table = table or self._choose_table()
             simulation.layers = self.table.layers(simulation.labels)
         except BaseException:
@@ -92,21 +93,20 @@ class Sampler:
     def samples(self, run: plan.Run) -> Iterator[Sample]:
         """A phase begins where the scene says so. Steps between the frames are not drawn."""
         recipe, offset = self._recipe, np.random.default_rng([self._seed, 8]).random()
-        end = sum(plan.usable(seconds, recipe.fps) + 3 for seconds in self.durations.values())
-        left, starts = dict(run.frames), {self._phase: 0}
-        for phase, seconds in self.durations.items():
+        left, durations = dict(run.frames), self.durations
+        end = sum(plan.usable(seconds, recipe.fps) + 3 for seconds in durations.values())
+        for phase, seconds in durations.items():
             frames, count = plan.usable(seconds, recipe.fps), left.pop(phase, 0)
             if count > max(frames // plan.gap(recipe), 1):
                 raise InputError(f"this patient's {phase} is too short for {count} frames: take more --patients")
-            while count and phase not in starts:
+            while count and phase not in self._starts:
                 if self._number > end:
                     raise SceneError(f"the script has not reached the phase {phase} in its time")
-                self._step(starts)
+                self._step()
             for moment in plan.moments(count, frames, offset):
-                while self._number < starts[phase] + moment:
-                    self._step(starts)
+                while self._number < self._starts[phase] + moment:
+                    self._step()
                 yield self._sample(run.split)
-                starts.setdefault(self._phase, self._number)
         for phase in left:
             raise InputError(f"this patient has no phase {phase}: choose --phases that all have")
 
@@ -115,10 +115,10 @@ class Sampler:
         procedure = self._simulation.attachment.procedure
         return procedure.phase if procedure and procedure.duration else None
 
-    def _step(self, starts: dict[plan.Phase, int]) -> None:
+    def _step(self) -> None:
         self._simulation.step()
         self._number += 1
-        starts.setdefault(self._phase, self._number)
+        self._starts.setdefault(self._phase, self._number)
 
     def _choose_table(self) -> Table:
         recipe, labels = self._recipe, self._simulation.labels
@@ -144,7 +144,7 @@ class Sampler:
         simulation.attachment.capture.forget_motion()
         frame, following = simulation.draw(), None
         if simulation.flow:
-            self._step({})
+            self._step()
             following = simulation.draw()
         origin = {"split": split, "seed": self._seed, "frame": number, "varied": self._patient | values}
         return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.save)

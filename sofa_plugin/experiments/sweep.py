@@ -13,7 +13,7 @@ from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.parameters import arguments_in, settings_in
 from sofa_plugin.experiments.workers import Failure, Workers
 from sofa_plugin.frame import Frame
-from sofa_plugin.media.metrics import PARTS
+from sofa_plugin.media.metrics import PARTS, RESTORED_PARTS
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, located
 from surreal_native import InputError
@@ -81,7 +81,7 @@ def run(
         for frame in simulation.frames(frames or simulation.length):
             numbers = dict(zip(PARTS, astuple(frame.visibility)))
             if frame.restored_visibility:
-                numbers |= {f"restored_{part}": x for part, x in zip(PARTS, astuple(frame.restored_visibility))}
+                numbers |= zip(RESTORED_PARTS, astuple(frame.restored_visibility))
             for name, number in {**numbers, **(measure(frame) if measure else {})}.items():
                 if name in task[1]:
                     raise InputError(f"{name} names both a parameter and a measurement: rename the measurement")

@@ -7,11 +7,12 @@ from pathlib import Path
 from surreal_native import Visibility
 
 PARTS = ["visibility", *(part.name for part in fields(Visibility)[1:])]
+RESTORED_PARTS = [f"restored_{part}" for part in PARTS]
 FORMULAS = ("=", "+", "-", "@", "\t", "\r")  # how they begin
 
 
 def metrics_columns(restored: bool) -> list[str]:
-    return ["time", *PARTS, *(f"restored_{part}" for part in PARTS if restored)]
+    return ["time", *PARTS, *(RESTORED_PARTS if restored else ())]
 
 
 def metrics_row(time: float | None, before: Visibility, after: Visibility | None) -> list[str]:

@@ -53,6 +53,7 @@ def read_frame(path: Path) -> NDArray[np.uint8]:
 
 
 def encode_picture(suffix: str, picture: NDArray[Any]) -> bytes:
+    picture = picture * np.uint8(255) if picture.dtype == bool else picture
     return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture)[1].tobytes()
 
 

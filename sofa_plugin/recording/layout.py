@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.frame import Frame
@@ -53,4 +52,4 @@ def picture_of(frame: Frame, stream: str) -> NDArray[Any]:
     picture = getattr(frame.right if stream.endswith(RIGHT) else frame, stream.removesuffix(RIGHT), None)
     if picture is None:
         raise InputError(f"this frame has no {stream}: a recording's streams cannot change while it runs")
-    return picture * np.uint8(255) if picture.dtype == bool else picture
+    return picture

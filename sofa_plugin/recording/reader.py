@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sofa_plugin.camera import Camera
 from sofa_plugin.labels import Label
 from sofa_plugin.media.footage import read_manifest
-from sofa_plugin.media.metrics import PARTS, from_text
+from sofa_plugin.media.metrics import PARTS, RESTORED_PARTS, from_text
 from sofa_plugin.media.pictures import read_picture
 from sofa_plugin.media.video import VideoReader
 from sofa_plugin.procedure import Instrument
@@ -123,8 +123,7 @@ class RecordedFrame:
 
     @property
     def restored_visibility(self) -> Visibility | None:
-        columns = [f"restored_{part}" for part in PARTS]
-        return Visibility(*numbers(self._metrics, columns)) if self._metrics.get(columns[0]) else None
+        return Visibility(*numbers(self._metrics, RESTORED_PARTS)) if self._metrics.get(RESTORED_PARTS[0]) else None
 
     @cached_property
     def camera(self) -> Camera:
