@@ -41,6 +41,33 @@ inline void store(float* to, Floats values) { std::memcpy(to, &values, sizeof va
 using Ints = int32_t __attribute__((vector_size(4 * lanes)));
 using Words = uint32_t __attribute__((vector_size(4 * lanes)));
 using Shorts = int16_t __attribute__((vector_size(2 * lanes)));
+using Pairs = int16_t __attribute__((vector_size(4 * lanes)));
+
+inline Ints lane_numbers() {
+    Ints numbers{};
+    SURREAL_UNROLL for (int i = 0; i < lanes; ++i) numbers[i] = i;
+    return numbers;
+}
+
+// Of values that are not negative.
+inline Pairs bit_counts(Pairs bits) {
+#ifdef __AVX2__
+    const __m128i of_a_nibble = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    const auto look_up = [&](Pairs nibbles) {
+#ifdef __AVX512F__
+        return Pairs(_mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xffff, of_a_nibble), __m512i(nibbles)));
+#else
+        return Pairs(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(of_a_nibble), __m256i(nibbles)));
+#endif
+    };
+    bits = look_up(bits & 0x0f0f) + look_up(bits >> 4 & 0x0f0f);
+#else
+    bits -= bits >> 1 & 0x5555;
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0f0f;
+#endif
+    return (bits & 0xff) + (bits >> 8);
+}
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
 

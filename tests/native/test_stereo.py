@@ -52,11 +52,14 @@ def test_teddy_and_venus(real_data, native):
     assert np.mean([pair.score(sn.disparity(pair.left, pair.right, pair.max_disparity)) for pair in pairs]) < 5.7
 
 
-@pytest.mark.parametrize(("height", "width"), [(1, 1), (3, 40), (47, 9), (50, 131), (210, 60), (21, 1011)])
-def test_native_matches_python(native, height, width):
+@pytest.mark.parametrize(
+    ("height", "width", "high", "low"),
+    [(1, 1, 12, -3), (3, 40, 12, -3), (47, 9, 12, -3), (50, 131, 3, -13), (250, 60, 30, -12), (21, 1011, 9, -29)],
+)
+def test_native_matches_python(native, height, width, high, low):
     left = picture(height, width, height, 30)[0] // 2 + texture(height, width, width) // 2
     right = np.roll(seen_from_the_right(left, (2.3, 2 / width)), 1, 0) // 4 + seen_from_the_right(left, 3.4) // 4 * 3
-    ours, reference = (sn.match_stereo(left, right, 12, -3, backend=name) for name in (native, "python"))
+    ours, reference = (sn.match_stereo(left, right, high, low, backend=name) for name in (native, "python"))
     assert (abs(ours.disparity - reference.disparity) < 0.01).mean() > 0.995
     assert (ours.consistent == reference.consistent).mean() > 0.995
 

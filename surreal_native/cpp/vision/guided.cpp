@@ -140,7 +140,7 @@ class Kernels {
     }
 
     struct Worker {
-        LocalFit<Doubles, Strip<G, P>> fit;
+        LocalFit<Strip<G, P>> fit;
         Planes out, full_row;
     };
 

@@ -1,238 +1,151 @@
+// A tile is swept once for each `lanes` disparities, which are a vector's lanes, so that a window's sum is a plain
+// running one. The filter's result is then turned, for a search in which the lanes are blocks.
 #include "vision/matching.h"
 
-#include "vision/matching_formulas.h"
-#include "vision/windows.h"
+#include "shuffles.h"
+#include "vision/matching_guide.h"
 
 namespace surreal::stereo {
 namespace {
 
-// In blocks. A tile stays in the cache, and does not depend on the number of threads, so neither does the result.
-constexpr int tile_height = 96, tile_width = 244;
+constexpr int side = 2 * radius + 1;
 
-// What the cost compares.
-enum Feature { red, green, blue, across, down, census, feature_count };
-// What the guided filter needs of a view, the same for every disparity.
-// A block's four pixels lie in planes of their own, so that nothing has to be moved between the lanes of a vector.
-enum Guide { colour = 0, window = 3 * corners, guide_count = window + 9 };
-// What is kept of the filtered costs so far.
-enum Best { lowest, disparity, before, after, previous, best_count };
-
-class Features {
+// Sums over the last side × side values of four planes, which arrive row by row.
+template <class V>
+class TrailingSums {
   public:
-    void compute(const Frame& frame) {
-        const int height = frame.height, width = frame.width, luma_stride = width + 2;
-        if (columns != width / 2)
-            values_.clear();  // or one feature's old values would pad another, and overflow its sums
-        columns = width / 2;
-        stride = round_up(columns + 32, 32);
-        values_.resize(size_t(height) * 2 * feature_count * stride);
-        luma_.resize(size_t(height) * luma_stride);
-        parallel_for(height, [&](int y, int) {
-            const uint8_t* rgb = frame.row(y);
-            int16_t* luma = &luma_[size_t(y) * luma_stride + 1];
-#pragma omp simd
-            for (int x = 0; x < width; ++x) luma[x] = luma_of(rgb + 3 * x);
-            luma[-1] = luma[0], luma[width] = luma[width - 1];
-        });
-        parallel_for(height, [&](int y, int worker) {
-            const int16_t* luma[5];
-            for (int i = 0; i < 5; ++i)
-                luma[i] = &luma_[size_t(std::clamp(y + i - 2, 0, height - 1)) * luma_stride + 1];
-            rows_[worker].resize(feature_count * width);
-            int16_t* all = rows_[worker].data();
-            const uint8_t* rgb = frame.row(y);
-#pragma GCC ivdep
-            for (int x = 0, count = width; x < count; ++x) {
-                SURREAL_UNROLL for (int c = 0; c < 3; ++c) all[c * count + x] = rgb[3 * x + c];
-                all[across * count + x] = int16_t(luma[2][x + 1] - luma[2][x - 1]);
-                all[down * count + x] = int16_t(luma[3][x] - luma[1][x]);
-                int16_t darker = 0;
-                SURREAL_UNROLL for (int i = 0; i < 15; ++i) darker |=
-                    int16_t(luma[i / 3][x + i % 3 - 1] < luma[2][x] ? 1 << i : 0);
-                all[census * count + x] = darker;
-            }
-            for (int feature = 0; feature < feature_count; ++feature, all += width) {
-                int16_t *even = row(y, 0) + feature * stride, *odd = row(y, 1) + feature * stride;
-#pragma GCC ivdep
-                for (int x = 0, count = columns; x < count; ++x) even[x] = all[2 * x], odd[x] = all[2 * x + 1];
-            }
-        });
+    using Four = std::array<V, 4>;
+
+    void start(int width) {
+        width_ = width;
+        values_.assign(size_t(side + 1) * width + side, Four{});
     }
 
-    // All features, `stride` apart, of the even or the odd pixels of a row.
-    int16_t* row(int y, int parity) { return &values_[(size_t(y) * 2 + parity) * feature_count * stride]; }
-    int columns = 0, stride = 0;
+    // A function that takes the row's values from left to right, and returns the sums of the window that they end.
+    auto row(int y) {
+        return [column = &values_[side], old = &values_[side + size_t(1 + y % side) * width_],
+                sums = Four{}](const Four& values) mutable {
+            SURREAL_UNROLL for (int i = 0; i < 4; ++i) {
+                (*column)[i] += values[i] - (*old)[i];
+                (*old)[i] = values[i];
+                sums[i] += (*column)[i] - column[-side][i];
+            }
+            ++column, ++old;
+            return sums;
+        };
+    }
 
   private:
-    Buffer<int16_t> values_, luma_;
-    PerWorker<Buffer<int16_t>> rows_;
+    Buffer<Four> values_;  // `side` zeros, the sums down the columns, and a ring of the rows in them
+    int width_ = 0;
 };
 
-// Whole numbers, and small enough for their windowed products with bytes to be exact in float32.
-// It reads and writes up to two vectors beyond `count`.
-void costs(const int16_t* own, const int16_t* other, int stride, int count, float* out) {
-    using Wide = int16_t __attribute__((vector_size(sizeof(Floats))));
-    for (int x = 0; x < count; x += 2 * lanes) {
-        const auto at = [&](const int16_t* features, Feature feature) {
-            Wide values;
-            std::memcpy(&values, features + feature * stride + x, sizeof values);
-            return values;
-        };
-        const auto apart = [&](Feature feature) {
-            const Wide difference = at(own, feature) - at(other, feature);
-            return difference < 0 ? -difference : difference;
-        };
-        Wide bits = at(own, census) ^ at(other, census);
-        bits -= bits >> 1 & 0x5555;
-        bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
-        bits = (bits + (bits >> 4)) & 0x0f0f;
-        const Wide cost = cost_of<Wide>(apart(red) + apart(green) + apart(blue), apart(across), apart(down),
-                                        (bits & 0xff) + (bits >> 8));
-        int16_t halves[2][lanes];
-        std::memcpy(halves, &cost, sizeof cost);
-        store(out + x, load(halves[0]));
-        store(out + x + lanes, load(halves[1]));
+// What is kept of the filtered costs so far, of one corner of `lanes` blocks.
+struct Best {
+    Floats lowest = splat(1e30f), before = lowest, after = lowest, previous = lowest, disparity = lowest;
+
+    [[gnu::always_inline]] void add(float d, Floats cost) {
+        const Ints better = cost < lowest;
+        after = disparity == d - 1 ? cost : after;
+        before = better ? previous : before;
+        disparity = better ? splat(d) : disparity;
+        lowest = min(cost, lowest), previous = cost;
     }
-}
-
-// Part of one view, in blocks. It is computed from column `left` on, with its margins.
-struct Tile {
-    int top, bottom, first, last, left, width;
-    int first_row() const { return std::max(top - margin, 0); }
-};
-
-// The guided filter of one disparity's costs, which ends in the search for the lowest.
-struct Slice {
-    static constexpr int inputs = 4, products = 4, coefficients = 4;
-    using Four = std::array<Floats, 4>;
-
-    Features &own, &other;
-    const Planes& guide;
-    Planes &best, &scratch;
-    Tile tile;
-    int sign, d;
-
-    auto guide_at(int y) const {
-        return [row = guide.row(0, y - tile.first_row()), stride = guide.stride()](int plane, int x) {
-            return load(row + plane * stride + x);
-        };
-    }
-
-    // Each block's means of the cost times red, green, blue and 1.
-    void read(int y, float* out, int stride) const {
-        const int width = tile.width;
-        for (int corner = 0; corner < corners; ++corner) {
-            const int row = 2 * y + corner / 2, there = corner % 2 - sign * d, start = tile.left + (there >> 1);
-            const int first = std::clamp(-start, 0, width), last = std::clamp(own.columns - start, first, width);
-            float* cost = scratch.row(corner);
-            if (first < last)
-                costs(own.row(row, corner % 2) + tile.left + first, other.row(row, there & 1) + start + first,
-                      own.stride, last - first, cost + first);
-            std::fill(cost, cost + first, out_of_view);
-            std::fill(cost + last, cost + width, out_of_view);
-            store(cost + width, Floats{});
-        }
-        const auto at = guide_at(y);
-        const float* cost_rows = scratch.row(0);
-        for (int x = 0; x < width; x += lanes) {
-            Four sums{};
-            SURREAL_UNROLL for (int corner = 0; corner < corners; ++corner) {
-                const Floats cost = load(cost_rows + corner * stride + x);
-                SURREAL_UNROLL for (int c = 0; c < 3; ++c) sums[c] += cost * at(colour + 3 * corner + c, x);
-                sums[3] += cost;
-            }
-            SURREAL_UNROLL for (int i = 0; i < 4; ++i) store(out + i * stride + x, sums[i] / corners);
-        }
-    }
-
-    static const Four& products_of(const Four& means) { return means; }
-
-    auto fit(int y) const {
-        return [at = guide_at(y)](int x, const Four& m) __attribute__((always_inline)) {
-            std::array<Floats, 9> guide;
-            SURREAL_UNROLL for (int i = 0; i < 9; ++i) guide[i] = at(window + i, x);
-            return fit_of(m, guide);
-        };
-    }
-
-    auto finish(int y) const {
-        return [at = guide_at(y), row = best.row(0, y - tile.top), stride = best.stride(), d = float(d)](
-                   int x, const Four&, const Four& fit) __attribute__((always_inline)) {
-            SURREAL_UNROLL for (int corner = 0; corner < corners; ++corner) {
-                const int rgb = colour + 3 * corner;
-                const Floats cost = fit[0] * at(rgb, x) + fit[1] * at(rgb + 1, x) + fit[2] * at(rgb + 2, x) + fit[3];
-                const auto kept = [&](Best plane) { return row + (corner * best_count + plane) * stride + x; };
-                const auto set_if = [&](Ints condition, Best plane, Floats value) {
-                    store(kept(plane), condition ? value : load(kept(plane)));
-                };
-                const Ints better = cost < load(kept(lowest));
-                set_if(load(kept(disparity)) == d - 1, after, cost);
-                set_if(better, before, load(kept(previous)));
-                set_if(better, lowest, cost);
-                set_if(better, disparity, splat(d));
-                store(kept(previous), cost);
-            }
-        };
-    }
-
-    void done(int) const {}
 };
 
 class TileMatcher {
   public:
-    void match(const Tile& tile, Features& own, Features& other, int sign, int low, int high, Planes& matches) {
-        const int height = matches.height() / 2;
-        prepare_guide(tile, own, height);
-        scratch_.resize(corners, 1, tile.width);
-        best_.resize(corners * best_count, tile_height, tile.width);
-        std::fill_n(best_.row(0), (tile.bottom - tile.top) * best_.row_stride(), 1e30f);
-        for (int d = low; d <= high; ++d) {
-            Slice slice{own, other, guide_, best_, scratch_, tile, sign, d};
-            filter_.run(height, tile.width, radius, tile.top, tile.bottom, slice);
+    void match(const Tile& tile, const Features& own, const Features& other, int sign, int low, int high,
+               Planes& matches) {
+        tile_ = tile, chunks_ = blocks(tile.last - tile.first, lanes);
+        guide_.compute(tile, own);
+        best_.assign(size_t(tile.bottom - tile.top) * chunks_, {});
+        for (int d = low; d <= high; d += lanes) sweep(own, other, {d, std::min(lanes, high + 1 - d), sign > 0});
+        write(low, high, matches);
+    }
+
+  private:
+    // In the left view, a larger disparity lies further to the left, so the lanes run backwards.
+    struct Disparities {
+        int first, count;
+        bool backwards;
+        int lane(int i) const { return backwards ? lanes - 1 - i : i; }
+        int shift() const { return backwards ? 1 - lanes - first : first; }
+    };
+
+    static constexpr int most_steps = std::max(2 * margin, lanes);
+    using Fits = Floats[4][most_steps];
+
+    // Costs, fits and the search each trail the one before by a radius, across and down. Beyond the picture all is 0.
+    void sweep(const Features& own, const Features& other, Disparities disparities) {
+        const int first_fit = std::max(tile_.first - radius, 0), last_fit = std::min(tile_.last + radius, tile_.width);
+        products_.start(chunks_ * lanes + 2 * margin), fits_.start(chunks_ * lanes + 2 * margin);
+        for (int y = std::max(tile_.top - margin, 0); y < tile_.bottom + margin; ++y) {
+            const int row = std::min(y, tile_.height - 1), columns = y < tile_.height ? tile_.width : 0;
+            const CostRow costs{own.row(row), other.row(row), own.width, own.stride, disparities.shift()};
+            const bool has_fits = y - radius >= std::max(tile_.top - radius, 0) && y - radius < tile_.height;
+            auto sum_products = products_.row(y);
+            auto sum_fits = fits_.row(y);
+            for (int chunk = -1, x = tile_.first - margin; chunk < chunks_; ++chunk) {  // -1 fills the windows
+                const int steps = chunk < 0 ? 2 * margin : lanes;
+                std::array<Ints, 4> products[most_steps];
+                for (int i = 0; i < steps; ++i) {
+                    const bool inside = x + i >= 0 && x + i < columns;
+                    products[i] = sum_products(inside ? costs.products(x + i) : std::array<Ints, 4>{});
+                }
+                Fits fits;
+                for (int i = 0; i < steps; ++i, ++x) {
+                    const bool inside = has_fits && x - radius >= first_fit && x - radius < last_fit;
+                    const auto sums =
+                        sum_fits(inside ? guide_.fit(y - radius, x - radius, products[i]) : std::array<Floats, 4>{});
+                    SURREAL_UNROLL for (int k = 0; k < 4; ++k) fits[k][i] = sums[k];
+                }
+                if (chunk >= 0 && y - margin >= tile_.top) search(fits, y - margin, chunk, disparities);
+            }
         }
-        for (int y = 2 * tile.top; y < 2 * tile.bottom; ++y)
-            for (int parity = 0; parity < 2; ++parity) {
-                const float* kept = best_.row((y % 2 * 2 + parity) * best_count, y / 2 - tile.top);
-                float *wholes = matches.row(whole, y) + parity, *fines = matches.row(fine, y) + parity;
-                for (int x = tile.first, stride = best_.stride(); x < tile.last; ++x) {
-                    const auto at = [&](Best plane) { return kept[plane * stride + x - tile.left]; };
-                    wholes[2 * x] = at(disparity);
-                    fines[2 * x] = refined(at(disparity), at(before), at(lowest), at(after), low, high);
+    }
+
+    // The fits are sums, not means: a block's share is the same for all disparities, so it can wait until the end.
+    void search(Fits& fits, int y, int chunk, Disparities disparities) {
+        for (auto& plane : fits) transpose(plane);
+        auto& kept = best_[size_t(y - tile_.top) * chunks_ + chunk];
+        for (int corner = 0, x = tile_.first + chunk * lanes; corner < corners; corner += 2) {
+            const Rgb rgb[] = {guide_.colours(corner, y, x), guide_.colours(corner + 1, y, x)};
+            Best best[] = {kept[corner], kept[corner + 1]};
+            for (int i = 0; i < disparities.count; ++i) {
+                const int lane = disparities.lane(i);
+                SURREAL_UNROLL for (int k = 0; k < 2; ++k) {
+                    Floats cost = fits[3][lane];
+                    SURREAL_UNROLL for (int c = 0; c < 3; ++c) cost += fits[c][lane] * rgb[k][c];
+                    best[k].add(float(disparities.first + i), cost);
+                }
+            }
+            kept[corner] = best[0], kept[corner + 1] = best[1];
+        }
+    }
+
+    void write(int low, int high, Planes& matches) const {
+        const auto* kept = best_.data();
+        for (int y = tile_.top; y < tile_.bottom; ++y)
+            for (int x = tile_.first; x < tile_.last; x += lanes, ++kept) {
+                const auto fines = [&, share = guide_.shares(y, x)](const Best& best) {
+                    return refined(best.disparity, share * best.before, share * best.lowest, share * best.after, low,
+                                   high);
+                };
+                for (int row = 0; row < 2; ++row) {
+                    const Best &even = (*kept)[2 * row], &odd = (*kept)[2 * row + 1];
+                    store_alternately(matches.row(whole, 2 * y + row) + 2 * x, even.disparity, odd.disparity);
+                    store_alternately(matches.row(fine, 2 * y + row) + 2 * x, fines(even), fines(odd));
                 }
             }
     }
 
-  private:
-    void prepare_guide(const Tile& tile, Features& view, int height) {
-        using L = Lanes<Doubles>;
-        guide_.resize(guide_count, tile_height + 2 * margin, tile.width);
-        const int stride = guide_.stride(), first_row = tile.first_row();
-        for (int y = first_row; y < std::min(tile.bottom + margin, height); ++y)
-            for (int i = 0; i < 3 * corners; ++i)
-                std::copy_n(view.row(2 * y + i / 6, i / 3 % 2) + i % 3 * view.stride + tile.left, tile.width,
-                            guide_.row(colour + i, y - first_row));
-        const auto products = [&](int y, int x) {
-            std::array<Doubles, 9> means{};
-            const float* rgb = guide_.row(colour, y - first_row) + x;
-            for (int corner = 0; corner < corners; ++corner, rgb += 3 * stride) {
-                const auto own =
-                    ColourCovariance::products(L::widen(rgb), L::widen(rgb + stride), L::widen(rgb + 2 * stride));
-                SURREAL_UNROLL for (int i = 0; i < 9; ++i) means[i] += own[i] / corners;
-            }
-            return means;
-        };
-        const auto invert = [&](int y, int x, const std::array<Doubles, 9>& m) {
-            float* to = guide_.row(window, y - first_row) + x;
-            for (const Doubles value : guide_of(m)) L::narrow(to, value), to += stride;
-        };
-        windows_.start(height, tile.width, radius);
-        windows_.run(std::max(tile.top - radius, 0), std::min(tile.bottom + radius, height), products, invert,
-                     [](int) {});
-    }
-
-    Planes guide_, best_, scratch_;
-    Windows<Doubles, 9> windows_;
-    LocalFit<Floats, Slice> filter_;
+    Tile tile_{};
+    int chunks_ = 0;  // the tile's width, in vectors
+    TileGuide guide_;
+    TrailingSums<Ints> products_;
+    TrailingSums<Floats> fits_;
+    Buffer<std::array<Best, corners>> best_;
 };
 
 struct Matcher {
@@ -249,17 +162,13 @@ void match_views(const Frame& left, const Frame& right, int low, int high, std::
         matcher.features[view].compute(view ? right : left);
         matches[view].resize(2, left.height, left.width);
     }
-    const int height = left.height / 2, width = left.width / 2;
+    const int height = left.height / 2, width = left.width / 2, chunks = blocks(width, lanes);
     const int bands = blocks(height, tile_height), strips = blocks(width, tile_width);
-    const int widest = std::min(width, blocks(width, strips) + 2 * margin);
     parallel_for(2 * bands * strips, [&](int task, int worker) {
-        const int view = task % 2, band = task / 2 / strips, strip = task / 2 % strips, first = width * strip / strips;
-        const Tile tile{height * band / bands,
-                        height * (band + 1) / bands,
-                        first,
-                        width * (strip + 1) / strips,
-                        std::clamp(first - margin, 0, width - widest),
-                        widest};
+        const int view = task % 2, band = task / 2 / strips, strip = task / 2 % strips;
+        const auto edge = [&](int strip) { return std::min(chunks * strip / strips * lanes, width); };
+        const Tile tile{
+            height * band / bands, height * (band + 1) / bands, edge(strip), edge(strip + 1), height, width};
         matcher.workers[worker].match(tile, matcher.features[view], matcher.features[1 - view], view ? -1 : 1, low,
                                       high, matches[view]);
     });

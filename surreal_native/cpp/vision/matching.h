@@ -1,4 +1,4 @@
-// Cost-volume filtering, one disparity at a time: the volume is never in memory. The twin is in stereo_python.py.
+// Cost-volume filtering, a few disparities at a time: the volume is never in memory. The twin is in stereo_python.py.
 #pragma once
 
 #include "vision/planes.h"

@@ -41,8 +41,8 @@ SURREAL_SHARED std::array<Floats, 4> fit_of(const std::array<Floats, 4>& m, cons
 }
 
 // The costs near the lowest form a V, whose tip lies between the whole disparities.
-SURREAL_SHARED float refined(float d, float before, float lowest, float after, int low, int high) {
-    const float rise = max(max(before, after) - lowest, 1e-3f);
+SURREAL_SHARED Floats refined(Floats d, Floats before, Floats lowest, Floats after, int low, int high) {
+    const Floats rise = max(max(before, after) - lowest, splat(1e-3f));
     return d > float(low) && d < float(high) ? d + (before - after) / (2 * rise) : d;
 }
 

@@ -151,8 +151,10 @@ class Windows {
 //   products_of(inputs)                      0 where the inputs are
 //   fit(y)(x, means of the products)         0 where those are
 //   finish(y)(x, inputs, means of the fits)  and then done(y)
-template <class V, class Model>
+template <class Model>
 class LocalFit {
+    using V = Doubles;
+
   public:
     void run(int height, int width, int radius, int top, int bottom, Model& model) {
         radius = std::min(radius, std::max(height, width));
