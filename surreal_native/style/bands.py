@@ -14,7 +14,7 @@ def streamlined(layers: Iterable[nn.Module], scale: Tensor | None = None) -> lis
     result: list[nn.Module] = []
     for layer in deepcopy(list(layers)):
         if isinstance(layer, nn.MaxPool2d) and result and isinstance(result[-1], nn.ReLU):
-            result.insert(-1, layer)
+            result.insert(-1, Pooling(2))
         elif isinstance(layer, nn.Conv2d) and result and isinstance(result[-1], nn.Upsample):
             result[-1] = upsampling(layer)
         else:
@@ -23,6 +23,14 @@ def streamlined(layers: Iterable[nn.Module], scale: Tensor | None = None) -> lis
         for parameter, factor in zip(result[-2].parameters(), (scale[..., None], scale.flatten())):
             parameter.data *= factor
     return result
+
+
+class Pooling(nn.MaxPool2d):
+    """Of an even height and width. PyTorch's own also writes down where each maximum was, in 64 bits."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        rows = torch.maximum(values[:, :, 0::2], values[:, :, 1::2])
+        return torch.maximum(rows[..., 0::2], rows[..., 1::2])
 
 
 def upsampling(conv: nn.Conv2d) -> nn.Module:
