@@ -1,4 +1,4 @@
-"""Fitting, changing the weights, and the paper codec against plain PyTorch.
+"""The time and memory of whole commands that fit and use styles, and what changing the weights costs.
 
 ./run python benchmarks/styles.py
 """
@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 from inputs import first_frame
-from peers import plain_paper_codec
 from timing import print_table, race, time_command
 
 import surreal_native as sn
@@ -56,18 +55,7 @@ def weights() -> Iterator[list[object]]:
     )
 
 
-def paper_codec() -> Iterator[list[object]]:
-    for size in ((640, 480), (1280, 720)):
-        frame, classes = first_frame(size)
-        style = sn.Style.fit([frame.stylized], [frame.labels], classes, "paper")
-        classes = {value: name for value, name in classes.items() if name in style.classes}
-        ours = partial(sn.Stylizer(style, classes, smoothing=0), frame.raw, frame.labels)
-        times = race({"ours": ours, "plain": plain_paper_codec(style, frame.raw, frame.labels, classes)}, rounds=3)
-        yield ["{}×{}".format(*size), times["ours"], times["plain"], times["plain"] / times["ours"]]
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         print_table(["Command", "Seconds", "Peak MiB"], commands(Path(scratch)))
     print_table(["At 1280×720, six classes", "Milliseconds"], weights())
-    print_table(["Size", "Paper codec", "Plain PyTorch", "Ratio"], paper_codec())
