@@ -15,14 +15,13 @@ from surreal_native.style.weighting import Shares, Weights, shares_at
 
 def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floats], list[Floats]]:
     """For each level, the named classes' means (K, C) and the roots of their covariances plus the ridge (K, C, C)."""
-    codec = CODECS[style.codec]
-    means = [np.empty((len(names), channels), np.float32) for channels in codec.widths]
-    roots = [np.empty((len(names), channels, channels), np.float32) for channels in codec.widths]
-    for name in set(names):
-        rows = [k for k, other in enumerate(names) if other == name]
-        for level, look in enumerate(style.looks[name]):
-            means[level][rows] = shares[name] @ look.means
-            roots[level][rows] = matrix_power(look.covariances.blend(shares[name]), codec.ridge, 0.5)
+    codec, (distinct, rows) = CODECS[style.codec], np.unique(names, return_inverse=True)
+    means, roots = [], []
+    for level, channels in enumerate(codec.widths):
+        looks = [(style.looks[name][level], shares[name]) for name in distinct]
+        covariances = np.reshape([look.covariances.blend(share) for look, share in looks], (-1, channels, channels))
+        means.append(np.reshape([share @ look.means for look, share in looks], (-1, channels)).astype(np.float32)[rows])
+        roots.append(matrix_power(covariances, codec.ridge, 0.5).astype(np.float32)[rows])
     return means, roots
 
 

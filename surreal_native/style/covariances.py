@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from surreal_native.arrays import Floats
 
+DAMPING = 1e-6  # of the least squares
+
 
 @dataclass(frozen=True)
 class Exact:
@@ -31,9 +33,9 @@ class Factored:
 
 
 def matrix_power(covariance: Floats, ridge: float, power: float) -> Floats:
-    """(covariance + ridge I)^power. CP keeps a matrix neither symmetric nor positive, so it is made both first."""
-    values, vectors = np.linalg.eigh((covariance + covariance.T) / 2)
-    return (vectors * (values.clip(0) + ridge) ** power) @ vectors.T
+    """(covariance + ridge I)^power, also of a stack. CP keeps it neither symmetric nor positive: it is made both."""
+    values, vectors = np.linalg.eigh((covariance + covariance.swapaxes(-1, -2)) / 2)
+    return (vectors * (values.clip(0)[..., None, :] + ridge) ** power) @ vectors.swapaxes(-1, -2)
 
 
 def relative_error(factors: Factored, covariances: Floats, weights: NDArray[Any]) -> float:
@@ -43,10 +45,21 @@ def relative_error(factors: Factored, covariances: Floats, weights: NDArray[Any]
 
 
 def contract(stack: Floats, decomposition: tuple[Any, list[Floats]], mode: int) -> Floats:
-    """The main product of a step of ALS. TensorLy's own first makes a C² × R matrix: a gigabyte at 512 channels."""
+    """The main product of a step of ALS, for symmetric matrices.
+
+    TensorLy's own first makes a C² × R matrix: a gigabyte at 512 channels.
+    """
     scales, (z, y, x) = decomposition
-    reduced = (stack.transpose(0, 2, 1) @ y) if mode == 2 else stack @ x
+    reduced = np.tensordot(stack, y if mode == 2 else x, 1)
     return scales * (np.einsum("nir,ir->nr", reduced, y) if mode == 0 else np.einsum("nir,nr->ir", reduced, z))
+
+
+def condensed(stack: Floats, count: int) -> Floats:
+    """The stack's `count` main components. A CP of that rank spans no more, so the steps need not see every image."""
+    from tensorly.tenalg.svd import randomized_svd
+
+    _, sizes, components = randomized_svd(stack.reshape(len(stack), -1), count, random_state=0)
+    return (sizes[:, None] * components).reshape(-1, *stack.shape[1:])
 
 
 @cache
@@ -83,11 +96,13 @@ def factor(covariances: Floats, rank: int, ridge: float) -> Factored:
     axes = np.linalg.eigh(np.tensordot(stack, stack, ([0, 2], [0, 1])))[1][:, ::-1][:, :rank]
     extra = np.random.default_rng(0).normal(size=(channels, rank - axes.shape[1])) / channels**0.5
     axes = np.hstack([axes, extra])
-    start = (np.ones(rank), [contract(stack, (1, [axes, axes, axes]), 0), axes, axes.copy()])
     with (
         tensorly.backend_context("numpy", local_threadsafe=True),
         tensorly.tenalg.backend_context(tensor_algebra(), local_threadsafe=True),
     ):
-        scales, (z_used, y, x) = parafac(stack, rank, init=start, n_iter_max=60, tol=1e-5, l2_reg=1e-6)
-    z[used] = z_used * scales
+        main = condensed(stack, rank) if len(stack) > rank else stack
+        start = (np.ones(rank), [contract(main, (1, [axes, axes, axes]), 0), axes, axes.copy()])
+        _, (_, y, x) = parafac(main, rank, init=start, n_iter_max=60, tol=1e-5, l2_reg=DAMPING)
+    overlaps = (y.T @ y) * (x.T @ x) + DAMPING * np.eye(rank)
+    z[used] = np.linalg.solve(overlaps, contract(stack, (1, [z, y, x]), 0).T).T
     return Factored(z, (colour @ y).astype(np.float32), (colour @ x).astype(np.float32))

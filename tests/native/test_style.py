@@ -8,6 +8,7 @@ import safetensors.numpy
 from pictures import CLASSES, painted, picture, psnr, regions, worst
 
 import surreal_native as sn
+from surreal_native.style.covariances import factor
 
 DATA = Path(__file__).parents[1] / "data"
 TWO = {1: "skin", 2: "iris"}
@@ -53,6 +54,14 @@ def test_cp_comes_closer_as_the_rank_grows(examples, exact):
     scores = [psnr(result(sn.Style.fit(*examples, TWO, rank=rank)), result(exact)) for rank in (2, 10, "adaptive")]
     assert scores == sorted(scores)
     assert scores[-1] > 50
+
+
+def test_cp_finds_the_rank_of_a_stack_of_many_images():
+    rng = np.random.default_rng(0)
+    axes = np.linalg.qr(rng.normal(size=(8, 8)))[0]
+    stack = np.einsum("nr,ir,jr->nij", rng.uniform(0.1, 9, (300, 8)) * np.arange(1, 9), axes, axes).astype(np.float32)
+    factors = factor(stack, 8, 5e-3)
+    assert np.einsum("nr,ir,jr->nij", factors.z, factors.y, factors.x) == pytest.approx(stack, abs=0.01)
 
 
 def test_cp_of_one_image_is_exact_and_repeatable(examples):
