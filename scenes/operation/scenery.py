@@ -1,5 +1,7 @@
 """What the microscope sees of the field: its visual models, kept in step with the mechanics."""
 
+from functools import reduce
+
 import numpy as np
 
 from sofa_plugin import Node
@@ -9,6 +11,7 @@ from sofa_plugin.scenes.eye.meshes import Array, Mesh, smoothstep
 from sofa_plugin.scenes.eye.models import Studio
 from sofa_plugin.scenes.operation import instruments
 from sofa_plugin.scenes.operation.field import Field
+from sofa_plugin.scenes.operation.hand import Hand
 
 HIDDEN = np.array([0.0, 0.0, -12.0])  # within the globe
 FILM = 1200  # the most triangles of the capsule that are drawn
@@ -28,6 +31,19 @@ def film_of(capsule: Capsule) -> tuple[Array, Array]:
     flap = capsule.points[capsule.nodes[capsule.flap & (not capsule.flap_removed)]].reshape(-1, 3)
     corners = np.vstack([edges, flap, np.tile(HIDDEN, (3 * FILM, 1))])[: 3 * FILM]
     return corners + np.array([0, 0, 0.12]), np.arange(3 * FILM) < len(edges)
+
+
+def pressed_down(iris: Array, hand: Hand) -> Array:
+    """The iris gives way under a steep shaft, on the side of its incision. On the far side, a tip goes beneath it."""
+    if not hand.inside:
+        return iris
+    shaft = hand.tip - hand.port
+    length = float(np.hypot(*shaft[:2]))
+    heading = shaft[:2] / length
+    along, aside = np.array([heading, [-heading[1], heading[0]]]) @ (iris - hand.port)[:, :2].T
+    depth = np.maximum(iris[:, 2] - hand.port[2] - shaft[2] * along.clip(0, length) / length + 0.1, 0)
+    share = (1 - smoothstep(0.5, 1.2, np.hypot(aside, along - along.clip(0, length)))) * (iris[:, :2] @ heading < 0)
+    return iris - np.outer(depth * share, [0, 0, 1])
 
 
 class Scenery:
@@ -66,8 +82,8 @@ class Scenery:
         self._show_instruments()
         rest = self._sclera.rest
         self._sclera.move(to_scene(rest) * (1 - self._slack) + rest * self._slack)
-        for model in (self._iris, self._cornea):
-            model.move(to_scene(model.rest))
+        self._iris.move(to_scene(reduce(pressed_down, field.hands.values(), self._iris.rest)))
+        self._cornea.move(to_scene(self._cornea.rest))
         face, filled = field.lens.surface()
         self._lens.move(to_scene(face), np.column_stack([filled, 0 * filled]))
         corners, edge = film_of(field.capsule)

@@ -4,6 +4,7 @@ import csv
 import json
 import math
 
+import cv2
 import numpy as np
 import pytest
 from commands import assert_one_line, result_of
@@ -157,6 +158,16 @@ def test_the_eye_gives_way_to_a_levering_instrument_and_comes_back():
             run(simulation, 45)
             shifts.append(Rotation.from_quat(globe.position.value[0, 3:]).magnitude())
     assert shifts[0] > math.radians(1) and shifts[1] < 0.02 * shifts[0]
+
+
+def test_the_iris_does_not_cut_a_steep_instrument_in_two():
+    with Simulation("cataract", (640, 360), 3, arguments={"phase": "irr", "scripted": False}) as simulation:
+        port = simulation.procedure.field.hands["main"].port
+        simulation.procedure.hold([*port[:2] * 0.5, -5.7])
+        run(simulation, 40)
+        labels = simulation.draw().labels
+        (aspirator,) = (label.id for label in simulation.labels if "Aspirator" in label.name)
+    assert cv2.connectedComponents((labels == aspirator).view(np.uint8))[0] == 2  # with the background
 
 
 CLUMSY = {
