@@ -80,6 +80,15 @@ def test_stylize_gives_pythons_result_with_and_without_labels(surreal, clinic, t
     assert np.array_equal(read_picture(tmp_path / "out/d_1-stylized/stylized/d_1.png"), expected)
 
 
+def test_stylize_takes_a_strength_for_any_class_of_the_table_in_any_case(surreal, clinic, tmp_path):
+    done = surreal("stylize", clinic, TABLE, "--classes=skin=Drape", "--alpha=IRIS=0.5,drape=0")
+    assert done.returncode == 0, done.stderr
+    styled = {value: name for value, name in CLASSES.items() if name != "skin"}
+    expected = sn.Stylizer("cataract", styled, {"iris": 0.5}, backend="cpu")(*EXAMPLES["d_1"])
+    assert np.array_equal(read_picture(tmp_path / "out/clinic-stylized/stylized/d_1.png"), expected)
+    assert_one_line(surreal("stylize", clinic, TABLE, "--alpha=nose=0", "--overwrite"), "nose")
+
+
 def test_stylize_glides_through_a_video(surreal, tmp_path):
     save_video(tmp_path / "v.mp4", 11)
     result_of(surreal("stylize", "v.mp4", "--weights", "0: case5013; 1: case5316", "--smoothing", "0", "--json"))

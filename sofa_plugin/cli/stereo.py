@@ -4,7 +4,9 @@ import argparse
 import math
 import statistics
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ import numpy as np
 import surreal_native as sn
 from sofa_plugin.cli import footage_options
 from sofa_plugin.cli.progress import progress
+from sofa_plugin.media.background import Background
 from sofa_plugin.media.footage import Footage, Shot
 from sofa_plugin.media.pictures import colour_disparity, write_picture
 from sofa_plugin.media.results import Results
@@ -106,18 +109,21 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     restorer = footage_options.make_restorer(args, left) if args.restore else None
     folder = args.out or footage_options.default_folder(args.left, "stereo")
     names = ["disparity", "depth", SURFACE, PREVIEW, METRICS, footage_options.PLOT]
-    with Results(args.command, folder, names, [left.path, right.path], args.overwrite) as results:
+    with (
+        Results(args.command, folder, names, [left.path, right.path], args.overwrite) as results,
+        closing(Background()) as writer,
+    ):
         for shot, other in progress(pairs(left, right), "matching", left.count):
             views = restorer.pair(shot.picture, other.picture) if restorer else (shot.picture, other.picture)
             match = sn.match_stereo(*views, high, low, backend=args.backend)
-            write_picture(results.path("disparity", f"{shot.name}.tiff"), match.disparity)
+            writer.submit(partial(write_picture, results.path("disparity", f"{shot.name}.tiff"), match.disparity))
             if not densities:
                 write_picture(
                     results.path(PREVIEW), np.hstack([views[0], colour_disparity(match.disparity, low, high)])
                 )
             if geometry.focal is not None and geometry.baseline is not None:
                 depth = sn.depth_from_disparity(match.disparity, geometry.focal, geometry.baseline, geometry.offset)
-                write_picture(results.path("depth", f"{shot.name}.tiff"), depth)
+                writer.submit(partial(write_picture, results.path("depth", f"{shot.name}.tiff"), depth))
                 if not densities:
                     cx, cy = geometry.centre or (np.array(depth.shape[::-1]) - 1) / 2
                     matrix = np.array([[geometry.focal, 0, cx], [0, geometry.focal, cy], [0, 0, 1]])

@@ -1,7 +1,6 @@
 """surreal stylize"""
 
 import argparse
-import csv
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -23,6 +22,7 @@ from sofa_plugin.media.pictures import preview, read_picture, write_picture
 from sofa_plugin.media.results import Results
 from sofa_plugin.pipeline import Pipeline
 from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT, with_right
+from sofa_plugin.recording.reader import Recording
 from sofa_plugin.settings import Settings
 from sofa_plugin.spelling import from_json
 from surreal_native.style.classes import WHOLE
@@ -63,17 +63,6 @@ def recorded_style(folder: Path, manifest: Mapping[str, Any]) -> sn.Style:
     return sn.Style.load(name)
 
 
-def recorded_times(folder: Path) -> list[float]:
-    """The simulation's, which start late in a live take."""
-    if not (folder / METRICS).is_file():
-        return []
-    with (folder / METRICS).open(newline="") as file:
-        try:
-            return [float(row["time"]) for row in csv.DictReader(file)]
-        except (KeyError, TypeError, ValueError):
-            raise sn.InputError(f"{folder / METRICS} has lost its frames' times: restore it, or remove it") from None
-
-
 def settings_for(args: argparse.Namespace, examples: Examples) -> Settings:
     footage = examples.sources[0].footage
     recorded = {
@@ -86,7 +75,15 @@ def settings_for(args: argparse.Namespace, examples: Examples) -> Settings:
         given["style"] = style = sn.Style.load(given["style"])
         if footage.manifest.get("style_digest") == style.digest:  # then its weights and strengths hold
             recorded["style"] = style
-    return Settings(**{"smoothing": 0.9 * footage.continuous, **recorded}, backend=args.backend).updated(**given)
+    settings = Settings(**{"smoothing": 0.9 * footage.continuous, **recorded}, backend=args.backend).updated(**given)
+    if not isinstance(settings.alpha, Mapping):
+        return settings
+    # Classes are spelled as freely as in a class table. One that only the masks have keeps its look at any strength.
+    style = settings.style if isinstance(settings.style, sn.Style) else sn.Style.load(settings.style)
+    spelling = {plain(name): name for name in style.classes}
+    unstyled = {*(examples.classes or {}).values()} - spelling.keys()
+    alpha = {spelling.get(plain(name), name): x for name, x in settings.alpha.items() if plain(name) not in unstyled}
+    return replace(settings, style=style, alpha=alpha)
 
 
 def labels_for(examples: Examples, pipeline: Pipeline) -> list[Label]:
@@ -102,7 +99,8 @@ def captures(examples: Examples, settings: Settings, side: str) -> Iterator[tupl
     needs_depth = bool(settings.optics and settings.optics.aperture)
     if needs_depth and "depth" not in manifest.get("streams", ()):
         raise sn.InputError("an aperture needs a recording made with --save depth: pass --optics aperture=0")
-    times = recorded_times(folder) if manifest else []
+    # The simulation's times, which start late in a live take.
+    times = [frame.time for frame in Recording(folder)] if manifest and (folder / METRICS).is_file() else []
     for index, example in enumerate(examples):
         shot, size = example.shot, example.shot.picture.shape[:2]
         depth = np.broadcast_to(np.float32(1), size)
