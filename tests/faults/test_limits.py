@@ -27,6 +27,7 @@ for call in (
     lambda: sn.Style.fit([huge], None, None),
     lambda: sn.Style.fit([small] * 10**6, None, None),
     lambda: sn.Style.fit([small], [small[..., 0]], {value: str(value) for value in range(256)}),
+    lambda: sn.Style.fit([small] * 101, None, None, "paper"),
     lambda: sofa_plugin.Simulation("cataract", (16385, 2)),
     lambda: sofa_plugin.Simulation("cataract", (9000, 9000)),
 ):
@@ -35,7 +36,25 @@ for call in (
     except sn.InputError as error:
         print(error)"""
     lines = python(code, before=CAPPED).splitlines()
-    assert len(lines) == 13 and all("at most" in line or "a frame is 1 to" in line for line in lines), lines
+    assert len(lines) == 14 and all("at most" in line or "a frame is 1 to" in line for line in lines), lines
+
+
+def test_one_label_too_many(long):
+    if not long:
+        pytest.skip("SOFA takes 2.6 GB for so many models: --long runs it")
+    code = """
+import sofa_plugin
+def createScene(root):
+    root.addObject("InteractiveCamera", position=[0, 0, 10])
+    for node in (root.addChild(f"Node{index}") for index in range(256)):
+        for index in range(256):
+            node.addObject("OglModel", position=[[0, 0, 0], [1, 0, 0], [0, 1, 0]], triangles=[[0, 1, 2]])
+with sofa_plugin.Simulation(createScene, (32, 32)) as simulation:
+    try:
+        simulation.draw()
+    except sofa_plugin.SceneError as error:
+        print(error)"""
+    assert "at most 65,535 labels" in python(code)
 
 
 def test_a_small_file_of_a_huge_picture(surreal, tmp_path):
@@ -47,6 +66,22 @@ def test_a_small_file_of_a_huge_picture(surreal, tmp_path):
         b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(2501 * 20000))) + chunk(b"IEND", b"")
     )
     assert_one_line(surreal("visibility", "huge.png", before=CAPPED), "huge.png")
+
+
+def test_a_small_file_of_a_huge_video(surreal, tmp_path):
+    (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F30:1 Cmono\nFRAME\n" + bytes(99))
+    assert_one_line(surreal("visibility", "huge.y4m", before=CAPPED), "huge.y4m: a frame is 1 to")
+
+
+@pytest.mark.parametrize(
+    "command", [["dataset", "huge.toml"], ["style", "fit", "a.png", "--masks", "m.png", "--classes", "huge.csv"]]
+)
+def test_a_huge_recipe_or_class_table(surreal, tmp_path, command):
+    for name in ("a.png", "m.png"):
+        cv2.imwrite(tmp_path / name, np.ones((64, 64), np.uint8))
+    with (tmp_path / command[-1]).open("wb") as file:
+        file.truncate(2**30)
+    assert_one_line(surreal(*command, before=CAPPED), "1,048,576 bytes")
 
 
 @pytest.mark.parametrize("command", [["restore", "big.png"], ["stereo", "big.png", "big.tif", "--max-disparity", "9"]])
