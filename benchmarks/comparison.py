@@ -47,7 +47,7 @@ def quick(*calls: Call) -> list[float]:
 
 def further(seconds_for: Callable[[int], float], count: int, few: int = 2) -> float:
     """What each further frame costs: the time for a few frames is taken off."""
-    short = seconds_for(few)
+    short = min(seconds_for(few) for _ in range(2))
     return 1000 * (seconds_for(count) - short) / (count - few)
 
 

@@ -1,8 +1,10 @@
 """What each further frame costs a `surreal` command."""
 
 import atexit
+import json
 import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import cache, partial
@@ -51,7 +53,7 @@ def contests(case: Case) -> Iterator[Contest]:
     if case.scene != "cataract":
         return
     if os.environ.get("DISPLAY"):
-        yield "view", partial(on_the_scene, case, 1, stages, "view", "--frames=COUNT", "--min-fps=0", "--fps=30")
+        yield "view", partial(view, case, stages)
     one_patient = "--count=COUNT", "--patients=1", "--every=0.01", "--save=none"  # so the steps are the same for both
     yield "dataset", partial(on_the_scene, case, 0, [*stages, "write PNGs"], "dataset", *one_patient, *OUT)
 
@@ -62,12 +64,19 @@ def contests(case: Case) -> Iterator[Contest]:
     matching = "stereo", *"--max-disparity={} --min-disparity={}".format(*DISPARITIES).split()
     pair = [*video, "stylized_right.mp4"]
     yield "stereo", partial(on_files, case, pair, ["decode"] * 2, ["stereo", "visibility"], *matching)
-    yield "style fit", partial(on_files, case, ["."], ["read PNGs"], ["fit"], "style", "fit")
+    yield "style fit", partial(on_files, case, ["."], ["read PNGs"], ["fit"], "style", "fit", "--rank=exact")
 
 
 def on_the_scene(case: Case, steps: int, stages: list[str], command: str, *more: object) -> Times:
     alone = sofa_alone(case, steps)
     return Times(each_frame(case, command, *scene_options(case), *more), alone + peer_time(case, *stages), alone)
+
+
+def view(case: Case, stages: list[str]) -> Times:
+    """By its own clock, as it waits between frames that are faster than the simulation's rate."""
+    command = ["surreal", "view", *scene_options(case), f"--frames={case.count}", "--min-fps=0", "--json"]
+    ours = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["milliseconds_a_frame"]
+    return Times(ours, sofa_alone(case) + peer_time(case, *stages), sofa_alone(case))
 
 
 def on_files(case: Case, inputs: list[str], media: list[str], stages: list[str], *command: str) -> Times:

@@ -54,6 +54,5 @@ def sweep(case: Case) -> Times:
         sofa_plugin.sweep({"alpha": [0.5, 1]}, frames=count, size=case.size)
         return time.perf_counter() - start
 
-    seconds_for(1)  # so that the renderer has its shaders in its cache
     alone = sofa_alone(case)
     return Times(further(seconds_for, min(case.count, 90)) / 2, alone + peer_time(case, *USUAL, "camera"), alone)
