@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from sofa_plugin.capture import CaptureComponent
@@ -11,10 +10,10 @@ from sofa_plugin.errors import SceneError, describe, place_of
 from sofa_plugin.frame import Capture, Frame
 from sofa_plugin.hosts import Node, handler_of, listen, log
 from sofa_plugin.labels import Label
-from sofa_plugin.live import keys, views
 from sofa_plugin.live.data import ControllerData, edited
-from sofa_plugin.live.overlay import RED, Overlay, notes_on
-from sofa_plugin.live.takes import Takes, save_screenshot
+from sofa_plugin.live.overlay import Overlay
+from sofa_plugin.live.takes import Takes
+from sofa_plugin.live.viewport import Viewport
 from sofa_plugin.lookahead import Lookahead
 from sofa_plugin.media.background import has_spare_core
 from sofa_plugin.pipeline import Pipeline
@@ -64,6 +63,7 @@ class Attachment:
         self.controller = listen(root, CONTROLLER, self)
         self._root = root
         self._data = ControllerData(self.controller, settings)
+        self._viewport = Viewport(self.pipeline, self._data, self.overlay)
         self.capture = CaptureComponent(root, self.controller)
         self.capture.configure(settings)
         self._subscribers: list[Callable[[Frame], object]] = []
@@ -71,7 +71,6 @@ class Attachment:
         self._run: Run | None = None
         self._size = (0, 0)
         self._steps = self.captures = 0
-        self._picture: Picture | None = None  # the last view, without the overlay
         self._views: list[Capture] = []
         self._expected = 1
 
@@ -139,7 +138,7 @@ class Attachment:
             self.pipeline.reset()
             self.capture.forget_motion()
         elif event.startswith("key "):
-            self._on_key(event[4:].upper())
+            self.change(**self._viewport.press(event[4:].upper()))
         elif event == "step":
             self._steps += 1
         elif event == "close":
@@ -164,7 +163,7 @@ class Attachment:
         except Exception as error:
             self._fail(error)
         if self.error:
-            picture = self.overlay.draw(capture.raw, None, [(describe(self.error), RED)])
+            picture = self._viewport.show_error(capture.raw, self.error)
         if picture is not None:
             self.capture.write(picture)
         return picture is not None
@@ -212,23 +211,13 @@ class Attachment:
 
     def _present(self, frame: Frame) -> Frame:
         """The last of a frame's way: its view, a live recording, and the subscribers."""
-        self._frame = frame = replace(frame, shown=self._show(frame))
+        hint = self.procedure.hint if self.procedure else None
+        self._frame = frame = replace(frame, shown=self._viewport.show(frame, hint))
         if not self.glancing:
             self._record(frame)
             for callback in self._subscribers:
                 callback(frame)
         return frame
-
-    def _show(self, frame: Frame) -> Picture:
-        settings, view = self.settings, views.resolve(self.settings.view, frame)
-        visibility = frame.restored_visibility if view == "restored" and frame.restored_visibility else frame.visibility
-        self._data.publish(visibility)
-        self.overlay.add(visibility)
-        self._picture = picture = views.picture_of(view, frame)
-        if not (settings.overlay or settings.record_overlay):
-            return picture
-        hint = self.procedure.hint if self.procedure else None
-        return self.overlay.draw(picture, visibility, notes_on(settings, view, hint, self.pipeline.stylizer.shrink))
 
     def _record(self, frame: Frame) -> None:
         try:
@@ -241,18 +230,6 @@ class Attachment:
             self.overlay.notify(f"recording stopped: {error}")
             self.takes.stop(finished=False)
             raise
-
-    def _on_key(self, key: str) -> None:
-        if key == "H":
-            self.overlay.help = () if self.overlay.help else keys.HELP
-            self.change(overlay=True)
-        elif key == "P" and self._picture is not None:
-            try:
-                self.overlay.notify(f"saved {save_screenshot(Path(self.settings.out).expanduser(), self._picture)}")
-            except OSError as error:
-                self.overlay.notify(f"no screenshot: {error}")
-        else:
-            self.change(**keys.changes_for(key, self.settings, self.pipeline.style))
 
     def _configure(self, settings: Settings, settled: Collection[str]) -> None:
         self._settle()

@@ -21,10 +21,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         return {}
 
 
-def summaries(folder: Path, splits: Collection[str]) -> list[Path]:
-    """The files that are made from all runs, at the end."""
-    coco = [path for path in folder.glob(f"{COCO}/*.json") if path.stem in splits]
-    return [path for path in (folder / FRAMES, folder / REPORT, folder / YOLO, *coco) if path.exists()]
+def remove_summaries(layout: Layout, manifest: Mapping[str, Any]) -> None:
+    """The files that were made from all runs, at the end."""
+    folder, splits = layout.folder, manifest.get("splits")
+    coco = [path for path in folder.glob(f"{COCO}/*.json") if isinstance(splits, dict) and path.stem in splits]
+    for path in (folder / FRAMES, folder / REPORT, folder / YOLO, *coco):
+        path.unlink(missing_ok=True)
 
 
 def seeds_in(manifest: Mapping[str, Any]) -> set[int]:
@@ -34,9 +36,9 @@ def seeds_in(manifest: Mapping[str, Any]) -> set[int]:
         return set()
 
 
-def resumes(layout: Layout, manifest: Mapping[str, Any], refuse: bool) -> bool:
+def resumes(layout: Layout, earlier: Mapping[str, Any], manifest: Mapping[str, Any], refuse: bool) -> bool:
     """Whether the folder holds this very data set, or a part of it. `refuse` is for anything else in its way."""
-    folder, earlier = layout.folder, read_manifest(layout.folder)
+    folder = layout.folder
     if isinstance(earlier.get("recipe"), dict):
         ours, theirs = ({**x["recipe"], **x, "recipe": None} for x in (manifest, earlier))
         differing = (name for name in ours if name not in PROGRESS and ours[name] != theirs.get(name))
@@ -59,11 +61,9 @@ def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
 
 
 def sweep_up(layout: Layout, seeds: Collection[int]) -> None:
-    """Removes the files of these runs, the summaries, and what a killed worker left. Nothing else."""
-    folder, splits = layout.folder, read_manifest(layout.folder).get("splits")
-    for path in summaries(folder, splits if isinstance(splits, dict) else ()):
-        path.unlink()
-    for path in [*map(layout.run, seeds), *layout.frame_files(seeds)]:
+    """Removes the files of these runs, and what a killed worker left. Nothing else."""
+    folder = layout.folder
+    for path in [*map(layout.run, seeds), *layout.frame_files(seeds)] if seeds else ():
         path.unlink(missing_ok=True)
     inner = [path for name in FOLDERS.values() for path in [*folder.glob(f"{name}/*/"), folder / name]]
     for place in (*inner, folder / RUNS, folder / COCO):

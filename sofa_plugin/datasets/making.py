@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from sofa_plugin.datasets import coco, jobs, report, yolo
-from sofa_plugin.datasets.folder import is_done, read_manifest, resumes, seeds_in, sweep_up
+from sofa_plugin.datasets.folder import is_done, read_manifest, remove_summaries, resumes, seeds_in, sweep_up
 from sofa_plugin.datasets.layout import COCO, FRAMES, MANIFEST, REPORT, RUNS, VERSION, YOLO, Layout
 from sofa_plugin.datasets.plan import Run, plan, wanted_phases
 from sofa_plugin.datasets.recipe import Range, Recipe
@@ -71,7 +71,8 @@ def make_dataset(
         runs, writer = plan(recipe, survey.durations, survey.alike), jobs.Writer(recipe, survey.table, layout)
         sizes = {stream: -(-len(content) // BLOCK) * BLOCK for stream, content in writer.files(survey.sample)}
         manifest = describe(recipe, survey, runs, list(sizes))
-        resuming = not overwrite and resumes(layout, manifest, refuse=not estimate)
+        earlier = read_manifest(layout.folder)
+        resuming = not overwrite and resumes(layout, earlier, manifest, refuse=not estimate)
         done = {run.seed for run in runs if resuming and is_done(layout, run, list(sizes))}
         left = [run for run in runs if run.seed not in done]
 
@@ -81,9 +82,10 @@ def make_dataset(
         outcome = Outcome(layout.folder, recipe.count, patients, needed, recipe.count - missing, recipe.count - missing)
         if estimate:
             return outcome
-        doomed = seeds_in(read_manifest(layout.folder)) | seeds_in(manifest)
+        doomed = seeds_in(earlier) | seeds_in(manifest)
         require_space(layout, needed, doomed - done)
 
+        remove_summaries(layout, earlier)
         sweep_up(layout, doomed - done)
         manifests.write(layout.folder / MANIFEST, manifest)
         (layout.folder / RUNS).mkdir(exist_ok=True)

@@ -71,6 +71,8 @@ def follow(parent: int) -> None:
 class Processes:
     """Each is a pool of its own, so that one's crash costs the others nothing."""
 
+    crash: type[BaseException] = BrokenExecutor
+
     def __init__(self, count: int | None, jobs: int) -> None:
         self.count = min(count or cores(), jobs)
         self._pools: dict[int, Any] = {}
@@ -100,6 +102,7 @@ class Cluster:
         except ImportError:
             raise UnavailableError("a cluster needs Ray: pip install ray, or install SurReal's extra [ray]") from None
         self._ray, self._ours = ray, not ray.is_initialized()
+        self.crash: type[BaseException] = ray.exceptions.WorkerCrashedError
         if self._ours:
             try:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
@@ -149,7 +152,7 @@ class Workers:
 
     def _result(self, future: "Future[Any]") -> Any:
         if error := future.exception():
-            died = isinstance(error, BrokenExecutor) or "Crashed" in type(error).__name__
+            died = isinstance(error, self._pool.crash)
             return Failure(error, "its worker crashed or was killed" if died else f"{type(error).__name__}: {error}")
         result, messages = future.result()
         for message in sorted(set(messages) - self._warned):

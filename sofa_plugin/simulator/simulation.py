@@ -2,11 +2,8 @@
 
 import itertools
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from os import PathLike
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -23,13 +20,11 @@ from sofa_plugin.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator import host as embedded
-from sofa_plugin.simulator.messages import describe, raise_errors
-from sofa_plugin.simulator.sources import SceneSpec, Source
+from sofa_plugin.simulator.messages import Watch, raise_errors
+from sofa_plugin.simulator.sources import Folder, SceneSpec, Source
 from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
-from surreal_native import InputError, SurrealWarning
+from surreal_native import InputError
 from surreal_native.arrays import as_number, as_size, as_whole_number
-
-Folder = str | PathLike[str]
 
 
 class Simulation:
@@ -85,9 +80,9 @@ class Simulation:
         source = Source.find(scene)
         self.name = source.name
         self._count = 0  # of frames since the start or the last reset
-        self._warned: set[str] = set()
+        self._watch = Watch(self.name)
         self._scene = embedded.host().Scene(
-            *self.size, search_paths(source, data), as_whole_number("samples", samples, 0, 32)
+            *self.size, source.search_paths(data), as_whole_number("samples", samples, 0, 32)
         )
         try:
             self._start(source, host, camera, settings)
@@ -204,9 +199,8 @@ class Simulation:
 
     def resize(self, size: tuple[int, int]) -> None:
         size = as_size(size)
-        self._scene.root()  # which raises once the scene is closed
-        self.size = size
         self._scene.resize(*size)
+        self.size = size
         self.attachment.run = Run(self.name, self.arguments, size, self.fps, self.dt, self.stereo)
 
     def reset(self) -> None:
@@ -269,25 +263,5 @@ class Simulation:
     def _report(self, frame: Frame) -> Frame:
         if frame.right and frame.camera.orthographic:
             raise SceneError(f"{self.name}: an orthographic camera has no stereo: choose another camera")
-        errors = [message for message in self._scene.take_messages() if message.error]
-        raise_errors(self.name, [message for message in errors if "Python exception" in message.text])
-        problems = {message.source: describe(message) for message in errors}
-        if not frame.labels.max():
-            unlabelled = "what is in view has no labels: it is see-through (see --opaque), or made by a shader"
-            problems["no labels"] = unlabelled if frame.raw.any() else "nothing is in the camera's view"
-        elif not frame.raw.max():
-            problems["black"] = "the frame is black: the scene's lights do not reach what the camera sees"
-        for kind in sorted(problems.keys() - self._warned):
-            warnings.warn(f"at {frame.time:.3f} s, {problems[kind]}", SurrealWarning, stacklevel=3)
-        self._warned.update(problems)
+        self._watch.check(frame, self._scene.take_messages())
         return frame
-
-
-def search_paths(source: Source, data: Folder | Sequence[Folder]) -> list[str]:
-    folders = [
-        Path(folder).expanduser().absolute() for folder in ([data] if isinstance(data, str | PathLike) else data)
-    ]
-    for folder in folders:
-        if not folder.is_dir():
-            raise InputError(f"there is no data folder {folder}")
-    return [str(folder) for folder in ([source.path.parent] if source.path else []) + folders]

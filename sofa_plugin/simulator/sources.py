@@ -4,7 +4,7 @@ import ast
 import inspect
 import runpy
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -18,6 +18,8 @@ from sofa_plugin.installation import GET_SOFAPYTHON3
 from surreal_native import InputError, UnavailableError
 
 SceneSpec: TypeAlias = str | PathLike[str] | Callable[..., object]
+
+Folder: TypeAlias = str | PathLike[str]
 
 SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
 BUNDLED: dict[object, Path] = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("scenes/[!_]*.py"))}
@@ -51,6 +53,14 @@ class Source:
     @property
     def is_xml(self) -> bool:
         return bool(self.path and self.path.suffix.lower() != ".py")
+
+    def search_paths(self, data: Folder | Sequence[Folder]) -> list[str]:
+        """Where SOFA looks for files: beside the scene, and then in these folders."""
+        folders = [Path(x).expanduser().absolute() for x in ([data] if isinstance(data, str | PathLike) else data)]
+        for folder in folders:
+            if not folder.is_dir():
+                raise InputError(f"there is no data folder {folder}")
+        return [str(folder) for folder in ([self.path.parent] if self.path else []) + folders]
 
     def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str) -> Node:
         """Fills one of the embedded host's scenes. Returns its root if SofaPython3 built it, and else None."""

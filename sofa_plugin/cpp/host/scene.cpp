@@ -172,8 +172,12 @@ void Scene::run(const Work& work) {
     if (graph_->failure) std::rethrow_exception(std::exchange(graph_->failure, nullptr));
 }
 
-sofa::simulation::Node* Scene::node() const {
+void Scene::require_open() const {
     if (!root_) throw std::runtime_error(context_ ? "SOFA could not load the scene" : "this simulation is closed");
+}
+
+sofa::simulation::Node* Scene::node() const {
+    require_open();
     return root_.get();
 }
 
@@ -213,6 +217,11 @@ void Scene::init() {
         first_box_ = node()->f_bbox.getValue();
     });
     graph_->running = true;
+}
+
+void Scene::resize(int width, int height) {
+    require_open();
+    width_ = width, height_ = height;
 }
 
 py::object Scene::root() const { return handle_of(graph_, node()); }

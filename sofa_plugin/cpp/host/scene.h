@@ -27,7 +27,7 @@ class Scene {
     // Takes the root of the scene, built by SofaPython3, to which a SurrealAnchor was added last.
     void adopt();
     void init();
-    void resize(int width, int height) { width_ = width, height_ = height; }
+    void resize(int width, int height);
     // "key K" is sent as a KeypressedEvent, and anything else as a ScriptEvent.
     void send(const std::string& name);
     void use_camera(const pybind11::handle& camera, bool fit);
@@ -48,6 +48,7 @@ class Scene {
 
     template <class Work>
     void run(const Work& work);
+    void require_open() const;
     sofa::simulation::Node* node() const;
     std::set<sofa::core::visual::VisualModel::SPtr> visual_models() const;
     void init_new_models();

@@ -8,8 +8,6 @@
 #include <set>
 #include <span>
 
-#include "plugin/program.h"
-
 namespace surreal {
 namespace {
 
@@ -161,21 +159,16 @@ class LabelVisitor final : public sofa::simulation::VisualDrawVisitor {
 void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const LabelRequest& request) {
     const int width = request.width, height = request.height;
     const SavedState state;
-    if (!program_) program_ = make_program(vertex_shader, fragment_shader);
-    target_.bind(GL_FRAMEBUFFER, width, height);
-    glViewport(0, 0, width, height);
-    glEnable(GL_DEPTH_TEST);
-    glDepthMask(GL_TRUE);
+    const GLuint program = target_.begin(vertex_shader, fragment_shader, width, height);
     const GLuint background[4] = {0, std::bit_cast<GLuint>(std::numeric_limits<float>::infinity())};
     glClearBufferuiv(GL_COLOR, 0, background);
-    glClearBufferfi(GL_DEPTH_STENCIL, 0, 1, 0);
 
     request.see_through.clear();
     if (!draw_tool_) draw_tool_ = std::make_unique<DrawTool>();
     const auto restore = [&params](auto* hosts) { params.drawTool() = hosts; };
     const std::unique_ptr<sofa::helper::visual::DrawTool, decltype(restore)> hosts_tool(
         std::exchange(params.drawTool(), draw_tool_.get()), restore);
-    LabelVisitor visitor(params, program_, request);
+    LabelVisitor visitor(params, program, request);
     for (const auto pass : {VisualParams::Std, VisualParams::Transparent}) {
         params.pass() = pass;
         root.execute(&visitor);
@@ -205,7 +198,6 @@ void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const 
 void LabelPass::release() {
     target_.release();
     draw_tool_.reset();
-    if (program_) glDeleteProgram(std::exchange(program_, 0));
 }
 
 }  // namespace surreal

@@ -4,9 +4,9 @@
 #include <sofa/core/visual/VisualParams.h>
 
 #include "draw_tool.h"
-#include "framebuffer.h"
 #include "plugin/label_table.h"
 #include "plugin/motion_pass.h"
+#include "plugin/shader_target.h"
 
 namespace surreal {
 
@@ -29,7 +29,7 @@ class LabelPass {
               const LabelRequest& request);
 
     void release();
-    void abandon() { target_.abandon(), program_ = 0; }
+    void abandon() { target_.abandon(); }
 
   private:
     struct Pixel {
@@ -37,8 +37,7 @@ class LabelPass {
         float depth;
     };
 
-    Framebuffer target_{GL_RG32UI};  // integers are never blended, whatever a component switches on
-    GLuint program_ = 0;
+    ShaderTarget target_{GL_RG32UI};  // integers are never blended, whatever a component switches on
     std::unique_ptr<DrawTool> draw_tool_;
     std::vector<Pixel> pixels_;
 };

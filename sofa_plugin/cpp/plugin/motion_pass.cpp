@@ -4,8 +4,6 @@
 #include <limits>
 #include <unordered_map>
 
-#include "plugin/program.h"
-
 namespace surreal {
 namespace {
 
@@ -43,17 +41,12 @@ Pose::Pose(const sofa::component::visual::VisualModelImpl& model)
 
 void MotionPass::draw(std::vector<Pose> poses, int width, int height, float* motion) {
     const SavedState state;
-    if (!program_) program_ = make_program(vertex_shader, fragment_shader);
-    target_.bind(GL_FRAMEBUFFER, width, height);
-    glViewport(0, 0, width, height);
-    glEnable(GL_DEPTH_TEST);
-    glDepthMask(GL_TRUE);
+    const GLuint program = target_.begin(vertex_shader, fragment_shader, width, height);
     glDisable(GL_BLEND);
     const GLfloat nan = std::numeric_limits<float>::quiet_NaN(), unknown[] = {nan, nan, nan, nan};
     glClearBufferfv(GL_COLOR, 0, unknown);
-    glClearBufferfi(GL_DEPTH_STENCIL, 0, 1, 0);
-    glUseProgram(program_);
-    glUniform2f(glGetUniformLocation(program_, "to_pixels"), width / 2.0f, -height / 2.0f);
+    glUseProgram(program);
+    glUniform2f(glGetUniformLocation(program, "to_pixels"), width / 2.0f, -height / 2.0f);
     for (const GLenum name : {GL_ARRAY_BUFFER, GL_ELEMENT_ARRAY_BUFFER}) glBindBuffer(name, 0);
     glClientActiveTexture(GL_TEXTURE0);
     for (const GLenum name : {GL_VERTEX_ARRAY, GL_TEXTURE_COORD_ARRAY}) glEnableClientState(name);
@@ -66,8 +59,8 @@ void MotionPass::draw(std::vector<Pose> poses, int width, int height, float* mot
         for (const auto& [mode, matrix] :
              {std::pair{GL_PROJECTION, &then.projection}, {GL_MODELVIEW, &then.model_view}})
             glMatrixMode(mode), glPushMatrix(), glLoadMatrixf(matrix->data());
-        glUniformMatrix4fv(glGetUniformLocation(program_, "model_view"), 1, GL_FALSE, now->model_view.data());
-        glUniformMatrix4fv(glGetUniformLocation(program_, "projection"), 1, GL_FALSE, now->projection.data());
+        glUniformMatrix4fv(glGetUniformLocation(program, "model_view"), 1, GL_FALSE, now->model_view.data());
+        glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, now->projection.data());
         glVertexPointer(3, GL_FLOAT, 0, then.vertices.data());
         glTexCoordPointer(3, GL_FLOAT, 0, now->vertices.data());
         glDrawElements(GL_TRIANGLES, GLsizei(then.triangles.size()), GL_UNSIGNED_INT, then.triangles.data());
@@ -79,11 +72,6 @@ void MotionPass::draw(std::vector<Pose> poses, int width, int height, float* mot
     const size_t row = size_t(4) * width;
     for (int y = 0; y < height / 2; ++y)
         std::swap_ranges(motion + y * row, motion + (y + 1) * row, motion + (height - 1 - y) * row);
-}
-
-void MotionPass::release() {
-    target_.release();
-    if (program_) glDeleteProgram(std::exchange(program_, 0));
 }
 
 }  // namespace surreal

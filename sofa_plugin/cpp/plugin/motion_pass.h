@@ -6,7 +6,7 @@
 #include <array>
 #include <vector>
 
-#include "framebuffer.h"
+#include "plugin/shader_target.h"
 
 namespace surreal {
 
@@ -26,12 +26,11 @@ class MotionPass {
     // depth now, and its depth then. They are NaN where no mesh was, or one that has since gained or lost vertices.
     void draw(std::vector<Pose> poses, int width, int height, float* motion);
 
-    void release();
-    void abandon() { target_.abandon(), program_ = 0; }
+    void release() { target_.release(); }
+    void abandon() { target_.abandon(); }
 
   private:
-    Framebuffer target_{GL_RGBA32F};
-    GLuint program_ = 0;
+    ShaderTarget target_{GL_RGBA32F};
     std::vector<Pose> before_;
 };
 
