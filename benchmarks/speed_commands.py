@@ -43,7 +43,8 @@ def recordings(case: Case) -> Path:
     """A short one and a long one, with both views and with pictures."""
     folder = FOLDER / "{}x{}".format(*case.size) / "COUNT"
     more = "--stereo=22", "--save=stylized,labels", "--frames=COUNT", "--out", folder
-    each_frame(case, "record", *scene_options(case), *more)
+    for count in (FEW, case.count):
+        seconds_of(("record", *scene_options(case), *more), count)
     return folder
 
 

@@ -7,7 +7,7 @@ from commands import assert_one_line, result_of, table
 from pictures import CLASSES, picture, psnr, worst
 
 import surreal_native as sn
-from sofa_plugin import spelling
+from sofa_plugin import Recording, spelling
 from sofa_plugin.media.footage import Footage
 from sofa_plugin.media.pictures import read_picture, write_picture
 from sofa_plugin.media.sheets import CAPTION, GAP
@@ -121,6 +121,11 @@ def test_a_recording_is_restyled_without_simulating(surreal, tmp_path):
     result_of(surreal("stylize", "r", "--classes=/Lids=pupil", "--pictures", "--out=lids", "--json"))
     assert worst(*(read_picture(tmp_path / name / "stylized/000004.png") for name in ("r", "lids"))) > 10
     assert_one_line(surreal("stylize", "r", "--classes=/Nose=skin"), "matches no label")
+    for damaged in (b"frame,time\n0,0\n", b"\xff\xfe"):
+        (tmp_path / "r/metrics.csv").write_bytes(damaged)
+        assert_one_line(surreal("stylize", "r"), "restore it, or remove it")
+    with pytest.raises(sn.InputError, match="not UTF-8"):
+        print(Recording(tmp_path / "r")[0].time)
     result_of(surreal("record", "--size=160x90", "--frames=1", "--out=plain", "--json"))
     assert_one_line(surreal("stylize", "plain"), "--save raw,labels")
 

@@ -3,6 +3,7 @@
 from functools import reduce
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from sofa_plugin import Node
 from sofa_plugin.scenes.eye import anatomy, bubbles, implant, textures
@@ -34,7 +35,7 @@ def film_of(capsule: Capsule) -> tuple[Array, Array]:
 
 
 def pressed_down(iris: Array, hand: Hand) -> Array:
-    """The iris gives way under a steep shaft, on the side of its incision. On the far side, a tip goes beneath it."""
+    """The iris's rim gives way under a steep shaft, near its incision. On the far side, a tip goes beneath it."""
     if not hand.inside:
         return iris
     shaft = hand.tip - hand.port
@@ -43,6 +44,8 @@ def pressed_down(iris: Array, hand: Hand) -> Array:
     along, aside = np.array([heading, [-heading[1], heading[0]]]) @ (iris - hand.port)[:, :2].T
     depth = np.maximum(iris[:, 2] - hand.port[2] - shaft[2] * along.clip(0, length) / length + 0.1, 0)
     share = (1 - smoothstep(0.5, 1.2, np.hypot(aside, along - along.clip(0, length)))) * (iris[:, :2] @ heading < 0)
+    radius = np.hypot(*iris[:, :2].T)
+    share *= 1 - smoothstep(1.4, 2, radius - radius.min())
     return iris - np.outer(depth * share, [0, 0, 1])
 
 
@@ -67,6 +70,7 @@ class Scenery:
         self._iris = add(eye, "Iris", anatomy.iris(patient.pupil / 2), "iris", textures.iris(rng, patient))
         lens = eye.addChild("Lens")
         self._lens = add(lens, "Visual", field.lens.face, "lens", textures.lens(rng))
+        self._under_iris = KDTree(self._lens.rest[:, :2]).query(self._iris.rest[:, :2])[1]
         mesh, rim = implant.flat()
         self._implant = add(lens, "Implant", mesh, "film", np.column_stack([rim, 0 * rim]), see_through=True)
         self._capsule = add(lens, "Capsule", loose_triangles(FILM), "film", np.zeros((3 * FILM, 2)), see_through=True)
@@ -82,9 +86,11 @@ class Scenery:
         self._show_instruments()
         rest = self._sclera.rest
         self._sclera.move(to_scene(rest) * (1 - self._slack) + rest * self._slack)
-        self._iris.move(to_scene(reduce(pressed_down, field.hands.values(), self._iris.rest)))
         self._cornea.move(to_scene(self._cornea.rest))
         face, filled = field.lens.surface()
+        iris = reduce(pressed_down, field.hands.values(), self._iris.rest)
+        floor = np.minimum(face[self._under_iris, 2] + 0.1, self._iris.rest[:, 2])  # or the lens would show through
+        self._iris.move(to_scene(np.column_stack([iris[:, :2], np.maximum(iris[:, 2], floor)])))
         self._lens.move(to_scene(face), np.column_stack([filled, 0 * filled]))
         corners, edge = film_of(field.capsule)
         self._capsule.move(to_scene(corners), np.column_stack([0.55 * edge, ~edge]))

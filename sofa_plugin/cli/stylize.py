@@ -25,6 +25,7 @@ from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT, with_right
 from sofa_plugin.recording.reader import Recording
 from sofa_plugin.settings import Settings
 from sofa_plugin.spelling import from_json
+from surreal_native.arrays import as_number
 from surreal_native.style.classes import WHOLE
 from surreal_native.style.storage import bundled
 
@@ -63,6 +64,14 @@ def recorded_style(folder: Path, manifest: Mapping[str, Any]) -> sn.Style:
     return sn.Style.load(name)
 
 
+def recorded_times(folder: Path) -> list[float]:
+    """The simulation's, which start late in a live take."""
+    try:
+        return [frame.time for frame in Recording(folder)] if (folder / METRICS).is_file() else []
+    except sn.InputError:
+        raise sn.InputError(f"{folder / METRICS} has lost its frames' times: restore it, or remove it") from None
+
+
 def settings_for(args: argparse.Namespace, examples: Examples) -> Settings:
     footage = examples.sources[0].footage
     recorded = {
@@ -82,8 +91,8 @@ def settings_for(args: argparse.Namespace, examples: Examples) -> Settings:
     style = settings.style if isinstance(settings.style, sn.Style) else sn.Style.load(settings.style)
     spelling = {plain(name): name for name in style.classes}
     unstyled = {*(examples.classes or {}).values()} - spelling.keys()
-    alpha = {spelling.get(plain(name), name): x for name, x in settings.alpha.items() if plain(name) not in unstyled}
-    return replace(settings, style=style, alpha=alpha)
+    alpha = {plain(name): as_number(f"alpha for {name}", x, 0, 1) for name, x in settings.alpha.items()}
+    return replace(settings, style=style, alpha={spelling.get(k, k): x for k, x in alpha.items() if k not in unstyled})
 
 
 def labels_for(examples: Examples, pipeline: Pipeline) -> list[Label]:
@@ -99,8 +108,7 @@ def captures(examples: Examples, settings: Settings, side: str) -> Iterator[tupl
     needs_depth = bool(settings.optics and settings.optics.aperture)
     if needs_depth and "depth" not in manifest.get("streams", ()):
         raise sn.InputError("an aperture needs a recording made with --save depth: pass --optics aperture=0")
-    # The simulation's times, which start late in a live take.
-    times = [frame.time for frame in Recording(folder)] if manifest and (folder / METRICS).is_file() else []
+    times = recorded_times(folder) if manifest else []
     for index, example in enumerate(examples):
         shot, size = example.shot, example.shot.picture.shape[:2]
         depth = np.broadcast_to(np.float32(1), size)

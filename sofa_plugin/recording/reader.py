@@ -88,9 +88,12 @@ class Recording:
     def _table(self, name: str) -> dict[str, list[Row]]:
         if name not in self._tables:
             rows: dict[str, list[Row]] = {}
-            with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
-                for row in csv.DictReader(file, restval=""):
-                    rows.setdefault(row.get("frame", ""), []).append(row)
+            try:
+                with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
+                    for row in csv.DictReader(file, restval=""):
+                        rows.setdefault(row.get("frame", ""), []).append(row)
+            except (UnicodeDecodeError, csv.Error) as error:
+                raise InputError(f"{self.folder / name} is damaged, or is not UTF-8 text: {error}") from None
             self._tables[name] = rows
         return self._tables[name]
 

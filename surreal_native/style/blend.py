@@ -15,7 +15,8 @@ from surreal_native.style.weighting import Shares, Weights, shares_at
 
 def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floats], list[Floats]]:
     """For each level, the named classes' means (K, C) and the roots of their covariances plus the ridge (K, C, C)."""
-    codec, (distinct, rows) = CODECS[style.codec], np.unique(names, return_inverse=True)
+    codec, distinct = CODECS[style.codec], list(dict.fromkeys(names))
+    rows = [distinct.index(name) for name in names]
     means, roots = [], []
     for level, channels in enumerate(codec.widths):
         looks = [(style.looks[name][level], shares[name]) for name in distinct]

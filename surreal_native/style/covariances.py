@@ -58,7 +58,7 @@ def condensed(stack: Floats, count: int) -> Floats:
     """The stack's `count` main components. A CP of that rank spans no more, so the steps need not see every image."""
     from tensorly.tenalg.svd import randomized_svd
 
-    _, sizes, components = randomized_svd(stack.reshape(len(stack), -1), count, random_state=0)
+    _, sizes, components = randomized_svd(stack.reshape(len(stack), -1), min(count, stack[0].size), random_state=0)
     return (sizes[:, None] * components).reshape(-1, *stack.shape[1:])
 
 

@@ -170,6 +170,16 @@ def test_the_iris_does_not_cut_a_steep_instrument_in_two():
     assert cv2.connectedComponents((labels == aspirator).view(np.uint8))[0] == 2  # with the background
 
 
+def test_a_shaft_does_not_press_the_iris_through_the_lens():
+    with Simulation("cataract", (640, 360), 3, arguments={"phase": "irr", "pupil": 3, "scripted": False}) as simulation:
+        x, y, _ = simulation.procedure.field.hands["main"].port
+        simulation.procedure.hold([0.3 * x - 0.55 * y, 0.3 * y + 0.55 * x, -6.5])
+        run(simulation, 40)
+        labels = simulation.draw().labels
+        (pupil,) = (label.id for label in simulation.labels if label.name.startswith("/Eye/Lens/Visual"))
+    assert cv2.connectedComponents((labels == pupil).view(np.uint8))[0] == 2
+
+
 CLUMSY = {
     "oval": lambda step: min(step / 60, 1) * complex(3.9 * np.cos(step / 45), 2 * np.sin(step / 45)),
     "zigzag": lambda step: complex(2.4 * np.sin(step / 16), step / 75 - 2.7),
