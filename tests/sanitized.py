@@ -2,13 +2,17 @@
 
 import os
 import sys
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
+from importlib.machinery import PathFinder
 
-for path in Path(os.environ["SURREAL_SANITIZED"]).glob("surreal_native/cpp/_core_*.so"):
-    spec = spec_from_file_location(f"surreal_native.{path.name.partition('.')[0]}", path)
-    sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[spec.name])
+
+class Sanitized:
+    @staticmethod
+    def find_spec(name, path, target=None):
+        if name.startswith("surreal_native._core_"):
+            return PathFinder.find_spec(name, [os.environ["SURREAL_SANITIZED"] + "/surreal_native/cpp"])
+
+
+sys.meta_path.insert(0, Sanitized)
 
 
 def pytest_terminal_summary(terminalreporter):

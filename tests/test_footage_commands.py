@@ -1,5 +1,6 @@
 """surreal visibility, restore and stereo."""
 
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
@@ -81,7 +82,8 @@ def test_a_video_is_restored_and_keeps_its_timing(surreal, tmp_path):
 
 def test_an_avi_keeps_its_order_and_shape_and_is_reported_when_cut_off(surreal, tmp_path):
     with av.open(tmp_path / "old.avi", "w") as container:
-        stream = container.add_stream("libx264", 25, {"bf": "3"}, width=120, height=90)
+        stream = container.add_stream("libx264", 25, {"bf": "3"})
+        stream.codec_context.width, stream.codec_context.height = 120, 90
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
         for frame in [*(av.VideoFrame.from_ndarray(np.roll(DIM, 3 * i, 1), "rgb24") for i in range(50)), None]:
             container.mux(stream.encode(frame))
@@ -92,6 +94,13 @@ def test_an_avi_keeps_its_order_and_shape_and_is_reported_when_cut_off(surreal, 
     whole = (tmp_path / "old.avi").read_bytes()
     (tmp_path / "cut.avi").write_bytes(whole[: whole.rindex(b"00dc", 0, len(whole) * 3 // 4)])
     assert "cut off" in surreal("visibility", "cut.avi").stderr
+
+
+def test_a_video_in_an_unknown_codec(surreal, tmp_path):
+    with closing(VideoWriter(path := tmp_path / "odd.mp4", 120, 90, 30)) as video:
+        video.write(DIM)
+    path.write_bytes(path.read_bytes().replace(b"avc1", b"zzzz"))
+    assert_one_line(surreal("visibility", "odd.mp4"), "codec")
 
 
 def test_results_replace_only_earlier_results_and_only_when_whole(surreal, tmp_path):

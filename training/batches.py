@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,8 +12,14 @@ from torch import Tensor
 
 from sofa_plugin.media.footage import list_pictures
 from sofa_plugin.media.pictures import read_frame
+from surreal_native.style.paper import placement
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+DEVICE, PRECISION = placement()
+
+
+def in_low_precision(**options: Any) -> torch.autocast:
+    """bfloat16, except on a processor that would have to emulate it."""
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=torch.float32 != PRECISION, **options)
 
 
 def rand(*shape: int, low: float = 0, high: float = 1) -> Tensor:

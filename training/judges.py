@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 import torch.nn.functional as F
 from batched_wct import Moments, moments
-from batches import DEVICE
+from batches import DEVICE, in_low_precision
 from torch import Tensor
 
 from surreal_native.style.vgg import VggEncoder
@@ -13,7 +13,7 @@ from surreal_native.style.vgg import VggEncoder
 
 def judged(vgg: VggEncoder, image: Tensor, masks: Tensor) -> tuple[list[Moments], list[Tensor]]:
     """Each label's moments of the pixels and of relu1_1 to relu4_1; and the structure of the last two."""
-    with torch.autocast(DEVICE, torch.bfloat16):
+    with in_low_precision():
         taps = vgg(vgg.normalized(image).contiguous(memory_format=torch.channels_last), 4)
     sampled = [moments(values[:, :, ::3, ::3], masks[:, :, ::3, ::3]) for values in (image, taps[0])]
     return sampled + [moments(tap, masks) for tap in taps[1:]], [structure(tap.float()) for tap in taps[2:]]

@@ -10,7 +10,7 @@ from typing import Any
 import loop
 import torch
 import torch.nn.functional as F
-from batches import DEVICE, chance, crops, load_tiles, scenes
+from batches import chance, crops, in_low_precision, load_tiles, scenes
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
@@ -35,7 +35,7 @@ def losses(vgg: VggEncoder, decoders: nn.ModuleList, tiles: Tensor, count: int, 
         drawn, photographed = scenes(tiles, count, size, 0.6)[0], crops(tiles, count, size, 0.2, 0.65)
         image = torch.where(chance(count, 0.25), drawn, photographed).contiguous(memory_format=torch.channels_last)
     terms, errors = [], []
-    with torch.autocast(DEVICE, torch.bfloat16, cache_enabled=False):
+    with in_low_precision(cache_enabled=False):
         taps = vgg(vgg.normalized(image))
         for level, decoder in enumerate(decoders):
             out = decoder(taps[level]).float() + 0.5

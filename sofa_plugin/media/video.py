@@ -33,10 +33,9 @@ class VideoWriter:
         # Without B-frames the first frame is at time 0; a key frame a second starts a new fragment.
         options = {"preset": "veryfast", "crf": "18", "bf": "0", "g": str(max(1, round(fps)))}
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-        self._stream.width, self._stream.height = width + width % 2, height + height % 2
-        self._stream.pix_fmt = "yuv420p"
         context = self._stream.codec_context
-        context.time_base = TICK
+        context.width, context.height = width + width % 2, height + height % 2
+        context.pix_fmt, context.time_base = "yuv420p", TICK
         if pixel_aspect:
             context.sample_aspect_ratio = pixel_aspect
         context.colorspace = context.color_primaries = context.color_trc = BT709
@@ -114,7 +113,8 @@ class VideoReader:
     def _open(self) -> None:
         if self._owner != os.getpid():
             self._container, self._owner, self._next = open_video(self._path), os.getpid(), -1
-            self._container.streams.video[0].thread_count = 1  # a forked process would wait for others to end
+            decoder = self._container.streams.video[0].codec_context
+            decoder.thread_count = 1  # a forked process would wait for others to end
             self._times = [
                 packet.pts for packet in self._container.demux(video=0) if packet.size and not packet.is_corrupt
             ]
@@ -135,8 +135,9 @@ def open_video(path: Path) -> Any:
         container = av.open(str(path.absolute()))
     except av.FFmpegError as error:
         raise InputError(f"{path} is not a picture or a video that can be read: {error.strerror}") from None
-    if not container.streams.video:
+    decoder = container.streams.video[0].codec_context if container.streams.video else None
+    if decoder is None:
         container.close()
-        raise InputError(f"{path} holds no video")
-    require_size(path, max(container.streams.video[0].width, 1), max(container.streams.video[0].height, 1))
+        raise InputError(f"{path} holds no video in a codec that FFmpeg can decode")
+    require_size(path, max(decoder.width, 1), max(decoder.height, 1))
     return container

@@ -187,7 +187,7 @@ def test_a_video_of_any_size(size, tmp_path):
 def test_a_scenes_names_stay_text_in_the_tables(tmp_path):
     class Procedure:
         phase, instruments = '=1+1,"x"', {"@hand": sofa_plugin.Instrument("'-é\n", (0, 0, -1), (0, 0, 0, 1), True)}
-        score_sheet = dict
+        hint, score_sheet = "", dict
 
     with simulate(add_square) as simulation:
         simulation.attachment.procedure = Procedure()

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from surreal_native.backend import instruction_sets
+
 ROOT = Path(__file__).parents[2]
 FLAGS = "-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
 
@@ -26,7 +28,8 @@ def test_the_core_under_sanitizers():
         "CMAKE_CXX_COMPILER": "c++",
     }
     run("cmake", "-G", "Ninja", "-B", folder, *(f"-D{name}={value}" for name, value in settings.items()))
-    run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))))
+    cores = (f"_core_{name}" for name in instruction_sets())
+    run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))), "--target", *cores)
     report = run(
         *(sys.executable, "-m", "pytest", "-q", "-x", "--capture=sys", "-p", "sanitized", "-p", "no:cacheprovider"),
         *("tests/native", "--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", "not cuda and not python-"),

@@ -11,9 +11,11 @@
 #undef __shared__
 #undef __grid_constant__
 #undef __launch_bounds__
+#undef __forceinline__
 #define __shared__ static
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __forceinline__ inline  // forcing it would take the compiler minutes
 
 inline uint3 threadIdx, blockIdx;
 inline dim3 blockDim, gridDim;
