@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.backends import nnpack
 
 BAND = 2**22  # values in a band's largest layer
+WIDE = 128  # channels, from which Winograd's transforms pay
 
 
 def streamlined(layers: Iterable[nn.Module], scale: Tensor | None = None) -> list[nn.Module]:
@@ -31,6 +34,24 @@ class Pooling(nn.MaxPool2d):
     def forward(self, values: Tensor) -> Tensor:
         rows = torch.maximum(values[:, :, 0::2], values[:, :, 1::2])
         return torch.maximum(rows[..., 0::2], rows[..., 1::2])
+
+
+class Winograd(nn.Conv2d):
+    """A 3×3 convolution by NNPACK, with a fifth of the products. It has float32 on AVX2 alone."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        return torch._nnpack_spatial_convolution(values.contiguous(), self.weight, self.bias, 1)
+
+
+def placed(layer: nn.Module, device: str, dtype: torch.dtype) -> nn.Module:
+    """In the form that is fastest there."""
+    suits = (device, dtype, torch.backends.cpu.get_cpu_capability()) == ("cpu", torch.float32, "AVX2")
+    if suits and type(layer) is nn.Conv2d and min(layer.weight.shape[:2]) >= WIDE and nnpack.is_available():
+        fast = Winograd(layer.in_channels, layer.out_channels, 3, device="meta")
+        fast.weight, fast.bias = layer.weight, layer.bias
+        return fast
+    layout: dict[str, Any] = {"device": device, "dtype": dtype, "memory_format": torch.channels_last}
+    return layer.to(**layout)
 
 
 def upsampling(conv: nn.Conv2d) -> nn.Module:

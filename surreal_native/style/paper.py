@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from surreal_native.arrays import Floats, Frame, LabelMap
 from surreal_native.errors import InputError
 from surreal_native.style import vgg, vgg_file, wct
-from surreal_native.style.bands import in_bands, streamlined
+from surreal_native.style.bands import in_bands, placed, streamlined
 from surreal_native.style.classes import ClassTable
 from surreal_native.style.codecs import PAPER, Encoder
 
@@ -37,8 +37,7 @@ class Networks:
 
     def __init__(self, path: Path, device: str, dtype: torch.dtype) -> None:
         def ready(layers: Any, scale: Tensor | None = None) -> list[nn.Module]:
-            layout: dict[str, Any] = {"device": device, "dtype": dtype, "memory_format": torch.channels_last}
-            return [layer.to(**layout) for layer in streamlined(layers, scale)]
+            return [placed(layer, device, dtype) for layer in streamlined(layers, scale)]
 
         packed = load_file(PAPER.file)
         whole = vgg.load_encoder(vgg_file.read(path), packed)

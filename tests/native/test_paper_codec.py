@@ -47,6 +47,19 @@ def test_streamlined_layers_in_bands_give_what_the_plain_ones_do(monkeypatch, le
         assert torch.allclose(bands.in_bands(bands.streamlined(decoder), tap), decoder(tap), atol=1e-6)
 
 
+@pytest.mark.parametrize("size", [(1, 1), (2, 7), (19, 14)])
+def test_winograds_convolution_is_the_plain_one(monkeypatch, size):
+    if not torch.backends.nnpack.is_available():
+        pytest.skip("needs NNPACK")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    torch.manual_seed(0)
+    plain, values = torch.nn.Conv2d(128, 256, 3, padding=1), torch.rand(1, 128, *size)
+    with torch.no_grad():
+        fast = bands.placed(plain, "cpu", torch.float32)
+        assert isinstance(fast, bands.Winograd)
+        assert torch.allclose(fast(values), plain(values), atol=1e-4)
+
+
 def test_it_is_exact_by_default_and_comes_back_from_a_file(style, tmp_path):
     style.save(tmp_path / "paper.style")
     loaded = sn.Style.load(tmp_path / "paper.style")
