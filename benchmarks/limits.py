@@ -27,8 +27,14 @@ def time_of_a_byte() -> float:
 
 def time_of_the_products(reference: Callable[[], object]) -> float:
     """The convolutions and matrix products that this call makes in PyTorch, at the machine's best rate."""
+    import torch
     from torch.utils.flop_counter import FlopCounterMode
 
-    with FlopCounterMode(display=False) as counter:
+    def winograd(_: object, weight: torch.Size, *more: object, out_shape: torch.Size) -> int:
+        return 2 * out_shape.numel() * weight[1] * 64 // 36  # 8×8 products give 6×6 values
+
+    with FlopCounterMode(
+        display=False, custom_mapping={torch.ops.aten._nnpack_spatial_convolution: winograd}
+    ) as counter:
         reference()
     return float(counter.get_total_flops() * time_of_an_operation())
