@@ -17,7 +17,7 @@ def run(*command, **environment):
     return done.stdout.strip()
 
 
-def test_the_core_under_sanitizers():
+def test_the_core_under_sanitizers(long):
     import pybind11
 
     folder = ROOT / "build" / "sanitized"
@@ -28,11 +28,13 @@ def test_the_core_under_sanitizers():
         "CMAKE_CXX_COMPILER": "c++",
     }
     run("cmake", "-G", "Ninja", "-B", folder, *(f"-D{name}={value}" for name, value in settings.items()))
-    cores = (f"_core_{name}" for name in instruction_sets())
+    chosen = instruction_sets() if long else instruction_sets()[:1]
+    cores = (f"_core_{name}" for name in chosen)
+    left_out = " and ".join(f"not {name}" for name in {"cuda", "python-", *instruction_sets()} - {*chosen})
     run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))), "--target", *cores)
     report = run(
         *(sys.executable, "-m", "pytest", "-q", "-x", "--capture=sys", "-p", "sanitized", "-p", "no:cacheprovider"),
-        *("tests/native", "--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", "not cuda and not python-"),
+        *("tests/native", "--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", left_out),
         SURREAL_SANITIZED=str(folder),
         PYTHONPATH=str(ROOT / "tests"),
         LD_PRELOAD=" ".join(run("c++", f"-print-file-name={name}") for name in ("libasan.so", "libstdc++.so")),

@@ -40,9 +40,7 @@ def test_it_has_the_size_of_an_eye(eye):
     assert pupil.any(0).sum() * distance / frame.camera.matrix[0, 0] == pytest.approx(7.4, abs=0.1)
 
 
-def test_dimming_the_lamp_gives_no_false_colour(eye, backend, long):
-    if backend == "cuda" and not long:
-        pytest.skip("the emulator is slow: --long runs it")
+def test_dimming_the_lamp_gives_no_false_colour(eye, backend):
     frame, classes, _ = eye
     stylizer = sn.Stylizer("cataract", classes, backend=backend)
     lit = [stylizer(frame.raw, frame.labels) for _ in range(3)][-1].astype(float)
