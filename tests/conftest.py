@@ -62,8 +62,7 @@ def native(request, monkeypatch):
 
 @pytest.fixture(params=["cuda", "cpu", "python"])
 def backend(request, long):
-    if request.param == "cuda" and cuda.absence() and not long:  # the tests of `native` and `gpu` still emulate it
-        pytest.skip("the emulator is slow: --long runs it")
+    emulation.skip_unless(long, request.param)  # the tests of `native` and `gpu` still emulate it
     return request.getfixturevalue("gpu") if request.param == "cuda" else request.param
 
 
