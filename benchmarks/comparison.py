@@ -18,7 +18,7 @@ import sofa_plugin
 import surreal_native as sn
 from sofa_plugin.media.video import VideoWriter, open_video
 
-Call = Callable[[], object]
+type Call = Callable[[], object]
 
 
 class Times(NamedTuple):
@@ -27,7 +27,7 @@ class Times(NamedTuple):
     limit: float
 
 
-Contest = tuple[str, Callable[[], Times]]
+type Contest = tuple[str, Callable[[], Times]]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -35,7 +35,7 @@ class Middlebury:
     masks: list[NDArray[np.bool_]]
 
     @classmethod
-    def read(cls, folder: Path) -> "Middlebury":
+    def read(cls, folder: Path) -> Self:
         def read(name: str, mode: int) -> NDArray[Any]:
             return np.asarray(cv2.imdecode(np.fromfile(folder / f"{name}.png", np.uint8), mode))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +25,7 @@ class Camera:
     orthographic: bool
 
     @classmethod
-    def from_opengl(cls, width: int, height: int, projection: ArrayLike, model_view: ArrayLike) -> "Camera":
+    def from_opengl(cls, width: int, height: int, projection: ArrayLike, model_view: ArrayLike) -> Self:
         """From OpenGL's two matrices, each as 16 numbers column by column."""
         clip = np.reshape(projection, (4, 4)).T @ OPENGL_TO_OPENCV
         orthographic = bool(clip[3, 2] == 0)
@@ -34,7 +34,7 @@ class Camera:
         return cls(width, height, matrix, OPENGL_TO_OPENCV @ np.reshape(model_view, (4, 4)).T, orthographic)
 
     @classmethod
-    def from_json(cls, values: Mapping[str, Any]) -> "Camera":
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
         return cls(**{**values, **{name: np.array(values[name], float) for name in ("matrix", "world_to_camera")}})
 
     def project(self, points: ArrayLike) -> NDArray[np.float64]:

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,9 @@ from sofa_plugin.installation import GET_SOFAPYTHON3
 from sofa_plugin.simulator.host import host
 from surreal_native import InputError, SurrealWarning, UnavailableError
 
-Node: TypeAlias = Any  # of a scene graph; what it offers depends on the host
-Component: TypeAlias = Any
-Handler: TypeAlias = Callable[[str], bool | None]
+type Node = Any  # of a scene graph; what it offers depends on the host
+type Component = Any
+type Handler = Callable[[str], bool | None]
 
 caught = threading.local()  # .errors, while `raising` collects them
 

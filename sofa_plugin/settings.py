@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 from sofa_plugin.recording.layout import streams_to_save
 from surreal_native import Alpha, Backend, Degradation, InputError, Optics, Style, Weights
@@ -89,7 +89,7 @@ class Settings:
         if self.focus is not None:
             as_number("focus", self.focus, 1e-12, 1e12)
 
-    def updated(self, **changes: Any) -> "Settings":
+    def updated(self, **changes: Any) -> Self:
         """With a user's changes on top. Classes add to those here; a new style drops what was meant for the old one."""
         require_fields("setting", changes, Settings)
         if changes.get("style", self.style) != self.style:

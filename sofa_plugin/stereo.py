@@ -1,6 +1,7 @@
 """A stereo microscope's geometry: two parallel views, each off-axis, that agree in the plane of focus."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ class StereoRig:
     offset: float  # the right principal point minus the left one, in pixels
 
     @classmethod
-    def of(cls, left: Camera, right: Camera) -> "StereoRig":
+    def of(cls, left: Camera, right: Camera) -> Self:
         baseline = left.world_to_camera[0, 3] - right.world_to_camera[0, 3]
         return cls(float(left.matrix[0, 0]), float(baseline), float(right.matrix[0, 2] - left.matrix[0, 2]))
 

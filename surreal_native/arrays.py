@@ -7,7 +7,7 @@ and go by the same type names.
 from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -16,9 +16,9 @@ from surreal_native import cuda
 from surreal_native.backend import Backend
 from surreal_native.errors import InputError
 
-Frame: TypeAlias = NDArray[np.uint8]
-LabelMap: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
+type Frame = NDArray[np.uint8]
+type LabelMap = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
 
 MAX_SIDE = 16384
 MAX_PIXELS = 8192 * 8192

@@ -11,7 +11,7 @@ from typing import Literal, cast, get_args
 from surreal_native import cuda
 from surreal_native.errors import InputError, SurrealError, SurrealWarning, UnavailableError
 
-Backend = Literal["auto", "cuda", "cpu", "python"]
+type Backend = Literal["auto", "cuda", "cpu", "python"]
 
 
 @cache
@@ -65,8 +65,8 @@ def thread_count() -> int:
 
 def choose(backend: str) -> Backend:
     """The back end that `backend` stands for. Naming one that is absent is an error."""
-    if backend not in get_args(Backend):
-        raise InputError(f"backend is one of {', '.join(get_args(Backend))}, not {backend!r}")
+    if backend not in get_args(Backend.__value__):
+        raise InputError(f"backend is one of {', '.join(get_args(Backend.__value__))}, not {backend!r}")
     if backend == "cuda":
         cuda.require()
     if backend == "cpu" and not instruction_sets():

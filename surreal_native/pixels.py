@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,8 @@ from surreal_native import cuda
 from surreal_native.arrays import Floats, Frame, LabelMap
 from surreal_native.style.classes import ClassTable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def also_on_the_gpu(function: Function) -> Function:
+def also_on_the_gpu[Function: Callable[..., Any]](function: Function) -> Function:
     @wraps(function)
     def call(picture: Any, *arguments: Any) -> Any:
         twin = function if isinstance(picture, np.ndarray) else getattr(cuda.core(), function.__name__)

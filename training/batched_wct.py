@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-Moments = tuple[Tensor, Tensor]  # mean (B, L, C) and covariance (B, L, C, C)
+type Moments = tuple[Tensor, Tensor]  # mean (B, L, C) and covariance (B, L, C, C)
 
 
 def pool_to(masks: Tensor, features: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Patient:
     tremor: float  # of the scripted hand
 
     @classmethod
-    def draw(cls, seed: int, **named: Any) -> "Patient":
+    def draw(cls, seed: int, **named: Any) -> Self:
         rng = np.random.default_rng([seed, 0])
         traits: dict[str, Any] = {name: rng.uniform(*limits[2:]) for name, limits in NUMBERS.items()}
         traits |= {"iris": str(rng.choice(list(IRISES))), "hand": CHOICES["hand"][rng.random() < 0.15]}

@@ -10,7 +10,7 @@ import numpy as np
 from sofa_plugin.scenes.eye.meshes import Array, Mesh, angles, rings
 
 STEEL, BLADE, SLEEVE, PLASTIC, DARK = range(5)  # as instrument.frag numbers them
-Station = Sequence[float]  # x, half the width, and perhaps half the height, y and z
+type Station = Sequence[float]  # x, half the width, and perhaps half the height, y and z
 
 
 class Shape(NamedTuple):

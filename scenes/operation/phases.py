@@ -22,7 +22,7 @@ class Move(NamedTuple):
     active: bool = False
 
 
-Script = Callable[[float], Move]  # by the share of the phase's work that has passed
+type Script = Callable[[float], Move]  # by the share of the phase's work that has passed
 
 
 def through(*keys: tuple[float, complex, float], active: tuple[float, float]) -> Script:

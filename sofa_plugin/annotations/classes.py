@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
 
 from sofa_plugin.spelling import items
 
-Colour: TypeAlias = tuple[int, int, int]
-Source: TypeAlias = int | Colour | str
-Entries: TypeAlias = dict[Source, str]
+type Colour = tuple[int, int, int]
+type Source = int | Colour | str
+type Entries = dict[Source, str]
 
 IGNORE = "ignore"
 NO_CLASS = {"", IGNORE, "ignored", "background", "void", "unlabeled", "unlabelled"}

@@ -22,8 +22,8 @@ from surreal_native import InputError
 IN_FRONT = ("speculum", "instrument")  # of any tissue that they overlap
 FARTHEST = 10**5  # of a point, in pixels
 
-Area = NDArray[np.bool_]
-Size = tuple[int, int]  # width, height
+type Area = NDArray[np.bool_]
+type Size = tuple[int, int]  # width, height
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from surreal_native import InputError, SurrealWarning
 from surreal_native.style.classes import MAX_CLASSES
 
 TABLES = ("classes.csv", "classes.json")
-Skipping = Literal["never", "in videos", "always"]
+type Skipping = Literal["never", "in videos", "always"]
 
 
 class Source:

@@ -13,7 +13,7 @@ from sofa_plugin.annotations.classes import IGNORE, Classes, Colour, spelled
 from sofa_plugin.media.pictures import require_header_size
 from surreal_native import InputError
 
-Pixel = int | Colour
+type Pixel = int | Colour
 VALUED = ("L", "I", "I;16", "I;16B", "F")  # Pillow's modes whose pixels are values, not colours
 CLEAR = -(2**31)
 

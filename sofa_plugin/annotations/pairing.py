@@ -14,7 +14,7 @@ from sofa_plugin.annotations.masks import Mask
 from sofa_plugin.media.footage import PICTURES, files_in
 from surreal_native import InputError, SurrealWarning
 
-Annotation = Mask | Drawing
+type Annotation = Mask | Drawing
 
 SUFFIXES = re.compile(f"({'|'.join(map(re.escape, PICTURES))})+$")
 FEW_COLOURS = 48

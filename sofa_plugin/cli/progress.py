@@ -2,13 +2,10 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Item = TypeVar("Item")
 
-
-def progress(items: Iterable[Item], title: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], title: str, total: int | None = None) -> Iterator[Item]:
     pause = 0.5 if sys.stderr.isatty() else 5  # a log needs few lines
     yield from tqdm(items, title, total, leave=False, delay=pause, mininterval=pause)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class Geometry:
     centre: tuple[float, float] | None = None
 
     @classmethod
-    def of(cls, args: argparse.Namespace, manifest: dict[str, Any]) -> "Geometry":
+    def of(cls, args: argparse.Namespace, manifest: dict[str, Any]) -> Self:
         geometry = cls()
         if rig := manifest.get("stereo"):
             (_, _, cx), (_, _, cy), _ = manifest["camera"]["matrix"]

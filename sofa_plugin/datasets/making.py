@@ -41,7 +41,7 @@ class Outcome:
     failed: dict[int, str] = field(default_factory=dict)  # seed -> why its run kept failing
 
 
-Watcher = Callable[[Outcome, Iterator[Any], int], Iterable[Any]]
+type Watcher = Callable[[Outcome, Iterator[Any], int], Iterable[Any]]
 
 
 def make_dataset(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sofa_plugin.datasets.recipe import Recipe
 from surreal_native import InputError
 
-Phase = str | None  # None in a scene without a procedure
+type Phase = str | None  # None in a scene without a procedure
 MAX_PATIENTS = 200_000
 FEWEST_PATIENTS = 10  # unless the recipe says otherwise, so that the usual splits come out right
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,7 +55,7 @@ class Sampler:
             simulation.close()
             raise
 
-    def __enter__(self) -> "Sampler":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

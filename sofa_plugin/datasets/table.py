@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from glob import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +67,7 @@ class Table:
             raise InputError(f'phases renames the scene\'s, as in incision = "Incision"; it is not {self.phases!r}')
 
     @classmethod
-    def load(cls, table: str | PathLike[str]) -> "Table":
+    def load(cls, table: str | PathLike[str]) -> Self:
         """A preset's name, or a TOML file."""
         path = PRESETS.get(str(table).lower(), Path(table).expanduser())
         if not path.is_file():
@@ -79,7 +79,7 @@ class Table:
             raise InputError(f"{path}: {error}") from None
 
     @classmethod
-    def from_json(cls, content: Mapping[str, Any]) -> "Table":
+    def from_json(cls, content: Mapping[str, Any]) -> Self:
         require_fields("entry", content, cls)
         classes = content.get("classes")
         if not classes or not isinstance(classes, Mapping):
@@ -91,7 +91,7 @@ class Table:
         return cls(**{**content, "classes": {name: Class(**entry) for name, entry in classes.items()}})
 
     @classmethod
-    def of_labels(cls, labels: Sequence[Label]) -> "Table":
+    def of_labels(cls, labels: Sequence[Label]) -> Self:
         """For a scene without a table: a class for each label, named by its path."""
         classes = {x.name: Class(x.id, [escape(x.name)]) for x in labels if not x.see_through}
         return cls(dict(sorted(classes.items())), complete=True)  # a node comes before what is in it

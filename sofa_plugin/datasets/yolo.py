@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sofa_plugin.datasets.sample import Sample
 
-Points = NDArray[np.int32]
+type Points = NDArray[np.int32]
 STRIDE = 8  # a bridge is looked for from every so many points of an outline
 
 

@@ -19,7 +19,7 @@ from sofa_plugin.simulator.sources import SceneSpec, located
 from surreal_native import InputError
 from surreal_native.arrays import as_whole_number
 
-Measure = Callable[[Frame], Mapping[str, float]]
+type Measure = Callable[[Frame], Mapping[str, float]]
 MAX_RUNS = 100_000
 
 

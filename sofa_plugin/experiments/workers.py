@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import cv2
 
@@ -23,7 +23,6 @@ TRIES = 3
 MAX_WORKERS = 4096
 # The same for any number of workers, as a sum's rounding may depend on it.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-Task = TypeVar("Task")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def limit_threads(count: int) -> None:
     cv2.setNumThreads(count)
 
 
-def work(job: Callable[[Task], Any], task: Task, threads: int) -> tuple[Any, list[str]]:
+def work[Task](job: Callable[[Task], Any], task: Task, threads: int) -> tuple[Any, list[str]]:
     """In a worker. Returns the job's result or its Failure, and its warnings."""
     limit_threads(threads)
     with warnings.catch_warnings(record=True) as caught:
@@ -77,7 +76,7 @@ class Processes:
         self.count = min(count or cores(), jobs)
         self._pools: dict[int, Any] = {}
 
-    def submit(self, slot: int, job: Callable[[Task], Any], task: Task) -> "Future[Any]":
+    def submit[Task](self, slot: int, job: Callable[[Task], Any], task: Task) -> Future[Any]:
         from loky import ProcessPoolExecutor
 
         if slot not in self._pools:
@@ -88,7 +87,7 @@ class Processes:
             self._pools.pop(slot).shutdown(kill_workers=True)
             return self.submit(slot, job, task)
 
-    def close(self, pending: Iterable["Future[Any]"]) -> None:
+    def close(self, pending: Iterable[Future[Any]]) -> None:
         for pool in self._pools.values():
             pool.shutdown(kill_workers=True)
 
@@ -112,12 +111,12 @@ class Cluster:
         self._work: Any = ray.remote(num_cpus=1, max_retries=0)(work)
         self._tasks: dict[int, tuple[Future[Any], Any]] = {}
 
-    def submit(self, slot: int, job: Callable[[Task], Any], task: Task) -> "Future[Any]":
+    def submit[Task](self, slot: int, job: Callable[[Task], Any], task: Task) -> Future[Any]:
         reference = self._work.remote(job, task, 1)
         self._tasks[slot] = reference.future(), reference
         return self._tasks[slot][0]
 
-    def close(self, pending: Iterable["Future[Any]"]) -> None:
+    def close(self, pending: Iterable[Future[Any]]) -> None:
         for future, reference in self._tasks.values():
             if future in pending:
                 self._ray.cancel(reference, force=True)
@@ -134,7 +133,7 @@ class Workers:
         self._running: dict[Future[Any], tuple[int, Any, int]] = {}  # its slot, its task and which try it is
         self._warned: set[str] = set()
 
-    def map(self, job: Callable[[Task], Any], tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
+    def map[Task](self, job: Callable[[Task], Any], tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
         """Each task with its result, or with the last Failure of its tries, as they end. A full disk is raised."""
         waiting, free = deque((task, 1) for task in tasks), list(range(self._pool.count))[::-1]
         while waiting or self._running:
@@ -150,7 +149,7 @@ class Workers:
                 else:
                     yield task, result
 
-    def _result(self, future: "Future[Any]") -> Any:
+    def _result(self, future: Future[Any]) -> Any:
         if error := future.exception():
             died = isinstance(error, self._pool.crash)
             return Failure(error, "its worker crashed or was killed" if died else f"{type(error).__name__}: {error}")
@@ -162,7 +161,7 @@ class Workers:
             raise result.error
         return result
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

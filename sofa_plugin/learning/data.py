@@ -25,9 +25,9 @@ try:
 except ImportError:
     raise UnavailableError("this needs PyTorch: pip install torch, or install SurReal's extra [torch]") from None
 
-Item = dict[str, Any]
-Transform = Callable[[Item], Any]
-Folder = str | PathLike[str]
+type Item = dict[str, Any]
+type Transform = Callable[[Item], Any]
+type Folder = str | PathLike[str]
 
 
 def as_item(values: Mapping[str, Any], transform: Transform | None) -> Any:

@@ -15,7 +15,7 @@ from sofa_plugin.spelling import spell, spell_weights
 from surreal_native import Visibility
 from surreal_native.arrays import Frame as Picture
 
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 WHITE, GREY, GREEN, AMBER, RED = (240, 240, 240), (175, 175, 175), (120, 230, 150), (255, 200, 90), (255, 110, 100)
 MARGIN, PAD, LINE, WIDTH, GRAPH = 8, 8, 17, 250, 34

@@ -4,11 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
 
 import surreal_native as sn
-
-Item = TypeVar("Item")
 
 
 def has_spare_core() -> bool:
@@ -20,7 +17,7 @@ class SideThread(ThreadPoolExecutor):
         super().__init__(1, "surreal")
         self._owner = os.getpid()
 
-    def start(self, job: Callable[[], Item]) -> "Future[Item]":
+    def start[Item](self, job: Callable[[], Item]) -> Future[Item]:
         if self._owner != os.getpid():
             raise RuntimeError("this was opened before the process forked: open it in this process instead")
         try:
@@ -70,7 +67,7 @@ class Background:
             raise
 
 
-def prefetched(items: Iterable[Item]) -> Iterator[Item]:
+def prefetched[Item](items: Iterable[Item]) -> Iterator[Item]:
     """Each next one is made while the caller works on the last."""
     if not has_spare_core():
         yield from items

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError
@@ -54,7 +54,7 @@ class Results:
         with self.path(name).open("w", newline="", encoding="utf-8", errors="replace") as file:
             csv.writer(file, lineterminator="\n").writerows([columns, *rows])
 
-    def __enter__(self) -> "Results":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:

@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sofa_plugin.media.pictures import colour_labels
 
-Picture = NDArray[np.uint8]
-Panel = tuple[Picture, str] | None  # with its caption
+type Picture = NDArray[np.uint8]
+type Panel = tuple[Picture, str] | None  # with its caption
 GAP, CAPTION = 6, 22
 
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from sofa_plugin.live.takes import claim
 from surreal_native import InputError, replacing
@@ -27,14 +27,14 @@ class Attempt:
     inputs: list[list[Any]]
 
     @classmethod
-    def of(cls, simulation: "Simulation") -> "Attempt":
+    def of(cls, simulation: "Simulation") -> Self:
         procedure = simulation.procedure
         run = simulation.name, simulation.arguments, simulation.seed, simulation.fps
         frames = procedure.steps // simulation.steps_per_frame + 1
         return cls(VERSION, *run, frames, procedure.score_sheet(), procedure.inputs)
 
     @classmethod
-    def load(cls, path: Path) -> "Attempt":
+    def load(cls, path: Path) -> Self:
         try:
             content = json.loads(path.read_bytes())
             if content["version"] != VERSION:

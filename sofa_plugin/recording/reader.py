@@ -21,7 +21,7 @@ from sofa_plugin.procedure import Instrument
 from sofa_plugin.recording import layout
 from surreal_native import InputError, Visibility
 
-Row = dict[str, str]
+type Row = dict[str, str]
 
 
 class Recording:

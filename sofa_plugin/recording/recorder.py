@@ -7,7 +7,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frame import Frame
@@ -113,7 +113,7 @@ class Recorder:
         if finished and self.count and self._preview is None:
             raise SceneError("every frame is black or empty of labels: check the scene's lights, --camera and --opaque")
 
-    def __enter__(self) -> "Recorder":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:

@@ -10,7 +10,7 @@ from sofa_plugin.media.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.recording import layout
 from surreal_native import replacing
 
-Rows = list[list[object]]
+type Rows = list[list[object]]
 
 
 def columns_of(restore: bool, stereo: bool, procedure: bool) -> dict[str, list[str]]:

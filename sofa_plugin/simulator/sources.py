@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self
 from xml.etree import ElementTree
 
 from sofa_plugin.errors import SceneError
@@ -17,9 +17,9 @@ from sofa_plugin.hosts import Node, sofapython3
 from sofa_plugin.installation import GET_SOFAPYTHON3
 from surreal_native import InputError, UnavailableError
 
-SceneSpec: TypeAlias = str | PathLike[str] | Callable[..., object]
+type SceneSpec = str | PathLike[str] | Callable[..., object]
 
-Folder: TypeAlias = str | PathLike[str]
+type Folder = str | PathLike[str]
 
 SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
 BUNDLED: dict[object, Path] = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("scenes/[!_]*.py"))}
@@ -38,7 +38,7 @@ class Source:
     seeded: bool = False  # whether its createScene takes a seed; known once it is loaded
 
     @classmethod
-    def find(cls, scene: SceneSpec) -> "Source":
+    def find(cls, scene: SceneSpec) -> Self:
         if callable(scene):
             return cls(getattr(scene, "__name__", "scene"), function=scene)
         path = BUNDLED.get(scene) or Path(scene).expanduser().absolute()

@@ -5,14 +5,14 @@ import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 
 from surreal_native import InputError, SurrealWarning
 
-CameraSpec: TypeAlias = str | PathLike[str] | Sequence[float] | None
+type CameraSpec = str | PathLike[str] | Sequence[float] | None
 
 
 class Viewpoint:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,7 @@ class ClassTable(NamedTuple):
     classes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, classes: Mapping[int, str], names: Sequence[str]) -> "ClassTable":
+    def of(cls, classes: Mapping[int, str], names: Sequence[str]) -> Self:
         """Values whose class is not among `names` are left out."""
         positions = {name: index for index, name in enumerate(names)}
         values = sorted(value for value, name in classes.items() if name in positions)

@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,8 @@ from surreal_native.arrays import Floats, Frame, LabelMap
 from surreal_native.backend import Backend, choose, core
 from surreal_native.errors import InputError, UnavailableError
 
-Rank: TypeAlias = int | Literal["adaptive"] | None
-Encoder: TypeAlias = str | PathLike[str] | None  # the folder of the paper codec's VGG-16
+type Rank = int | Literal["adaptive"] | None
+type Encoder = str | PathLike[str] | None  # the folder of the paper codec's VGG-16
 
 
 class Coder(Protocol):

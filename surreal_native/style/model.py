@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from os import PathLike
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,7 @@ from surreal_native.backend import Backend
 from surreal_native.style.codecs import Encoder, Rank
 from surreal_native.style.covariances import Exact, Factored
 
-Progress: TypeAlias = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
+type Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
 
 
 @dataclass(frozen=True)

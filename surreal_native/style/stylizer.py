@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Mapping
 from copy import deepcopy
 from os import PathLike
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +20,7 @@ from surreal_native.style.model import Style
 from surreal_native.style.shrinking import lifted, shrunk
 from surreal_native.style.weighting import Shares, Weights, changes_over_time, check_weights, shares_at
 
-Alpha: TypeAlias = float | Mapping[str, float]
+type Alpha = float | Mapping[str, float]
 JUMP = 0.2  # new weights that move more than this share of a class are a cut
 
 

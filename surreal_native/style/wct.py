@@ -1,7 +1,7 @@
 """Label-to-label whitening and colouring in PyTorch, for both codecs. Cells (N, C) are features, row by row."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -32,7 +32,7 @@ class Region(NamedTuple):
     shares: Tensor
 
     @classmethod
-    def of(cls, mask: Tensor, features: Tensor) -> "Region":
+    def of(cls, mask: Tensor, features: Tensor) -> Self:
         shares = F.avg_pool2d(mask[None].float(), mask.shape[1] // features.shape[3]).flatten()
         indices = shares.nonzero()[:, 0]
         return cls(indices, shares[indices])

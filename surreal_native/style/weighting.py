@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +14,7 @@ from surreal_native.arrays import Floats, as_number, as_whole_number
 from surreal_native.errors import InputError
 from surreal_native.style.model import Style
 
-Shares: TypeAlias = dict[str, Floats]  # for each class and the whole picture, each image's share; they add up to 1
+type Shares = dict[str, Floats]  # for each class and the whole picture, each image's share; they add up to 1
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Keyframes:
         object.__setattr__(self, "weights", dict(sorted(timed.items())))
 
 
-ImageWeights: TypeAlias = str | Sequence[float] | Floats | Mapping[str, float] | None
-Weights: TypeAlias = ImageWeights | Mapping[str, ImageWeights | float] | RandomBlend | Keyframes
+type ImageWeights = str | Sequence[float] | Floats | Mapping[str, float] | None
+type Weights = ImageWeights | Mapping[str, ImageWeights | float] | RandomBlend | Keyframes
 
 
 def changes_over_time(weights: Weights) -> bool:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -89,7 +90,7 @@ def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
 def border_level(frame: Frame) -> int:
     """How bright an endoscope's black border is; 0 without one. A border fills the corners and ends at a sharp edge."""
     sample = np.asarray(resampled(frame, (frame.shape[0] + 7) // 8, (frame.shape[1] + 7) // 8, 8))
-    brightest = np.maximum(np.maximum(sample[..., 0], sample[..., 1]), sample[..., 2])
+    brightest = reduce(np.maximum, np.unstack(sample, axis=2))  # far faster than max(axis=2)
     level = int(brightest[np.ix_([0, 1, -2, -1], [0, 1, -2, -1])].max()) if min(brightest.shape) >= 8 else 255
     if not BLACK < level <= BRIGHTEST_BORDER:
         return 0
@@ -112,7 +113,8 @@ def equalization(counts: Floats) -> Floats:
     low, high = quantile(counts, CLIPPED), quantile(counts, 1 - CLIPPED)
     spare = max(0.0, NARROWEST - (high - low)) / 2
     bins = np.arange(len(counts))
-    inside = np.clip(np.minimum(bins + 1, high + spare) - np.maximum(bins, low - spare), 0, 1)
+    starts, ends = np.maximum(bins, low - spare), np.minimum(bins + 1, high + spare)
+    inside = (ends - starts).clip(0, 1)
     even = inside / inside.sum()
     slopes = np.minimum(inside * counts / counts.sum(), STEEPEST * even)
     slopes += (1 - slopes.sum()) * even

@@ -62,7 +62,8 @@ def best_matches(view: Frame, other_view: Frame, sign: int, low: int, high: int)
     own, other, guide = features(view), features(other_view), view.astype(np.float32)
     model = LocalModel(guide, RADIUS, EPS, BLOCK)
     whole = np.full(view.shape[:2], low)
-    lowest, before, after, previous = (np.full_like(guide[..., 0], 1e30) for _ in range(4))
+    previous: Floats = np.full_like(guide[..., 0], 1e30)
+    lowest, before, after = previous.copy(), previous.copy(), previous.copy()
     for d in range(low, high + 1):
         cost = apply(model.fit(costs(own, other, sign * d)).repeat(BLOCK, 0).repeat(BLOCK, 1), guide)
         np.copyto(after, cost, where=whole == d - 1)
@@ -70,7 +71,8 @@ def best_matches(view: Frame, other_view: Frame, sign: int, low: int, high: int)
         before[better], lowest[better], whole[better] = previous[better], cost[better], d
         previous = cost
     # The costs near the lowest form a V, whose tip lies between the whole disparities.
-    tip = (before - after) / (2 * np.maximum(np.maximum(before, after) - lowest, 1e-3))
+    rise = np.maximum(before, after) - lowest
+    tip = (before - after) / (2 * rise.clip(1e-3))
     return whole, np.where((whole > low) & (whole < high), whole + tip, whole).astype(np.float32)
 
 
@@ -79,14 +81,18 @@ def fill(found: Floats, consistent: NDArray[np.bool_], low: int, high: int) -> F
     known, columns = np.flatnonzero(consistent), np.arange(len(found))
     if not known.size:
         return found
-    sides = np.searchsorted(known, columns, "right") - 1, np.searchsorted(known, columns)
-    filled = np.minimum(*(found[known[side.clip(0, known.size - 1)]] for side in sides))
+    before = known.take(np.searchsorted(known, columns, "right") - 1, mode="clip")
+    after = known.take(np.searchsorted(known, columns), mode="clip")
+    filled = np.minimum(found[before], found[after])
     # What the other view cannot see at the picture's border continues the surface beside it.
     for ramp, outside in ((known, columns < known[0]), (known[::-1], columns > known[-1])):
         ramp = ramp[abs(ramp - ramp[0]) < RAMP_LENGTH]
-        ramp = ramp[: np.append(abs(np.diff(found[ramp])) > JUMP, True).argmax() + 1]
+        steps: Floats = np.diff(found[ramp])
+        jumps = np.flatnonzero(abs(steps) > JUMP)
+        ramp = ramp[: jumps[0] + 1] if jumps.size else ramp
         if len(ramp) >= RAMP_LENGTH // 2:
-            filled[outside] = np.polyval(np.polyfit(ramp, found[ramp], 1), columns[outside]).clip(low, high)
+            slope, intercept = np.polyfit(ramp, found[ramp], 1)
+            filled[outside] = (slope * columns[outside] + intercept).clip(low, high)
     return filled
 
 

@@ -19,7 +19,7 @@ from sofa_plugin.spelling import alpha, items
 from surreal_native.style.blend import joined
 
 SIDE = 5
-Content = tuple[NDArray[np.uint8], NDArray[Any] | None, Mapping[int, str] | None]  # frame, label map, classes
+type Content = tuple[NDArray[np.uint8], NDArray[Any] | None, Mapping[int, str] | None]  # frame, label map, classes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
