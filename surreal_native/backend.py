@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -12,6 +12,7 @@ from surreal_native import cuda
 from surreal_native.errors import InputError, SurrealError, SurrealWarning, UnavailableError
 
 type Backend = Literal["auto", "cuda", "cpu", "python"]
+KEEP_TO_GPU = "SURREAL_KEEP_TO_GPU"  # set in workers, whose results must not depend on which of them found room
 
 
 @cache
@@ -28,25 +29,40 @@ def instruction_sets() -> tuple[str, ...]:
 
 
 @cache
-def cuda_fault() -> str:
-    """What is wrong with the GPU's results on a small frame, against the CPU's; empty if nothing is."""
+def cuda_fault(device: int) -> str:
+    """What is wrong with a GPU's results on a small frame, against the CPU's; empty if nothing is."""
     from surreal_native.trial import mismatch
 
     try:
-        fault = mismatch("cuda", "cpu")
+        fault = cuda.call_on(device, partial(mismatch, "cuda", "cpu"))
     except SurrealError as error:
+        if os.environ.get(KEEP_TO_GPU):
+            advice = "take fewer workers, or the cpu back end"
+            raise UnavailableError(f"this worker cannot use its GPU ({error}): {advice}") from None
         fault = str(error)
     if fault:
         warnings.warn(f"the GPU failed its check, so the CPU is used: {fault}", SurrealWarning, stacklevel=2)
     return fault
 
 
+@cache
+def report_absence(reason: str) -> None:
+    if cuda.is_at_fault():
+        warnings.warn(f"the GPU cannot be opened, so the CPU is used: {reason}", SurrealWarning, stacklevel=2)
+
+
 def backends() -> tuple[str, ...]:
     """The back ends that are present, best first."""
     on_host = ("cpu", "python") if instruction_sets() else ("python",)
     if cuda.absence():
+        report_absence(cuda.absence())
         return on_host
-    return (*on_host, "cuda") if cuda_fault() else ("cuda", *on_host)
+    return (*on_host, "cuda") if cuda_fault(cuda.core().current_device()) else ("cuda", *on_host)
+
+
+def current_device(backend: Backend) -> int | None:
+    """The GPU on which a chosen back end works now, if it is the cuda one."""
+    return cuda.core().current_device() if backend == "cuda" else None
 
 
 def instruction_set() -> str:

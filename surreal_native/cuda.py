@@ -1,11 +1,14 @@
-"""The CUDA core: whether it can run here, and other libraries' arrays on the GPU."""
+"""The CUDA core: whether it can run here, on which GPU, and other libraries' arrays on the GPU."""
 
 import os
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial, wraps
 from importlib import import_module
 from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from surreal_native.errors import InputError, SurrealError, UnavailableError
 
@@ -29,6 +32,21 @@ def absence() -> str:
     return ""
 
 
+def device_count() -> int:
+    """Of those that this process can use. Counting opens none."""
+    return 0 if absence() else core().device_count()
+
+
+def is_at_fault() -> bool:
+    """Whether the cuda back end is absent although it was built, and the machine may have a GPU."""
+    try:
+        return bool(absence() and core().device_count())
+    except ImportError:
+        return False
+    except SurrealError:
+        return True
+
+
 os.register_at_fork(after_in_child=absence.cache_clear)
 
 
@@ -40,6 +58,32 @@ def require() -> None:
 def holds(values: Any) -> bool:
     """Whether this is an array on a GPU, of any library."""
     return hasattr(values, "__dlpack_device__") and values.__dlpack_device__()[0] in (DLPACK_CUDA, DLPACK_MANAGED)
+
+
+def device_of(*values: Any) -> int | None:
+    """The GPU that those of them are on which are on one."""
+    devices = {x.__dlpack_device__()[1] for x in values if not isinstance(x, np.ndarray) and holds(x)}
+    if len(devices) > 1:
+        raise InputError(f"these arrays are on different GPUs, {sorted(devices)}: move them to one")
+    return devices.pop() if devices else None
+
+
+def call_on[Result](device: int | None, function: Callable[[], Result]) -> Result:
+    """With that GPU as the current one; with None, as things are."""
+    if device is None:
+        return function()
+    require()
+    return core().call_on(device, function)
+
+
+def follows_input[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """It runs on the GPU that its arrays are on. Without any there, the current one counts."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        return call_on(device_of(*arguments, *named.values()), partial(function, *arguments, **named))
+
+    return call
 
 
 def borrow(values: Any) -> Any:

@@ -15,7 +15,8 @@ from surreal_native import backend, cuda
 from surreal_native.cuda import absence  # of a real GPU: `in_use` replaces cuda.absence
 
 ROOT = Path(__file__).parents[1]
-COUNTS = "reverse", "spoil_tensor_cores", "memory_limit", "memory_used", "uploaded", "downloaded", "launches", "replays"
+COUNTS = ["reverse", "spoil_tensor_cores", "memory_limit", "memory_used", "uploaded", "downloaded", "launches"]
+COUNTS += ["replays", "opened", "refuse_devices"]
 
 
 class Controls(ctypes.Structure):
@@ -65,9 +66,10 @@ def in_use(checked=True):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cuda, "core", lambda: module)
         patch.setattr(cuda, "absence", cuda.absence.__wrapped__)
-        patch.setattr(backend, "cuda_fault", (lambda: "") if checked else cache(backend.cuda_fault.__wrapped__))
+        patch.setattr(backend, "cuda_fault", (lambda device: "") if checked else cache(backend.cuda_fault.__wrapped__))
         try:
             yield controls
         finally:
+            controls.refuse_devices = 0
             module.synchronize()
             controls.reverse = controls.spoil_tensor_cores = controls.memory_limit = 0

@@ -59,7 +59,7 @@ def save(tensors: dict[str, Tensor], path: Path) -> None:
 
 def train(losses: Callable[[], tuple[Tensor, Tensor]], module: nn.Module, args: argparse.Namespace) -> None:
     """Minimizes losses()[0] with Adam on a cosine schedule, and now and then prints the mean of losses()[1]."""
-    on_gpu, rate = DEVICE == "cuda", torch.tensor(0.0, device=DEVICE)
+    on_gpu, rate = DEVICE != "cpu", torch.tensor(0.0, device=DEVICE)
     optimizer = torch.optim.Adam(module.parameters(), rate, (0.9, 0.99), fused=on_gpu, capturable=on_gpu)
 
     def step() -> Tensor:

@@ -30,8 +30,8 @@ def gpu() -> str:
     if cuda.absence():
         raise sn.UnavailableError(f"the CPU is used: {cuda.absence()}")
     name = cuda.core().device_name()
-    if backend.cuda_fault():
-        raise sn.UnavailableError(f"the CPU is used, as the {name} failed its check: {backend.cuda_fault()}")
+    if fault := backend.cuda_fault(cuda.core().current_device()):
+        raise sn.UnavailableError(f"the CPU is used, as the {name} failed its check: {fault}")
     return f"{name}; its results match the CPU's"
 
 

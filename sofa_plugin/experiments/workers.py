@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import math
 import os
 import signal
 import threading
@@ -16,9 +17,11 @@ from typing import Any, Self
 import cv2
 
 from sofa_plugin.errors import describe
-from surreal_native import InputError, SurrealWarning, UnavailableError
+from surreal_native import InputError, SurrealWarning, UnavailableError, cuda
 from surreal_native.arrays import as_whole_number
+from surreal_native.backend import KEEP_TO_GPU
 
+VISIBLE = "CUDA_VISIBLE_DEVICES"
 TRIES = 3
 MAX_WORKERS = 4096
 # The same for any number of workers, as a sum's rounding may depend on it.
@@ -44,9 +47,16 @@ def limit_threads(count: int) -> None:
     cv2.setNumThreads(count)
 
 
+def gpus(count: int) -> list[str]:
+    """The first so many that this process sees, as CUDA_VISIBLE_DEVICES names them."""
+    listed = os.environ.get(VISIBLE)
+    return [name.strip() for name in listed.split(",")][:count] if listed else list(map(str, range(count)))
+
+
 def work[Task](job: Callable[[Task], Any], task: Task, threads: int) -> tuple[Any, list[str]]:
     """In a worker. Returns the job's result or its Failure, and its warnings."""
     limit_threads(threads)
+    os.environ[KEEP_TO_GPU] = "1"
     with warnings.catch_warnings(record=True) as caught:
         try:
             result = job(task)
@@ -68,19 +78,21 @@ def follow(parent: int) -> None:
 
 
 class Processes:
-    """Each is a pool of its own, so that one's crash costs the others nothing."""
+    """Each is a pool of its own, so that one's crash costs the others nothing. They take the GPUs in turn."""
 
     crash: type[BaseException] = BrokenExecutor
 
     def __init__(self, count: int | None, jobs: int) -> None:
         self.count = min(count or cores(), jobs)
         self._pools: dict[int, Any] = {}
+        self._gpus = gpus(cuda.device_count())
 
     def submit[Task](self, slot: int, job: Callable[[Task], Any], task: Task) -> Future[Any]:
         from loky import ProcessPoolExecutor
 
         if slot not in self._pools:
-            self._pools[slot] = ProcessPoolExecutor(1, initializer=follow, initargs=[os.getpid()], env=ONE_THREAD)
+            own = ONE_THREAD | ({VISIBLE: self._gpus[slot % len(self._gpus)]} if self._gpus else {})
+            self._pools[slot] = ProcessPoolExecutor(1, initializer=follow, initargs=[os.getpid()], env=own)
         try:
             return self._pools[slot].submit(work, job, task, max(cores() // self.count, 1))
         except BrokenExecutor:
@@ -93,7 +105,7 @@ class Processes:
 
 
 class Cluster:
-    """A job takes one of the cluster's CPUs."""
+    """A job takes one of the cluster's CPUs, and its share of a GPU if the cluster has any."""
 
     def __init__(self, address: str, count: int | None, jobs: int) -> None:
         try:
@@ -108,7 +120,9 @@ class Cluster:
             except (ConnectionError, ValueError, RuntimeError) as error:
                 raise InputError(f"there is no Ray cluster at {address}: {error}") from None
         self.count = min(count or max(int(ray.cluster_resources().get("CPU", 0)), 1), jobs)
-        self._work: Any = ray.remote(num_cpus=1, max_retries=0)(work)
+        available = ray.cluster_resources().get("GPU", 0)
+        share = 10_000 // math.ceil(self.count / available) / 10_000 if available else 0  # Ray counts in such parts
+        self._work: Any = ray.remote(num_cpus=1, num_gpus=share, max_retries=0)(work)
         self._tasks: dict[int, tuple[Future[Any], Any]] = {}
 
     def submit[Task](self, slot: int, job: Callable[[Task], Any], task: Task) -> Future[Any]:

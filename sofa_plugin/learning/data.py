@@ -4,6 +4,7 @@ An item is a dictionary: "image" is float32 (3, H, W) from 0 to 1, "mask" is int
 """
 
 import itertools
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -15,7 +16,7 @@ from sofa_plugin.datasets.reader import DataSet
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sampling import Sampler
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.experiments.workers import cores, limit_threads
+from sofa_plugin.experiments.workers import VISIBLE, cores, gpus, limit_threads
 from sofa_plugin.recording.reader import Recording
 from surreal_native import UnavailableError
 
@@ -120,12 +121,19 @@ class SimulatedFrames(IterableDataset[Any]):
         self._rank, self._ranks = (
             (torch.distributed.get_rank(), torch.distributed.get_world_size()) if grouped else (0, 1)
         )
+        # A rank's workers keep to its GPU; a lone process's take all in turn. Counting so leaves CUDA fit for a fork.
+        self._gpus = gpus(torch.cuda.device_count())
+        if self._gpus and self._ranks > 1:
+            local = torch.cuda.current_device() if torch.cuda.is_initialized() else os.environ.get("LOCAL_RANK")
+            self._gpus = [self._gpus[int(self._rank if local is None else local) % len(self._gpus)]]
 
     def __iter__(self) -> Iterator[Any]:
         recipe, worker = self.recipe, get_worker_info()
         own, workers = (worker.id, worker.num_workers) if worker else (0, 1)
         if worker:
             limit_threads(max(cores() // (workers * self._ranks), 1))
+            if self._gpus:
+                os.environ[VISIBLE] = self._gpus[own % len(self._gpus)]
         first, step = self._rank * workers + own, self._ranks * workers
         for index in itertools.islice(itertools.count(), first, recipe.patients, step):
             with Sampler(recipe, recipe.seed + index) as sampler:

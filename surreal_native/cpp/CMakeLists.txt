@@ -28,7 +28,7 @@ if(CUDAToolkit_FOUND)
     add_core(_core_cuda ${cuda_sources})
     target_compile_definitions(_core_cuda PRIVATE SURREAL_CUDA)
     target_compile_options(_core_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --expt-relaxed-constexpr>)
-    target_link_libraries(_core_cuda PRIVATE CUDA::cudart_static)
+    target_link_libraries(_core_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
     # Other libraries in the process bring their own runtime, whose calls must not be mixed with ours.
     target_link_options(_core_cuda PRIVATE LINKER:--exclude-libs,ALL)
 endif()

@@ -26,13 +26,13 @@ using Pixels = cuda::Array;
 
 template <class T>
 bool holds(const Pixels& array) {
-    return array.type == cuda::Type::of<T>() && array.contiguous();
+    return array.type == cuda::Type::of<T>() && array.contiguous() && array.device == cuda::current_device();
 }
 
 template <class Work>
-auto without_gil(const Work& work) {
+auto without_gil(const Work& work, int device = cuda::current_device()) {
     const py::gil_scoped_release release;
-    const cuda::Turn turn;
+    const cuda::Turn turn(device);
     return work();
 }
 
@@ -67,7 +67,7 @@ inline void require(bool condition, const char* what) {
 template <class T>
 Picture<const T> picture_of(const Pixels& array) {
     require(holds<T>(array) && (array.ndim() == 2 || array.ndim() == 3) && array.size() > 0,
-            "a picture is contiguous, of the right type, and (H, W) or (H, W, C)");
+            "a picture is contiguous, of the right type, in the right place, and (H, W) or (H, W, C)");
     return {static_cast<const T*>(array.data()), int(array.shape(0)), int(array.shape(1)),
             array.ndim() == 3 ? int(array.shape(2)) : 1};
 }

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 from numbers import Integral
 from typing import Literal, NamedTuple, cast
 
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.arrays import Floats, Frame, LabelMap, as_frame, as_label_map
-from surreal_native.backend import Backend
+from surreal_native.backend import Backend, current_device
+from surreal_native.cuda import follows_input
 from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.pixels import nonzero
 from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
@@ -59,12 +60,17 @@ def fit(
 
     count = len(frames) if isinstance(frames, Sized) else None if names is None else len(names)
     check_count(count or 0, codec)
-    backend = codec.choose(backend)
-    coder = codec.open(backend, encoder)
-    pictures = [
-        measure(coder, frame, labels, classes) | measure(coder, frame, nonzero(labels), {0: WHOLE, 1: WHOLE})
-        for frame, labels in progress(checked_pairs(frames, label_maps, codec, backend), "measuring", count)
-    ]
+    coders: dict[object, Coder] = {}  # one on each GPU that the frames are on
+
+    def measured(index: int, picture: ArrayLike, label_map: ArrayLike | None) -> dict[str, Measured]:
+        chosen = codec.choose(backend)
+        place = chosen, current_device(chosen)
+        coder = coders[place] = coders.get(place) or codec.open(chosen, encoder)
+        frame, labels = checked(index, picture, label_map, chosen)
+        return measure(coder, frame, labels, classes) | measure(coder, frame, nonzero(labels), {0: WHOLE, 1: WHOLE})
+
+    pairs = progress(numbered_pairs(frames, label_maps, codec), "measuring", count)
+    pictures = list(starmap(follows_input(measured), pairs))
     images, grouped = name_images(len(pictures), names, groups)
 
     pixels = {name: np.array([picture[name].pixels for picture in pictures]) for name in [*class_names, WHOLE]}
@@ -79,19 +85,22 @@ def check_count(count: int, codec: Codec) -> None:
         raise InputError(f"a style of the {codec.name} codec has at most {codec.max_images:,} images")
 
 
-def checked_pairs(
-    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None, codec: Codec, backend: Backend
-) -> Iterator[tuple[Frame, LabelMap]]:
+def numbered_pairs(
+    frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None, codec: Codec
+) -> Iterator[tuple[int, ArrayLike, ArrayLike | None]]:
     for index, (picture, labels) in enumerate(zip_longest(frames, () if label_maps is None else label_maps)):
         check_count(index + 1, codec)
         if picture is None or (labels is None and label_maps is not None):
             raise InputError(f"{'label map' if labels is None else 'frame'} {index} is missing or None")
-        try:
-            frame = as_frame(picture, backend)
-            label_map = as_label_map(np.zeros(frame.shape[:2], np.uint8) if labels is None else labels, frame, backend)
-        except InputError as error:
-            raise InputError(f"style image {index}: {error}") from None
-        yield frame, label_map
+        yield index, picture, labels
+
+
+def checked(index: int, picture: ArrayLike, labels: ArrayLike | None, backend: Backend) -> tuple[Frame, LabelMap]:
+    try:
+        frame = as_frame(picture, backend)
+        return frame, as_label_map(np.zeros(frame.shape[:2], np.uint8) if labels is None else labels, frame, backend)
+    except InputError as error:
+        raise InputError(f"style image {index}: {error}") from None
 
 
 def measure(coder: Coder, frame: Frame, labels: LabelMap, classes: Mapping[int, str]) -> dict[str, Measured]:

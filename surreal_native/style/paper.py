@@ -23,9 +23,9 @@ MAX_PIXELS = 4096 * 4096
 
 
 def placement() -> tuple[str, torch.dtype]:
-    """The GPU where PyTorch has one; and 16 bits where they are faster, unless SURREAL_FLOAT32 is set."""
+    """PyTorch's current GPU, if it has one; and 16 bits where they are faster, unless SURREAL_FLOAT32 is set."""
     if torch.cuda.is_available():
-        device, low = "cuda", torch.float16
+        device, low = f"cuda:{torch.cuda.current_device()}", torch.float16
     else:
         has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
         device, low = "cpu", torch.bfloat16 if has_bfloat16 else torch.float32
@@ -56,7 +56,7 @@ class PaperCoder(wct.Transforms):
     def __init__(self, encoder: Encoder) -> None:
         device, self.precision = placement()
         # Sums of float16 products would overflow.
-        super().__init__(PAPER.ridge, torch.float32 if device == "cuda" else self.precision, device)
+        super().__init__(PAPER.ridge, self.precision if device == "cpu" else torch.float32, device)
         self.networks = networks(vgg_file.find(encoder), device, self.precision)
 
     @torch.no_grad()

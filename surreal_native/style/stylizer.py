@@ -4,13 +4,15 @@ import threading
 import warnings
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import partial
 from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number, as_pair, as_whole_number, like
-from surreal_native.backend import Backend
+from surreal_native.backend import Backend, current_device
+from surreal_native.cuda import call_on, device_of
 from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.pixels import by_class, nonzero
 from surreal_native.style.blend import blend
@@ -34,7 +36,7 @@ class Stylizer:
         style: a Style, a bundled style's name or a path.
         classes: value in the label map -> class. Other values, and classes that the style lacks, keep their look. If
             no class is the style's, all listed values take the style of the whole picture; with None, all but 0 do.
-        alpha: the strength, from 0 to 1: a number, or {class: number} with 1 for the classes left out.
+        alpha: the strength, from 0 to 1: a number, or {class: number}. The classes left out take that of "*", or 1.
         depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec.
         weights: a number for each style image, {image or group: number}, one such name, {class: any of those},
             a RandomBlend, or Keyframes.
@@ -45,6 +47,7 @@ class Stylizer:
     """
 
     backend: Backend
+    device: int | None = None  # the GPU that it works on, with the cuda back end
     _style: Style
     _coder: Coder
     _shares: Shares
@@ -81,7 +84,10 @@ class Stylizer:
 
         Weights that change over time need the frame's `time`, in seconds.
         """
-        return like(frame, self._stylize(as_frame(frame, self.backend), label_map, time, second_view=False))
+        with self._lock:
+            self._follow(frame, label_map)
+            result = call_on(self.device, lambda: self._stylize(as_frame(frame, self.backend), label_map, time, False))
+        return like(frame, result)
 
     def pair(
         self,
@@ -93,13 +99,22 @@ class Stylizer:
         time: float | None = None,
     ) -> tuple[Frame, Frame]:
         """Both views of a stereo pair. They share the left one's statistics, so a point looks the same in both."""
-        views = as_pair(left, right, self.backend)
+
+        def both() -> tuple[Frame, Frame]:
+            views = as_pair(left, right, self.backend)
+            return self._stylize(views[0], left_labels, time, False), self._stylize(views[1], right_labels, time, True)
+
         with self._lock:
-            results = (
-                self._stylize(views[0], left_labels, time, False),
-                self._stylize(views[1], right_labels, time, True),
-            )
+            self._follow(left, left_labels, right, right_labels)
+            results = call_on(self.device, both)
         return like(left, results[0]), like(right, results[1])
+
+    def _follow(self, *arrays: ArrayLike | None) -> None:
+        """Moves to the GPU that they are on, and starts afresh there."""
+        if self.device is not None and (device := device_of(*arrays)) not in (None, self.device):
+            coder = call_on(device, partial(CODECS[self._codec].open, self.backend))
+            call_on(device, partial(coder.set_style, *blend(self._style, self._looks, self._shares)))
+            self._coder, self.device = coder, device
 
     def _stylize(self, frame: Frame, label_map: ArrayLike | None, time: float | None, second_view: bool) -> Frame:
         with self._lock:
@@ -129,7 +144,7 @@ class Stylizer:
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
         with self._lock:
-            self._coder.reset()
+            call_on(self.device, self._coder.reset)
 
     @property
     def style(self) -> Style:
@@ -198,7 +213,7 @@ class Stylizer:
         shares = shares_at(self._style, weights, self._time)
         moved = max((abs(shares[name] - self._shares[name]).sum() / 2 for name in self._looks), default=0)
         if moved:
-            self._coder.set_style(*blend(self._style, self._looks, shares))
+            call_on(self.device, partial(self._coder.set_style, *blend(self._style, self._looks, shares)))
             self._shares = shares
         if moved > JUMP:
             self.reset()
@@ -221,10 +236,11 @@ class Stylizer:
         with self._lock:
             backend = self.backend if codec.name == self._codec else codec.choose(self._wanted_backend)
             coder = self._coder if codec.name == self._codec else codec.open(backend, self._encoder)
-            coder.set_style(*blend(style, looks, shares))
-            coder.reset()
+            device = self.device if codec.name == self._codec else current_device(backend)
+            call_on(device, partial(coder.set_style, *blend(style, looks, shares)))
+            call_on(device, coder.reset)
             self.backend, self._codec, self._coder, self._depth = backend, codec.name, coder, depth
-            self._looks, self._shares = looks, shares
+            self._looks, self._shares, self.device = looks, shares, device
             self._style, self._classes, self._weights, self._alpha = style, classes, deepcopy(weights), deepcopy(alpha)
             self._names, self._table, self._strengths = names, ClassTable.of(taken, names), new_strengths
         if message and message not in self._warned:
@@ -251,4 +267,4 @@ def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int
         if name not in style.looks and name not in (classes or {}).values():
             raise InputError(f"alpha names the class {name!r}; the style has {', '.join(style.classes) or 'none'}")
         as_number(f"alpha for {name}", value, 0, 1)
-    return np.array([alpha.get(name, 1) for name in names], np.float32)
+    return np.array([alpha.get(name, alpha.get(WHOLE, 1)) for name in names], np.float32)

@@ -18,10 +18,12 @@ from surreal_native.arrays import (
     placed,
 )
 from surreal_native.backend import Backend, choose, implementation
+from surreal_native.cuda import follows_input
 from surreal_native.errors import InputError
 from surreal_native.pixels import keep_unchanged
 
 
+@follows_input
 def guided_filter(
     guide: ArrayLike, source: ArrayLike, radius: int, eps: float, *, subsample: int = 1, backend: Backend = "auto"
 ) -> NDArray[np.float32]:
@@ -48,6 +50,7 @@ def guided_filter(
     return like(source, result.reshape(shape))
 
 
+@follows_input
 def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = "auto") -> Frame:
     """Gives a stylized frame the edges of the frame that it was made from. Pixels that no style changed stay."""
     backend = choose(backend)

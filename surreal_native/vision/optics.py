@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from surreal_native.arrays import Frame, as_frame, as_label_map, as_map, as_number, as_whole_number, like
 from surreal_native.backend import Backend, choose, implementation
+from surreal_native.cuda import follows_input
 from surreal_native.errors import InputError
 from surreal_native.pixels import by_class
 from surreal_native.style.classes import ClassTable, as_classes
@@ -78,6 +79,7 @@ class Optics:
             if name not in known:
                 raise InputError(f"the gain names the class {name!r}; there are {', '.join(sorted({*known}))}")
 
+    @follows_input
     def __call__(
         self,
         frame: ArrayLike,
@@ -139,6 +141,7 @@ class Degradation:
     def __post_init__(self) -> None:
         check_amounts(self)
 
+    @follows_input
     def __call__(self, frame: ArrayLike, *, seed: int = 0, backend: Backend = "auto") -> Frame:
         effects = Effects(
             noise_key(1, seed), self.defocus, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise

@@ -1,14 +1,16 @@
 """Restores a dim or unevenly lit field: retinex, colour recovery, equalization and guided fusion (Luo et al. 2018)."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.arrays import Floats, Frame, as_frame, as_number, as_pair, like
-from surreal_native.backend import Backend, choose, implementation
+from surreal_native.backend import Backend, choose, current_device, implementation
+from surreal_native.cuda import call_on, device_of, follows_input
 from surreal_native.pixels import keep_border, resampled
 
 CLIPPED = 0.01  # the share of pixels at each end of the retinex range that is cut off
@@ -33,17 +35,18 @@ class Restorer:
     def __init__(self, smoothing: float = 0.9, *, backend: Backend = "auto") -> None:
         self.smoothing = as_number("smoothing", smoothing, 0, 1)
         self.backend: Backend = choose(backend)
-        self._eyes = [implementation(self.backend, "restoration").Restoration() for _ in range(2)]
+        self._device = current_device(self.backend)
+        self._eyes = self._new_eyes()
         self._lock = threading.RLock()  # the eyes keep their buffers, and run without the GIL
         self._size: tuple[int, ...] = ()
         self.reset()
 
     def __call__(self, frame: ArrayLike) -> Frame:
-        return like(frame, self._restore([as_frame(frame, self.backend)])[0])
+        return like(frame, self._on_device(lambda: [as_frame(frame, self.backend)], frame)[0])
 
     def pair(self, left: ArrayLike, right: ArrayLike) -> tuple[Frame, Frame]:
         """Both views of a stereo pair, restored with the same curves."""
-        results = self._restore(as_pair(left, right, self.backend))
+        results = self._on_device(lambda: as_pair(left, right, self.backend), left, right)
         return like(left, results[0]), like(right, results[1])
 
     def reset(self) -> None:
@@ -51,6 +54,16 @@ class Restorer:
         self._retinex: Floats = np.zeros(1)
         self._luma: Floats = np.zeros(1)
         self._gains: Floats = np.zeros(4)  # the three limits, and their weight
+
+    def _new_eyes(self) -> list[Any]:
+        return [implementation(self.backend, "restoration").Restoration() for _ in range(2)]
+
+    def _on_device(self, frames: Callable[[], Sequence[Frame]], *given: ArrayLike) -> list[Frame]:
+        """It moves to the GPU that the frames are on."""
+        with self._lock:
+            if self._device is not None and (device := device_of(*given)) not in (None, self._device):
+                self._eyes, self._device = call_on(device, self._new_eyes), device
+            return call_on(self._device, lambda: self._restore(frames()))
 
     def _restore(self, frames: Sequence[Frame]) -> list[Frame]:
         with self._lock:
@@ -82,6 +95,7 @@ class Restorer:
             )
 
 
+@follows_input
 def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
     """Brightens what is badly lit in one picture, and keeps its hues. For a video, use a `Restorer`."""
     return Restorer(backend=backend)(frame)

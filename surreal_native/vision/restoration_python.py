@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from surreal_native.arrays import Floats, Frame
 from surreal_native.vision.guided_python import LocalModel, apply
@@ -51,7 +52,7 @@ class Restoration:
         return (frame * gain[..., None] + 0.5).astype(np.uint8)
 
 
-def surround(frame: Frame, lit: Floats) -> Floats:
+def surround(frame: Frame, lit: NDArray[np.bool_]) -> Floats:
     """Shrunk: the mean logarithm of three blurs of the lit pixels."""
     values = frame.astype(np.float32) + OFFSET
     small = shrink(np.dstack([values, np.ones_like(values[..., 0])]) * lit[..., None], SHRUNK)
@@ -62,7 +63,7 @@ def surround(frame: Frame, lit: Floats) -> Floats:
     return total
 
 
-def lighting(frame: Frame, lit: Floats) -> Floats:
+def lighting(frame: Frame, lit: NDArray[np.bool_]) -> Floats:
     """Shrunk: a blur of the logarithm of luma, in which a glint counts for little."""
     small = shrink(np.dstack([np.log(frame @ LUMA + OFFSET) * lit, lit]), SHRUNK)
     blurred = gaussian(small, SIGMAS[1] / SHRUNK, border=cv2.BORDER_CONSTANT)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.arrays import MAX_SIDE, as_array, as_pair, as_whole_number, like
 from surreal_native.backend import Backend, choose, implementation
+from surreal_native.cuda import follows_input
 from surreal_native.errors import InputError
 from surreal_native.pixels import resampled
 from surreal_native.vision.restoration import Restorer
@@ -25,6 +26,7 @@ class StereoMatch:
         return float(np.asarray(as_array(self.consistent)).mean())
 
 
+@follows_input
 def match_stereo(
     left: ArrayLike,
     right: ArrayLike,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from surreal_native.arrays import as_frame, as_label_map
 from surreal_native.backend import Backend, choose, implementation
+from surreal_native.cuda import follows_input
 from surreal_native.pixels import in_class, nonzero
 from surreal_native.style.classes import ClassTable, as_classes
 
@@ -20,6 +21,7 @@ class Visibility:
     contrast: float
 
 
+@follows_input
 def visibility(frame: ArrayLike, mask: ArrayLike | None = None, *, backend: Backend = "auto") -> Visibility:
     """The score of Luo et al. 2018, 0.5 ψ^0.3 + 0.4 χ^0.7 + 0.1 ln(1 + 255 C), and its three parts, on luma.
 
@@ -39,6 +41,7 @@ def visibility(frame: ArrayLike, mask: ArrayLike | None = None, *, backend: Back
     return Visibility(score, sharpness, natural, contrast)
 
 
+@follows_input
 def visibility_by_class(
     frame: ArrayLike, label_map: ArrayLike, classes: Mapping[int, str], *, backend: Backend = "auto"
 ) -> dict[str, Visibility]:

@@ -140,7 +140,7 @@ def test_mistakes_are_named(emulated):
     frame = picture(9, 9)[0]
     for call, says in [
         (lambda: sn.restore(Tensor(frame), backend="cpu"), "on the GPU"),
-        (lambda: sn.restore(Tensor(frame, (2, 1))), "first GPU"),
+        (lambda: sn.disparity(Tensor(frame), Tensor(frame, (2, 1)), 2), "different GPUs"),
         (lambda: sn.restore(Tensor(frame / 255)), "float64"),
         (lambda: sn.restore(Tensor(torch.zeros(9, 9, 3, dtype=torch.bfloat16))), "type of number"),
         (lambda: sn.restore(Tensor(torch.zeros(9, 9, 3, requires_grad=True))), "detach"),

@@ -93,7 +93,9 @@ def test_a_stylizer_can_change_codec(style, cataract):
 
 def test_it_takes_pytorchs_gpu_where_there_is_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert paper.placement() == ("cuda", torch.float16)
+    for device in (0, 1):  # the weights are kept under this name
+        monkeypatch.setattr(torch.cuda, "current_device", lambda device=device: device)
+        assert paper.placement() == (f"cuda:{device}", torch.float16)
 
 
 def test_the_encoder_can_come_from_a_folder(style, encoder, tmp_path, monkeypatch):

@@ -32,11 +32,12 @@ struct Array {
     Type type;
     std::vector<int64_t> lengths, strides;  // strides are in elements
     void* first = nullptr;
+    int device = 0;
     std::shared_ptr<Memory> own;
     std::shared_ptr<void> borrowed;
 
     Array() = default;
-    Array(Type element, const std::vector<int64_t>& shape) : type(element) {
+    Array(Type element, const std::vector<int64_t>& shape) : type(element), device(current_device()) {
         pack(shape);
         own = std::make_shared<Memory>(bytes());
         first = own->data();

@@ -1,4 +1,4 @@
-// The one GPU that the core works on, and its one stream.
+// The GPUs that the core works on, with one stream on each.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -7,11 +7,16 @@
 #include <mutex>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace surreal::cuda {
 
 struct Failure : std::runtime_error {
     using runtime_error::runtime_error;
+};
+
+struct Absent : Failure {  // there is no GPU, which is no fault
+    using Failure::Failure;
 };
 
 struct OutOfMemory : Failure {
@@ -20,23 +25,45 @@ struct OutOfMemory : Failure {
 
 void check(cudaError_t status);
 
-// A thread's exclusive use of the GPU, which everything in this namespace needs unless it says otherwise. The first one
+// These three need no turn, and open no GPU. They throw why there is none to use.
+int device_count();
+int current_device();  // the thread's; the first, unless the caller or an `OnDevice` has chosen another
+std::string device_name();
+
+// Makes a GPU the thread's current one, and then gives the caller's back. A thread that had none is left with none,
+// since choosing the first GPU again would open it.
+class OnDevice {
+  public:
+    explicit OnDevice(int device);
+    ~OnDevice();
+    OnDevice(const OnDevice&) = delete;
+
+  private:
+    void* callers_context_;
+};
+
+// A thread's exclusive use of a GPU, which everything in this namespace needs unless it says otherwise. The first one
 // opens the GPU, or throws why it cannot. Turns nest. Nothing waits for Python's GIL during one.
 class Turn {
   public:
-    Turn();
-    ~Turn();
-    Turn(const Turn&) = delete;
+    explicit Turn(int device = current_device());
 
   private:
+    OnDevice on_device_;
     std::unique_lock<std::recursive_mutex> lock_;
-    int callers_device_ = 0;
 };
 
 // For destructors: takes its own turn, and does nothing where the GPU is gone, as in a forked child or at exit.
-void clean_up(const std::function<void()>& work) noexcept;
+void clean_up(int device, const std::function<void()>& work) noexcept;
 
-std::string device_name();
+// The current GPU's own instance. It is made on first use and never destroyed, as CUDA's runtime may be gone by then.
+template <class T>
+T& the() {
+    static auto* instances = new std::vector<T*>(device_count());
+    T*& instance = (*instances)[current_device()];
+    return *(instance ? instance : instance = new T);
+}
+
 cudaStream_t stream();
 void synchronize();
 
@@ -53,6 +80,7 @@ class Replay {
 
   private:
     bool seen_ = false;
+    int device_ = 0;
     cudaGraphExec_t graph_ = nullptr;
 };
 

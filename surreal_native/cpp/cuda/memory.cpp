@@ -18,6 +18,7 @@ class Pool {
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
         properties.location.type = cudaMemLocationTypeDevice;
+        properties.location.id = current_device();
         check(cudaMemPoolCreate(&pool_, &properties));
         uint64_t kept = 2048 * mebibyte;
         check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept));
@@ -112,19 +113,13 @@ class Staging {
     size_t next_ = 0;
 };
 
-// Made on first use, and never destroyed.
-template <class T>
-T& the() {
-    static T* instance = new T;
-    return *instance;
-}
-
 }  // namespace
 
-Memory::Memory(size_t bytes) : data_(bytes ? the<Pool>().take(bytes) : nullptr), bytes_(bytes) {}
+Memory::Memory(size_t bytes)
+    : data_(bytes ? the<Pool>().take(bytes) : nullptr), bytes_(bytes), device_(current_device()) {}
 
 Memory::~Memory() {
-    if (data_) clean_up([this] { the<Pool>().give_back(data_, bytes_, lent_); });
+    if (data_) clean_up(device_, [this] { the<Pool>().give_back(data_, bytes_, lent_); });
 }
 
 void upload(void* to, const void* from, size_t bytes) {

@@ -27,10 +27,12 @@ class Memory {
   private:
     void swap(Memory& other) {
         std::swap(data_, other.data_), std::swap(bytes_, other.bytes_), std::swap(lent_, other.lent_);
+        std::swap(device_, other.device_);
     }
 
     void* data_ = nullptr;
     size_t bytes_ = 0;
+    int device_ = 0;
     bool lent_ = false;
 };
 

@@ -16,11 +16,13 @@ Pixels resampled_as(const Pixels& array, int64_t height, int64_t width, int step
             "a picture is (H, W) or (H, W, C)");
     Shape shape = array.lengths;
     shape[0] = height, shape[1] = width;
-    return without_gil([&] {
-        const Pixels result(type, shape);
-        cuda::resample(array, step, result);
-        return result;
-    });
+    return without_gil(
+        [&] {
+            const Pixels result(type, shape);
+            cuda::resample(array, step, result);
+            return result;
+        },
+        array.device);
 }
 
 Pixels resampled(const Pixels& array, int64_t height, int64_t width, int step) {
@@ -47,7 +49,7 @@ py::array download(const py::object& self, const py::args&, const py::kwargs&) {
     const Pixels array = cuda::borrow(self);
     const Pixels packed = packed_as(array, array.type);
     py::array values(dtype_of(array), array.lengths);
-    without_gil([&, to = values.mutable_data()] { cuda::download(to, packed.first, packed.bytes()); });
+    without_gil([&, to = values.mutable_data()] { cuda::download(to, packed.first, packed.bytes()); }, array.device);
     return values;
 }
 
@@ -72,6 +74,7 @@ Pixels look_up(const Pixels& labels, const Array<int64_t>& known, const py::arra
 
 bool any(const Pixels& mask) {
     require(mask.ndim() == 2, "a mask is (H, W)");
+    const cuda::OnDevice on_device(mask.device);
     return without_gil([map = picture_of<uint8_t>(mask)] { return cuda::any(map); });
 }
 
@@ -99,11 +102,12 @@ void bind_arrays(py::module_& module) {
         .def("copy", [](const Pixels& array) { return resampled(array, array.shape(0), array.shape(1), 1); })
         .def("any", &any)
         .def("__array__", &download)
-        .def("__dlpack_device__", [](const Pixels&) { return std::pair(cuda::DLPackTensor::on_cuda, 0); })
+        .def("__dlpack_device__",
+             [](const Pixels& array) { return std::pair(cuda::DLPackTensor::on_cuda, array.device); })
         .def("__dlpack__", [](const Pixels& array, const py::kwargs& wishes) {
             const py::object device = wishes.attr("get")("dl_device"), copy = wishes.attr("get")("copy");
-            if (!device.is_none() && !device.equal(py::make_tuple(cuda::DLPackTensor::on_cuda, 0)))
-                throw py::buffer_error("this array is on the first GPU; np.asarray downloads it");
+            if (!device.is_none() && !device.equal(py::make_tuple(cuda::DLPackTensor::on_cuda, array.device)))
+                throw py::buffer_error("this array stays on its GPU; np.asarray downloads it");
             return cuda::lend(py::bool_(copy) ? resampled(array, array.shape(0), array.shape(1), 1) : array);
         });
     module.def("upload", &upload);
@@ -134,7 +138,19 @@ void translate(std::exception_ptr thrown) {
 PYBIND11_MODULE(_core_cuda, module) {
     using namespace surreal;
     py::register_local_exception_translator(&translate);
-    module.def("device_name", [] { return without_gil(cuda::device_name); });
+    module.def("device_count", [] {
+        try {
+            return cuda::device_count();
+        } catch (const cuda::Absent&) {
+            return 0;
+        }
+    });
+    module.def("current_device", &cuda::current_device);
+    module.def("device_name", &cuda::device_name);
+    module.def("call_on", [](int device, const py::function& function) {
+        const cuda::OnDevice on_device(device);
+        return function();
+    });
     module.def("synchronize", [] { without_gil(cuda::synchronize); });
     bind_arrays(module);
     bind_style(module);

@@ -28,6 +28,8 @@ struct Controls {
     int64_t spoil_tensor_cores;  // as if the GPU laid their operands out in another way
     int64_t memory_limit, memory_used;
     int64_t uploaded, downloaded, launches, replays;
+    int64_t opened;          // a bit for each device that has been made current
+    int64_t refuse_devices;  // a bit for each on which nothing can be made
 };
 extern "C" __attribute__((visibility("default"))) Controls controls;
 

@@ -2,6 +2,7 @@
 // - Work is put off until someone waits for it, so a missing wait reads stale memory.
 // - Device memory starts as NaN, ends at a page that cannot be touched, and is locked while host code runs.
 // - A graph's recording refuses allocations and waits.
+// - There are two devices. A stream, pool or event works only on its own, whose work cannot touch the other's memory.
 #include <sys/mman.h>
 
 #include <ATen/dlpack.h>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "cuda/dlpack.h"
+#include "cuda/driver.h"
 
 // The core declares DLPack's layout itself; PyTorch ships the standard's header.
 #define SAME_PLACE(ours, theirs) \
@@ -36,7 +38,14 @@ struct CUstream_st {
     size_t done = 0;
 };
 struct CUevent_st {
+    int device;
     size_t position = 0;
+};
+struct CUctx_st {
+    int device;
+};
+struct CUmemPoolHandle_st {
+    int device;
 };
 struct CUgraph_st : std::vector<Work> {};
 struct CUgraphExec_st : std::vector<Work> {};
@@ -54,17 +63,31 @@ struct Allocation {
     size_t length, bytes;
 };
 
-CUstream_st& stream = *new CUstream_st;  // the first one that is made; any other can only record
+struct Device {
+    CUctx_st context;
+    CUstream_st stream{};  // the first one that is made; any other can only record
+    int streams = 0;
+    std::map<void*, Allocation> allocations{};
+};
+
+Device* const devices = new Device[2]{{{0}}, {{1}}};
+thread_local CUcontext context = nullptr;
+thread_local int chosen = 0;  // the runtime's own choice, which counts while the thread has no context
 std::optional<std::vector<Work>> recording;
-std::map<void*, Allocation>& allocations = *new std::map<void*, Allocation>;
+
+int current() { return context ? context->device : chosen; }
+Device& here() { return devices[current()]; }
+bool refusing() { return controls.refuse_devices >> current() & 1; }
 
 cudaError_t enqueue(cudaStream_t on, Work work) {
+    CUstream_st& stream = here().stream;
     if (on != &stream && !(on && recording)) return cudaErrorInvalidResourceHandle;
     on == &stream ? stream.queue.push_back(std::move(work)) : recording->push_back(std::move(work));
     return cudaSuccess;
 }
 
 cudaError_t run_until(size_t position) {
+    auto& [_, stream, streams, allocations] = here();
     if (recording) return cudaErrorStreamCaptureUnsupported;
     if (stream.done >= position) return cudaSuccess;
     for (const auto& [_, memory] : allocations) mprotect(memory.start, memory.length, PROT_READ | PROT_WRITE);
@@ -73,7 +96,7 @@ cudaError_t run_until(size_t position) {
     return cudaSuccess;
 }
 
-size_t end_of_queue() { return stream.done + stream.queue.size(); }
+size_t end_of_queue() { return here().stream.done + here().stream.queue.size(); }
 
 }  // namespace
 
@@ -90,9 +113,15 @@ cudaError_t launch(const cudaLaunchConfig_t& configuration, Work kernel) {
 using namespace emulator;
 
 cudaError_t cudaDriverGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
-cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
-cudaError_t cudaGetDevice(int* device) { return *device = 0, cudaSuccess; }
-cudaError_t cudaSetDevice(int) { return cudaSuccess; }
+CUcontext surreal::cuda::current_context() { return context; }
+void surreal::cuda::set_context(CUcontext wanted) { context = wanted; }
+
+cudaError_t cudaGetDeviceCount(int* count) { return *count = 2, cudaSuccess; }
+cudaError_t cudaGetDevice(int* device) { return *device = current(), cudaSuccess; }
+cudaError_t cudaSetDevice(int device) {
+    controls.opened |= 1 << device;
+    return chosen = device, context = &devices[device].context, cudaSuccess;
+}
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorString(cudaError_t) { return "the emulator refuses this call"; }
 
@@ -104,21 +133,29 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* made, unsigned) {
-    static int count = 0;
-    return *made = count++ ? new CUstream_st : &stream, cudaSuccess;
+    if (refusing()) return cudaErrorDevicesUnavailable;
+    return *made = here().streams++ ? new CUstream_st : &here().stream, cudaSuccess;
 }
 cudaError_t cudaStreamSynchronize(cudaStream_t) { return run_until(end_of_queue()); }
 cudaError_t cudaDeviceSynchronize() { return run_until(end_of_queue()); }
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return *event = new CUevent_st, cudaSuccess; }
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) { return event->position = end_of_queue(), cudaSuccess; }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
+    return *event = new CUevent_st{current()}, cudaSuccess;
+}
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
+    if (event->device != current()) return cudaErrorInvalidResourceHandle;
+    return event->position = end_of_queue(), cudaSuccess;
+}
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return run_until(event->position); }
 
-cudaError_t cudaMemPoolCreate(cudaMemPool_t*, const cudaMemPoolProps*) { return cudaSuccess; }
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+    return *pool = new CUmemPoolHandle_st{properties->location.id}, cudaSuccess;
+}
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void*) { return cudaSuccess; }
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t) { return cudaSuccess; }
 cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned) { return *memory = std::malloc(bytes), cudaSuccess; }
 
-cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t, cudaStream_t) {
+cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t on) {
+    if (pool->device != current() || refusing()) return cudaErrorDevicesUnavailable;
     if (recording) return cudaErrorStreamCaptureUnsupported;
     if (controls.memory_limit && controls.memory_used + int64_t(bytes) > controls.memory_limit)
         return cudaErrorMemoryAllocation;
@@ -127,15 +164,15 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t, 
     char* start =
         static_cast<char*>(mmap(nullptr, length + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) + page;
     *memory = controls.reverse ? start : start + length - bytes;  // either end can be the one that is guarded
-    allocations[*memory] = {start, length, bytes};
-    return enqueue(&stream, [=] { std::memset(start, 0xff, length); });
+    here().allocations[*memory] = {start, length, bytes};
+    return enqueue(on, [=] { std::memset(start, 0xff, length); });
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t on) {
     if (recording) return cudaErrorStreamCaptureUnsupported;
-    const Allocation freed = allocations.at(memory);
+    const Allocation freed = here().allocations.at(memory);
     controls.memory_used -= freed.bytes;
-    return enqueue(on, [=] { munmap(freed.start - page, freed.length + 2 * page), allocations.erase(memory); });
+    return enqueue(on, [=] { munmap(freed.start - page, freed.length + 2 * page), here().allocations.erase(memory); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t on) {
