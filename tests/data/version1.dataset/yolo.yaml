@@ -1,0 +1,19 @@
+"train": images/train
+"val": images/val
+"test": images/test
+names:
+  0: "skin"
+  1: "sclera"
+  2: "iris"
+  3: "pupil"
+  4: "implant"
+  5: "speculum"
+  6: "keratome"
+  7: "lancet"
+  8: "cannula"
+  9: "cystotome"
+  10: "forceps"
+  11: "phaco"
+  12: "chopper"
+  13: "aspirator"
+  14: "injector"
