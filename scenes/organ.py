@@ -20,19 +20,30 @@ TIP = 5.0
 
 
 def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
-    """`photo` is a picture of the real tissue, cropped to it. Without one, the organ looks like a sclera."""
+    """The seed draws the organ's size and texture, the view and the tool's path.
+
+    `photo` is a picture of the real tissue, cropped to it. Without one, the organ looks like a sclera.
+    """
+    rng = np.random.default_rng(seed)
+    size = SIZE * rng.uniform([0.75, 0.75, 0.9], [1.05, 1.1, 1])
+    side, reach, pace, lead = (
+        rng.uniform(-10, 10),
+        rng.uniform(12, 22),
+        rng.uniform(0.8, 1.2),
+        rng.uniform(0, 2 * np.pi),
+    )
     root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
     root.findData("dt").value = 1 / 60
     root.findData("gravity").value = [0, 0, 0]
     root.addObject("DefaultAnimationLoop")
-    root.addObject("InteractiveCamera", position=[0, -70, 110], lookAt=[0, 0, 0])
+    root.addObject("InteractiveCamera", position=rng.uniform([-30, -85, 100], [30, -55, 120]), lookAt=[0, 0, 0])
 
     organ = root.addChild("Organ")
     points, tetrahedra = meshes.ball(6)
     organ.addObject("EulerImplicitSolver", rayleighStiffness=0.1)
     organ.addObject("CGLinearSolver", iterations=25, tolerance=1e-9, threshold=1e-9)
-    organ.addObject("TetrahedronSetTopologyContainer", position=points * SIZE, tetrahedra=tetrahedra)
-    organ.addObject("MechanicalObject", name="state", position=points * SIZE)
+    organ.addObject("TetrahedronSetTopologyContainer", position=points * size, tetrahedra=tetrahedra)
+    organ.addObject("MechanicalObject", name="state", position=points * size)
     organ.addObject("UniformMass", totalMass=200)
     organ.addObject("TetrahedronFEMForceField", youngModulus=3000, poissonRatio=0.4)
     organ.addObject("FixedProjectiveConstraint", indices=np.flatnonzero(points[:, 2] < -0.6))
@@ -40,23 +51,25 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
 
     rod = meshes.tube(np.outer([-1, -0.7, 0, 0.7, 1.2, 30], [3, 2, 3.5]), np.multiply([0, 0.7, 1, 0.7, 0.4, 0.6], TIP))
     tool = root.addChild("Instrument")
-    pose = tool.addObject("MechanicalObject", template="Rigid3d", position=[[0, 0, 30, 0, 0, 0, 1]])
+    pose = tool.addObject(
+        "MechanicalObject", template="Rigid3d", position=[[reach * np.sin(lead), side, size[2] + 10, 0, 0, 0, 1]]
+    )
     shaft = tool.addChild("Visual")
     shaft.addObject("OglModel", name="model", position=rod.points, triangles=rod.triangles, color=[0.6, 0.6, 0.65, 1])
     shaft.addObject("RigidMapping")
 
     def press(time: float) -> None:
-        x, z = 20 * np.sin(0.7 * time), 22 + 8 * np.cos(2 * time)
-        pose.findData("position").value = [[x, 0, z, 0, 0, 0, 1]]
-        contact.findData("center").value = [x, 0, z + TIP]
+        x, z = reach * np.sin(0.7 * pace * time + lead), size[2] + 2 + 8 * np.cos(2 * pace * time)
+        pose.findData("position").value = [[x, side, z, 0, 0, 0, 1]]
+        contact.findData("center").value = [x, side, z + TIP]
 
-    canvas = Canvas((64, 44), 6, (0.62, 0.25, 0.2), np.random.default_rng(seed))
+    canvas = Canvas((64, 44), 6, (0.62, 0.25, 0.2), rng)
     canvas.paint((0.85, 0.55, 0.42), 0.3 + 0.2 * canvas.noise(14, 5))
     canvas.paint((0.35, 0.08, 0.12), 0.6 * np.exp(-((canvas.noise(22, 3) / 0.05) ** 2)))
     texture = canvas.save(temporary_folder(press) / "organ.bmp")
     polar = np.linspace(0, np.pi, 41)
     skin = meshes.revolve(np.sin(polar), np.cos(polar), 80)
-    surface = np.roll(skin.points, 1, 1) * SIZE  # with the mesh's poles at the two ends
+    surface = np.roll(skin.points, 1, 1) * size  # with the mesh's poles at the two ends
     visual = organ.addChild("Visual")
     at_rest = {"position": surface, "texcoords": texture.coordinates(surface)}
     visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(texture.path), **at_rest)

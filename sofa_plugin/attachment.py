@@ -92,7 +92,9 @@ class Attachment:
     def run(self) -> Run:
         """As `Simulation` sets it. Other hosts draw after each step."""
         dt = self._root.findData("dt").value
-        return self._run or Run(self._root.getName(), {}, self._size, min(1 / dt, 1000), dt)
+        if self._run:
+            return replace(self._run, dt=dt)
+        return Run(self._root.getName(), {}, self._size, min(1 / dt, 1000), dt)
 
     @run.setter
     def run(self, run: Run) -> None:
@@ -101,6 +103,10 @@ class Attachment:
     def change(self, **settings: Any) -> None:
         """Takes effect with the next frame. A mistake is refused now, and changes nothing."""
         self._configure(self.settings.updated(**settings), settings)
+
+    def use(self, settings: Settings) -> None:
+        """As `change`, but these take the place of all that were set so far."""
+        self._configure(settings, ())
 
     def subscribe(self, callback: Callable[[Frame], object]) -> None:
         """Calls `callback(frame)` with each finished frame, also those drawn while the scene is paused."""
@@ -189,7 +195,7 @@ class Attachment:
         right, self._views, self._expected = self._views[:-1], [], 1
         settings, procedure = self.settings, self.procedure
         shrink = settings.shrink if settings.record else max(settings.shrink, self.shrink_to_keep_up)
-        state: dict[str, Any] = {"settings": settings}
+        state: dict[str, Any] = {}
         if procedure:
             state |= {"phase": procedure.phase, "instruments": procedure.instruments, "score": procedure.score_sheet()}
         try:

@@ -87,7 +87,7 @@ class CaptureComponent:
             labels=read_array(self._data("labels"), np.uint16).reshape(height, width),
             depth=depth,
             camera=camera,
-            layers={path: np.not_equal(covers & (1 << bit), 0) for bit, path in enumerate(self._layers)},
+            layers={path: np.asarray(covers & (1 << bit), bool) for bit, path in enumerate(self._layers)},
             motion=self._read_motion(depth, camera) if self._tracking else None,
         )
 

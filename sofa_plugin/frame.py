@@ -1,6 +1,6 @@
 """Everything that is known about one instant."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,10 @@ from sofa_plugin.camera import Camera
 from sofa_plugin.motion import Motion
 from sofa_plugin.procedure import Instrument
 from sofa_plugin.stereo import StereoRig
-from surreal_native import Visibility
+from surreal_native import Style, Visibility
 
 if TYPE_CHECKING:
+    from sofa_plugin.labels import Label
     from sofa_plugin.settings import Settings
 
 
@@ -46,6 +47,8 @@ class Frame(Capture):
     instruments: Mapping[str, Instrument] = field(default_factory=dict)  # by the hand that holds each
     score: Mapping[str, Any] | None = None  # the score sheet so far
     settings: "Settings | None" = None  # with which it was made
+    style: Style | None = None  # the one that those name
+    legend: Sequence["Label"] = ()  # what the ids in `labels` stand for
 
     @cached_property
     def disparity(self) -> NDArray[np.float32] | None:

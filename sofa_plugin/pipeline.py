@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 
 import numpy as np
@@ -13,6 +14,7 @@ from sofa_plugin.frame import Capture, Frame
 from sofa_plugin.labels import Label, listed
 from sofa_plugin.settings import Settings
 from surreal_native.arrays import Frame as Picture
+from surreal_native.cuda import call_on
 from surreal_native.style.weighting import check_weights
 
 
@@ -49,9 +51,8 @@ class Pipeline:
         old = self.settings
         if settings.optics and self._labels:
             settings.optics.require_classes([label.class_name for label in self._labels])
-        if any(
-            getattr(settings, name) is not getattr(old, name)
-            for name in ("style", "depth", "smoothing", "backend", "encoder")
+        if settings.style is not old.style or any(
+            getattr(settings, name) != getattr(old, name) for name in ("depth", "smoothing", "backend", "encoder")
         ):
             self.stylizer = make_stylizer(settings, self.style if settings.style is old.style else settings.style)
             self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
@@ -59,10 +60,14 @@ class Pipeline:
         check_weights(self.style, seeded_weights(settings))
         self.stylizer.alpha = settings.alpha
         self.stylizer.weights = seeded_weights(settings)
+        self.stylizer.shrink = settings.shrink
         self.settings, self.focus = settings, self.focus if settings.focus == old.focus else settings.focus
 
     def __call__(self, capture: Capture, labels: Sequence[Label], right: Capture | None = None) -> Frame:
         """stylize → camera → degrade → restore → assess, for one view or for both of a stereo pair."""
+        return call_on(self.stylizer.device, partial(self._finish, capture, labels, right))  # whichever the thread
+
+    def _finish(self, capture: Capture, labels: Sequence[Label], right: Capture | None) -> Frame:
         if labels != self._labels:
             self._set_labels(labels)
         restoring = self.settings.restore or self.settings.view == "restored"
@@ -118,7 +123,15 @@ class Pipeline:
         after = None if restored is None else sn.visibility(restored, backend=self.settings.backend)
         picture, restored = np.asarray(picture), None if restored is None else np.asarray(restored)
         return Frame(
-            **vars(view), stylized=picture, visibility=before, restored=restored, restored_visibility=after, right=right
+            **vars(view),
+            stylized=picture,
+            visibility=before,
+            restored=restored,
+            restored_visibility=after,
+            right=right,
+            settings=self.settings,
+            style=self.style,
+            legend=self._labels,
         )
 
     def _set_labels(self, labels: Sequence[Label]) -> None:

@@ -5,31 +5,17 @@ from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import Any, Self
 
+from sofa_plugin.layering import STAGES, WHEN_OFF, as_stage, is_off, layered, require_fields
 from sofa_plugin.recording.layout import streams_to_save
 from surreal_native import Alpha, Backend, Degradation, InputError, Optics, Style, Weights
 from surreal_native.arrays import as_number, as_whole_number
+from surreal_native.style.classes import WHOLE
 
 VIEWS = ("stylized", "raw", "split", "labels", "depth", "restored")
 
 
 def setting(default: Any, help_text: str) -> Any:
     return field(default_factory=lambda: default, metadata={"help": help_text})
-
-
-def require_fields(what: str, names: Mapping[str, Any], of: Any) -> None:
-    known = [entry.name for entry in fields(of)]
-    for name in names.keys() - known:
-        raise InputError(f"there is no {what} {name!r}; there are {', '.join(known)}")
-
-
-def as_stage(name: str, value: Any, stage: type) -> Any:
-    """A stage may also be given as a mapping of its arguments."""
-    if value is None or isinstance(value, stage):
-        return value
-    if not isinstance(value, Mapping):
-        raise InputError(f"{name} is a {stage.__name__} or a mapping of its arguments, not {value!r}")
-    require_fields(f"{name} setting", value, stage)
-    return stage(**value)
 
 
 @dataclass(frozen=True)
@@ -46,8 +32,8 @@ class Settings:
     )
     smoothing: float = setting(0.9, "how much of past frames' statistics is kept, from 0 to 1")
     photorealism: bool = setting(False, "give the stylized frame the render's edges, by a guided filter")
-    optics: Optics | None = setting(None, "the camera: blur, aperture, glare, vignette, grain and gain.CLASS")
-    degrade: Degradation | None = setting(None, "bad conditions: light, uneven, haze, defocus and noise")
+    optics: Optics | None = setting(None, "the camera: blur, aperture, glare, vignette, grain and gain.CLASS; or off")
+    degrade: Degradation | None = setting(None, "bad conditions: light, uneven, haze, defocus and noise; or off")
     restore: bool = setting(False, "restore visibility, and report it before and after")
     focus: float | None = setting(None, "the distance in focus; the first frame's median depth otherwise")
     seed: int = setting(0, "for grain and noise, and for createScene if it takes a seed")
@@ -66,6 +52,9 @@ class Settings:
     encoder: str | PathLike[str] | None = setting(None, "where the paper codec's VGG-16 is; downloaded otherwise")
 
     def __post_init__(self) -> None:
+        for name, nothing in WHEN_OFF.items():
+            if is_off(getattr(self, name)):
+                object.__setattr__(self, name, nothing)
         pairs = self.classes.items() if isinstance(self.classes, Mapping) else [(None, None)]
         if not all(isinstance(text, str) and text for pair in pairs for text in pair):
             raise InputError(f"classes maps paths to classes, as in {{'/Liver/*': 'sclera'}}, not {self.classes!r}")
@@ -74,8 +63,8 @@ class Settings:
             paths = getattr(self, name)
             paths = [paths] if isinstance(paths, str) else paths
             object.__setattr__(self, name, tuple("/" + path.strip("/") for path in paths))
-        for name, stage in (("optics", Optics), ("degrade", Degradation)):
-            object.__setattr__(self, name, as_stage(name, getattr(self, name), stage))
+        for name in STAGES:
+            object.__setattr__(self, name, as_stage(name, getattr(self, name)))
         as_whole_number("seed", self.seed, 0)
         for entry in fields(self):
             if entry.type is bool and getattr(self, entry.name) not in (True, False):
@@ -90,10 +79,10 @@ class Settings:
             as_number("focus", self.focus, 1e-12, 1e12)
 
     def updated(self, **changes: Any) -> Self:
-        """With a user's changes on top. Classes add to those here; a new style drops what was meant for the old one."""
+        """With a user's changes on top, part by part. A new style drops what was meant for the old one."""
         require_fields("setting", changes, Settings)
+        base = self
         if changes.get("style", self.style) != self.style:
-            changes = {"weights": None, "alpha": 1.0 if isinstance(self.alpha, Mapping) else self.alpha, **changes}
-        new = replace(self, **changes)
-        kept = {pattern: name for pattern, name in self.classes.items() if pattern not in new.classes}
-        return replace(new, classes=kept | dict(new.classes))
+            alpha = self.alpha.get(WHOLE, 1.0) if isinstance(self.alpha, Mapping) else self.alpha
+            base = replace(self, weights=None, alpha=alpha)
+        return replace(base, **{name: layered(name, getattr(base, name), x) for name, x in changes.items()})

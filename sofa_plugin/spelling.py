@@ -6,6 +6,7 @@ from dataclasses import is_dataclass
 from numbers import Real
 from typing import Any, NamedTuple
 
+from sofa_plugin.layering import OFF, WHEN_OFF, is_off
 from surreal_native import InputError, Keyframes, RandomBlend, Weights
 
 TRUTH = {"true": "1", "false": "0"}
@@ -24,6 +25,15 @@ def pair(text: str) -> tuple[str, str]:
 
 def pairs(text: str) -> list[tuple[str, str]]:
     return [pair(item) for item in items(text)]
+
+
+def classes(text: str) -> dict[str, str] | str:
+    """A pattern that is named again moves to the end, where it counts most."""
+    named: dict[str, str] = {}
+    for pattern, name in pairs(text):
+        named.pop(pattern, None)
+        named[pattern] = name
+    return named or OFF
 
 
 def number(text: str) -> float:
@@ -135,7 +145,7 @@ class Spelling(NamedTuple):
 SWITCH = Spelling(bool, "bool", "")
 SPELLINGS = {
     "style": Spelling(str, "string", "STYLE"),
-    "classes": Spelling(pairs, "string", "PATH=CLASS,..."),
+    "classes": Spelling(classes, "string", "PATH=CLASS,..."),
     "alpha": Spelling(alpha, "string", "A|CLASS=A,..."),
     "weights": Spelling(weights, "string", "NAME[=W],...", spell_weights),
     "depth": Spelling(int, "int", "N"),
@@ -160,3 +170,8 @@ SPELLINGS = {
     "encoder": Spelling(lambda text: text or None, "string", "DIR"),
     "backend": Spelling(str, "string", "NAME"),
 }
+
+
+def parse(name: str, text: Any) -> Any:
+    """One setting, as `Settings.updated` takes it."""
+    return OFF if name in WHEN_OFF and is_off(text) else SPELLINGS[name].parse(text)

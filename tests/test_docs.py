@@ -63,7 +63,8 @@ def users_files(tmp_path_factory):
 
 @pytest.mark.parametrize("code", examples("python"))
 def test_an_example_runs_without_a_warning(code, tmp_path):
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    (tmp_path / "example.py").write_text(code)  # workers import the main script, unless that came by -c
+    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 

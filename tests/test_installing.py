@@ -183,3 +183,31 @@ for name in sofa_plugin.__all__:
         os._exit(getattr(sofa_plugin, name) is None)
     assert not os.wait()[1], name"""
     assert python(code) == "set()"
+
+
+def test_run_takes_the_python_that_is_named_and_adds_pytorch_only_on_request(tmp_path):
+    """With a conda and a pip that only note what they are asked for."""
+    for name in ("run", "environment.yml", "pyproject.toml", "CMakeLists.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    for package in ("surreal_native", "sofa_plugin"):
+        (tmp_path / package / "cpp").mkdir(parents=True)
+    (tmp_path / ".python-version").write_text("3.13\r\n")
+    tools = {"micromamba": "mkdir .env; cat $7 >asked", "python": 'echo "$*" >>asked; echo .'}
+    for name, script in tools.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    for command, times in (("true", 0), ("add torch", 1), ("add torch", 1)):
+        run(tmp_path / "run", *command.split(), cwd=tmp_path, PATH=f"{tmp_path}:{os.environ['PATH']}")
+        asked = (tmp_path / "asked").read_text()
+        assert "- python=3.13\n" in asked and asked.count("torch") == times
+
+
+def test_recording_and_a_data_set_import_no_pytorch_and_work_after_it(tmp_path):
+    code = """
+import sys, sofa_plugin, sofa_plugin.cli.dataset, sofa_plugin.cli.record, sofa_plugin.cli.stylize
+with sofa_plugin.Simulation("organ", (32, 32)) as simulation:
+    with sofa_plugin.Recorder(simulation, "a", overwrite=True) as recorder:
+        recorder.write(simulation.draw())
+print("torch" in sys.modules)"""
+    assert python(code, cwd=tmp_path) == "False"
+    assert python("import torch" + code, cwd=tmp_path) == "True"  # it may load an older C++ library than SOFA needs

@@ -11,21 +11,22 @@ from typing import Any
 from sofa_plugin import spelling
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.cli.scene_options import Accumulate, parsed_by
+from sofa_plugin.cli.scene_options import parsed_by
 from sofa_plugin.datasets.layout import REPORT
 from sofa_plugin.datasets.making import Outcome, make_dataset
 from sofa_plugin.datasets.recipe import EXPORTS, EXTRAS, NO_SETTINGS, Recipe
 from sofa_plugin.datasets.table import PRESETS
+from sofa_plugin.layering import merged
 
 SAME_NAME = (
-    "count every patients phases duration splits size annotations save export jpeg stereo fps camera samples host"
+    "count every patients phases duration splits size annotations save export jpeg stereo fps dt camera samples host"
 )
 
 
-def variation(text: str) -> dict[str, Any]:
+def variation(text: str) -> tuple[str, Any]:
     name, values = spelling.pair(text)
     is_range = ".." in values and "/" not in values
-    return {name: values if is_range else [scene_options.literal(value) for value in spelling.items(values)]}
+    return name, values if is_range else [scene_options.literal(value) for value in spelling.items(values)]
 
 
 def shares(text: str) -> dict[str, float]:
@@ -51,7 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--vary",
         type=parsed_by(variation),
-        action=Accumulate,
+        action="append",
+        default=[],
         metavar="NAME=VALUES",
         help="draws a scene's argument for each patient, or a setting for each frame: grade=1..5, iris=blue,brown, "
         "degrade.light=0.5..1",
@@ -76,11 +78,10 @@ def recipe_of(args: argparse.Namespace) -> Recipe:
     recipe = Recipe.load(args.scene) if from_file else Recipe(args.scene)
     settings = scene_options.given_settings(args)
     given = {name: getattr(args, name) for name in SAME_NAME.split()} | {"seed": settings.pop("seed", None)}
-    added = {"arguments": dict(args.set), "settings": settings}
     vary = {name: x for name, x in recipe.vary.items() if not is_given(name, dict(args.set) | settings)}
     entries = {name: value for name, value in given.items() if value is not None}
-    entries |= {name: scene_options.merged(dict(getattr(recipe, name)), value) for name, value in added.items()}
-    return Recipe.of(recipe, entries | {"data": [*recipe.data, *args.data], "vary": vary | (args.vary or {})})
+    entries |= {"arguments": merged(recipe.arguments, dict(args.set)), "data": [*recipe.data, *args.data]}
+    return Recipe.of(recipe, entries | {"settings": settings, "vary": vary | dict(args.vary)})
 
 
 def plan_text(result: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,21 @@ PLOT = "visibility.png"
 def add_arguments(parser: argparse.ArgumentParser, out_help: str) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help=out_help)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in the folder")
+    add_keep_names(parser)
     add_backend(parser)
+
+
+def add_keep_names(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--keep-names",
+        action="store_true",
+        help="name the results as the input's files, which may be named after patients (default: number them)",
+    )
+
+
+def named(shot: Shot, number: int, args: argparse.Namespace) -> Shot:
+    """As the results call it."""
+    return shot if args.keep_names else replace(shot, name=f"{number:06d}")
 
 
 def add_backend(parser: argparse.ArgumentParser) -> None:
@@ -122,9 +136,9 @@ def show(
 ) -> str:
     """A table of mean visibility, then the notes, then the files written."""
     rows = {first: result["visibility"], "restored": result["restored_visibility"]}
-    named = [(name, scores) for name, scores in [*rows.items(), *(more or {}).items()] if scores]
+    listed = [(name, scores) for name, scores in [*rows.items(), *(more or {}).items()] if scores]
     corner = f"mean of {result['frames']}" if result["frames"] > 1 else ""
-    width = max(len(corner), *(len(name) for name, _ in named))
+    width = max(len(corner), *(len(name) for name, _ in listed))
     lines = [f"{corner:{width}}" + "".join(f"{part:>13}" for part in result["visibility"])]
-    lines += [f"{name:{width}}" + "".join(f"{value:13.4f}" for value in scores.values()) for name, scores in named]
+    lines += [f"{name:{width}}" + "".join(f"{value:13.4f}" for value in scores.values()) for name, scores in listed]
     return "\n".join([*lines, *notes, *(f"  {file}" for file in result["files"])])

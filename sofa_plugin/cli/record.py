@@ -8,6 +8,7 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
+from sofa_plugin.privacy import WITHHELD, public_scene
 from sofa_plugin.procedure import sheet_text
 from sofa_plugin.recording import layout
 from sofa_plugin.recording.attempts import Attempt
@@ -41,11 +42,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def take_attempt(args: argparse.Namespace) -> Attempt:
     """Its run becomes the options'. Not so its scene, which may be a program: the user names that."""
     attempt = Attempt.load(args.replay)
-    if attempt.scene != args.scene:
-        raise InputError(f"{args.replay} was made in the scene {attempt.scene}, not {args.scene}: name that one")
-    if args.set or args.setting_seed not in (None, attempt.seed) or args.fps not in (None, attempt.fps):
-        raise InputError("an attempt has its own --set, --seed and --fps: leave them out")
-    args.set, args.setting_seed, args.fps = attempt.arguments, attempt.seed, attempt.fps
+    if attempt.scene not in (args.scene, public_scene(args.scene)):
+        scene = "a scene of your own" if attempt.scene == WITHHELD else f"the scene {attempt.scene}"
+        raise InputError(f"{args.replay} was made in {scene}, not {args.scene}: name that one")
+    given, withheld = dict(args.set), {name for name, x in attempt.arguments.items() if WITHHELD in repr(x)}
+    other_run = args.setting_seed not in (None, attempt.seed) or args.fps not in (None, attempt.fps) or args.dt
+    if other_run or given.keys() - withheld:
+        raise InputError("an attempt has its own --set, --seed, --fps and --dt: leave them out")
+    for name in withheld - given.keys():
+        raise InputError(f"an attempt holds no file's name: give it again, with --set {name}=...")
+    args.set, args.setting_seed, args.fps = attempt.arguments | given, attempt.seed, attempt.fps
     args.frames = args.frames or attempt.frames
     return attempt
 
@@ -56,7 +62,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     args.fps = 30 if args.fps is None else args.fps
     with scene_options.open_simulation(args, fps=args.fps, stereo=args.stereo) as simulation:
         if attempt:
-            simulation.procedure.replay(attempt.inputs)
+            attempt.replay(simulation)
         procedure = simulation.attachment.procedure
         args.frames = args.frames or simulation.length
         start, visibility, restored = time.perf_counter(), 0.0, 0.0

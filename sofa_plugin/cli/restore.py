@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     best_gain = -math.inf
     with Results(args.command, folder, names, [args.input], args.overwrite) as results, ExitStack() as files:
         writer = footage_options.FootageWriter(results, footage, files, bool(footage.video), not footage.video)
-        for shot in progress(footage, "restoring", footage.count):
+        for number, given in enumerate(progress(footage, "restoring", footage.count)):
+            shot = footage_options.named(given, number, args)
             restored = restorer(shot.picture)
             writer.write(PICTURES, shot, restored)
             before, after = (sn.visibility(picture, backend=args.backend) for picture in (shot.picture, restored))

@@ -4,12 +4,14 @@ import argparse
 import ast
 from collections.abc import Callable, Collection
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
+from sofa_plugin.layering import layered, merged
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
-from sofa_plugin.spelling import SPELLINGS, pair, size
+from sofa_plugin.spelling import SPELLINGS, pair, parse, size
 
 LIVE_ONLY = ("overlay", "record", "out", "save")
 
@@ -20,12 +22,12 @@ def count(text: str) -> int:
     return int(text)
 
 
-def parsed_by(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+def parsed_by(read: Callable[[str], Any]) -> Callable[[str], Any]:
     """For argparse, which otherwise hides what a ValueError says."""
 
     def parse_option(text: str) -> Any:
         try:
-            return parse(text)
+            return read(text)
         except ValueError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 
@@ -33,16 +35,20 @@ def parsed_by(parse: Callable[[str], Any]) -> Callable[[str], Any]:
 
 
 class Accumulate(argparse.Action):
-    """An option that is given again adds to its list or mapping."""
+    """An option that is given again adds to its list, or goes on top as any change of a setting does."""
 
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
-        setattr(namespace, self.dest, merged(getattr(namespace, self.dest), values))
-
-
-def merged(first: Any, second: Any) -> Any:
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first | {name: merged(first.get(name), value) for name, value in second.items()}
-    return first + second if isinstance(first, list) else second
+        name, old = self.dest.removeprefix("setting_"), getattr(namespace, self.dest)
+        if isinstance(old, list) and isinstance(values, list):
+            values = old + values
+        elif name == "weights" and isinstance(old, dict):
+            values = merged(old, values)
+        elif old is not None:
+            try:
+                values = layered(name, old, values)
+            except ValueError as error:
+                raise argparse.ArgumentError(self, str(error)) from None
+        setattr(namespace, self.dest, values)
 
 
 def camera(text: str) -> str | list[float]:
@@ -102,6 +108,7 @@ def add_arguments(
     scene.add_argument(
         "--samples", type=int, default=0, metavar="N", help="multisampling, which smooths edges (default: 0)"
     )
+    scene.add_argument("--dt", type=float, metavar="SECONDS", help="the time step, instead of the scene's own")
     scene.add_argument("--host", default="auto", metavar="NAME", help="auto, embedded or sofapython3")
     names = [name for name in SPELLINGS if name not in without]
     add_settings(parser, "settings (what the scene passes to attach is the default)", names)
@@ -112,23 +119,23 @@ def add_settings(parser: argparse.ArgumentParser, title: str, names: Collection[
     for setting in fields(Settings):
         if setting.name not in names:
             continue
-        parse, _, example, _ = SPELLINGS[setting.name]
+        spelling = SPELLINGS[setting.name]
         how: dict[str, Any] = {
-            "type": parsed_by(parse),
-            "metavar": example,
+            "type": parsed_by(partial(parse, setting.name)),
+            "metavar": spelling.example,
             "action": Accumulate,
         }
-        how = {"action": argparse.BooleanOptionalAction} if parse is bool else how
+        how = {"action": argparse.BooleanOptionalAction} if spelling.parse is bool else how
         option = f"--{setting.name.replace('_', '-')}"
         look.add_argument(option, dest=f"setting_{setting.name}", help=setting.metadata["help"], **how)
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     given = {name: getattr(args, f"setting_{name}", None) for name in SPELLINGS}
-    return {name: dict(value) if name == "classes" else value for name, value in given.items() if value is not None}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def open_simulation(args: argparse.Namespace, **more: Any) -> Simulation:
     host().exit_on_crash(f"surreal: error: SOFA crashed on {args.scene}: check its meshes and the files it includes\n")
     scene = {"camera": args.camera, "data": args.data, "arguments": dict(args.set), "samples": args.samples}
-    return Simulation(args.scene, args.size, host=args.host, **scene, **(more | given_settings(args)))
+    return Simulation(args.scene, args.size, dt=args.dt, host=args.host, **scene, **(more | given_settings(args)))

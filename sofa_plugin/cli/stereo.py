@@ -21,6 +21,7 @@ from sofa_plugin.media.footage import Footage, Shot
 from sofa_plugin.media.pictures import colour_disparity, write_picture
 from sofa_plugin.media.results import Results
 from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT
+from sofa_plugin.stereo import least_disparity
 
 SURFACE = "surface.ply"
 
@@ -34,7 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("left", type=Path, metavar="LEFT", help="a picture, a folder or a video; or a stereo recording")
     parser.add_argument("right", type=Path, nargs="?", metavar="RIGHT", help="the same, of the right view")
     parser.add_argument("--max-disparity", type=int, metavar="N", help="of the nearest thing, in pixels")
-    parser.add_argument("--min-disparity", type=int, metavar="N", help="of the farthest; may be negative (default: 0)")
+    parser.add_argument(
+        "--min-disparity",
+        type=int,
+        metavar="N",
+        help="of the farthest (default: 0, or less if the views converge)",
+    )
     parser.add_argument("--restore", action="store_true", help="restore both views first")
     footage_options.add_smoothing(parser)
     footage_options.add_arguments(parser, "the folder for the results (default: out/LEFT-stereo)")
@@ -51,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 class Geometry:
     """The user's options, and where they are silent, the recording's."""
 
-    min_disparity: int = 0
+    min_disparity: int | None = None
     max_disparity: int | None = None
     focal: float | None = None
     baseline: float | None = None
@@ -63,7 +69,7 @@ class Geometry:
         geometry = cls()
         if rig := manifest.get("stereo"):
             (_, _, cx), (_, _, cy), _ = manifest["camera"]["matrix"]
-            geometry = cls(0, None, rig["focal"], rig["baseline"], rig["offset"], (cx, cy))
+            geometry = cls(None, None, rig["focal"], rig["baseline"], rig["offset"], (cx, cy))
             if span := rig["disparity_range"]:
                 geometry.min_disparity, geometry.max_disparity = math.floor(span[0]) - 2, math.ceil(span[1]) + 2
         vars(geometry).update({name: getattr(args, name) for name in vars(geometry) if getattr(args, name) is not None})
@@ -113,7 +119,10 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         Results(args.command, folder, names, [left.path, right.path], args.overwrite) as results,
         closing(Background()) as writer,
     ):
-        for shot, other in progress(pairs(left, right), "matching", left.count):
+        for number, (given, other) in enumerate(progress(pairs(left, right), "matching", left.count)):
+            shot = footage_options.named(given, number, args)
+            if low is None:
+                low = least_disparity(shot.picture, other.picture)
             views = restorer.pair(shot.picture, other.picture) if restorer else (shot.picture, other.picture)
             match = sn.match_stereo(*views, high, low, backend=args.backend)
             writer.submit(partial(write_picture, results.path("disparity", f"{shot.name}.tiff"), match.disparity))

@@ -1,20 +1,23 @@
 """surreal visibility"""
 
 import argparse
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
 import surreal_native as sn
 from sofa_plugin.cli import footage_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.media.footage import Footage
+from sofa_plugin.media.footage import Footage, Shot
 from sofa_plugin.media.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.media.pictures import read_picture
 from sofa_plugin.media.results import Results
 from sofa_plugin.recording.layout import METRICS
+from sofa_plugin.recording.reader import Recording
 
 BY_CLASS = "classes.csv"
 
@@ -25,17 +28,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     footage_options.add_arguments(parser, "also write a table, and a plot over time, into this folder")
 
 
+def scored(footage: Footage, backend: sn.Backend) -> Iterator[tuple[Shot, sn.Visibility]]:
+    """A recording's video has lost its grain and fine edges, but its table has the scores of the frames themselves."""
+    if footage.manifest and footage.video:
+        nothing = np.empty((0, 0, 3), np.uint8)
+        return ((Shot(f"{x.index:06d}", x.time, nothing), x.visibility) for x in Recording(footage.path))
+    return ((shot, sn.visibility(shot.picture, backend=backend)) for shot in footage)
+
+
 def run(args: argparse.Namespace) -> dict[str, Any]:
     footage, report = Footage(args.input), footage_options.Report()
-    if args.by_class and "labels" not in footage.manifest.get("streams", ()):
-        raise sn.InputError(f"--by-class needs a recording made with --save labels, and {args.input} is none")
+    streams = footage.manifest.get("streams", ())
+    if args.by_class and not {"labels", "stylized"} <= {*streams}:
+        raise sn.InputError(f"--by-class needs a recording made with --save labels,stylized, and {args.input} is none")
     classes = {label["id"]: label["class"] for label in footage.manifest.get("labels", ())}
     by_class: list[dict[str, sn.Visibility]] = []
     rows: list[list[object]] = []
     names = [METRICS, footage_options.PLOT, BY_CLASS]
     with Results(args.command, args.out, names, [args.input], args.overwrite) if args.out else nullcontext() as results:
-        for index, shot in enumerate(progress(footage, "scoring", footage.count)):
-            report.add(shot, sn.visibility(shot.picture, backend=args.backend))
+        for index, (shot, score) in enumerate(progress(scored(footage, args.backend), "scoring", footage.count)):
+            report.add(footage_options.named(shot, index, args), score)
             if args.by_class:
                 labels = read_picture(args.input / "labels" / f"{shot.name}.png", cv2.IMREAD_UNCHANGED)
                 by_class.append(sn.visibility_by_class(shot.picture, labels, classes, backend=args.backend))

@@ -17,7 +17,7 @@ target_link_libraries(SurReal PRIVATE Sofa.GL Sofa.Simulation.Core Sofa.Componen
 
 # The embedded host. SOFA's targets forbid undefined symbols, and a Python module lives on them.
 pybind11_add_module(_host NO_EXTRAS
-    host/module.cpp host/checks.cpp host/context.cpp host/graph.cpp host/scene.cpp host/values.cpp)
+    host/module.cpp host/checks.cpp host/contents.cpp host/context.cpp host/graph.cpp host/scene.cpp host/values.cpp)
 target_include_directories(_host SYSTEM PRIVATE ${EGL_INCLUDE_DIR})
 target_link_libraries(_host PRIVATE
     Sofa.GL Sofa.SimpleApi Sofa.Simulation.Graph Sofa.Component.Visual ${EGL_LIBRARY} ${CMAKE_DL_LIBS} -Wl,-z,undefs)

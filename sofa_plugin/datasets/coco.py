@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
+
 from sofa_plugin.datasets.layout import Layout
 from sofa_plugin.datasets.table import Table
 from surreal_native import replacing
@@ -29,7 +31,7 @@ def write(path: Path, layout: Layout, seeds: Sequence[int], table: Table, credit
                 yield {
                     "image_id": number,
                     "category_id": categories[thing["class"]],
-                    "segmentation": {"size": size, "counts": thing["runs"]},
+                    "segmentation": {"size": size, "counts": run_lengths(thing["runs"])},
                     "bbox": thing["box"],
                     "area": thing["area"],
                     "iscrowd": 0,
@@ -47,6 +49,22 @@ def write(path: Path, layout: Layout, seeds: Sequence[int], table: Table, credit
         for name, items in lists.items():
             write_list(file, name, items)
         file.write("}\n")
+
+
+def run_lengths(packed: str) -> list[int]:
+    """As plain numbers, which loaders that expect polygons, such as torchvision's, also take.
+
+    Packed, a number is signed, five bits a character from the lowest, and a sixth bit says that more follow. From the
+    fourth on, it is the difference from the last but one.
+    """
+    codes = np.frombuffer(packed.encode(), np.uint8).astype(np.int64) - 48
+    ends = np.flatnonzero(codes < 32)
+    starts = np.append(0, ends[:-1] + 1)
+    places = 5 * (np.arange(len(codes)) - np.repeat(starts, ends - starts + 1))
+    lengths = np.add.reduceat((codes & 31) << places, starts) - ((codes[ends] & 16) << (places[ends] + 1))
+    for first in (1, 2):
+        lengths[first::2] = lengths[first::2].cumsum()
+    return lengths.tolist()
 
 
 def write_list(file: TextIO, name: str, items: Iterable[Any]) -> None:

@@ -1,16 +1,22 @@
 """A data set's folder: whether work there can go on, which runs are done, and which files are ours."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sofa_plugin.datasets.layout import COCO, FOLDERS, FRAMES, MANIFEST, REPORT, RUNS, YOLO, Layout
 from sofa_plugin.datasets.plan import Run
-from sofa_plugin.recording.folder import remove_if_empty
+from sofa_plugin.media.lock import remove_if_empty
 from surreal_native import InputError
 
 PROGRESS = ("finished", "frames", "failed")  # the manifest's entries that change as the work goes on
+DAMAGED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+DIGESTS = {
+    "scene_digest": "scene, or a file that it loads,",
+    "sources_digest": "scene's code, or a file in its recipe,",
+}
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -22,18 +28,23 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def remove_summaries(layout: Layout, manifest: Mapping[str, Any]) -> None:
-    """The files that were made from all runs, at the end."""
-    folder, splits = layout.folder, manifest.get("splits")
-    coco = [path for path in folder.glob(f"{COCO}/*.json") if isinstance(splits, dict) and path.stem in splits]
-    for path in (folder / FRAMES, folder / REPORT, folder / YOLO, *coco):
-        path.unlink(missing_ok=True)
+    """The files that this manifest's data set made from all runs, at the end."""
+    with suppress(*DAMAGED):
+        export = manifest["recipe"]["export"]
+        coco = [x for x in layout.folder.glob(f"{COCO}/*.json") if "coco" in export and x.stem in manifest["splits"]]
+        for path in (*(layout.folder / name for name in [FRAMES, REPORT, *[YOLO] * ("yolo" in export)]), *coco):
+            path.unlink(missing_ok=True)
 
 
-def seeds_in(manifest: Mapping[str, Any]) -> set[int]:
-    try:
-        return {int(seed) for seeds in manifest["splits"].values() for seed in seeds}
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
-        return set()
+def files_of(folder: Path, manifest: Mapping[str, Any], but: Collection[int]) -> Iterator[Path]:
+    """The records and pictures of this manifest's runs, but for some seeds'."""
+    with suppress(*DAMAGED):
+        layout = Layout(folder, manifest["recipe"]["jpeg"])
+        for split, own in manifest["splits"].items():
+            seeds = {int(seed) for seed in own} - {*but}
+            yield from filter(Path.exists, map(layout.run, seeds))
+            for stream in manifest["streams"] if seeds else ():
+                yield from layout.frame_files(stream, split, seeds)
 
 
 def resumes(layout: Layout, earlier: Mapping[str, Any], manifest: Mapping[str, Any], refuse: bool) -> bool:
@@ -42,7 +53,7 @@ def resumes(layout: Layout, earlier: Mapping[str, Any], manifest: Mapping[str, A
     if isinstance(earlier.get("recipe"), dict):
         ours, theirs = ({**x["recipe"], **x, "recipe": None} for x in (manifest, earlier))
         differing = (name for name in ours if name not in PROGRESS and ours[name] != theirs.get(name))
-        obstacles = [f"{folder} holds a data set whose {name} differs" for name in differing]
+        obstacles = [f"{folder} holds a data set whose {DIGESTS.get(name, name)} differs" for name in differing]
     else:
         names = (MANIFEST, FRAMES, REPORT, YOLO, RUNS, COCO, *FOLDERS.values())
         obstacles = [f"{folder / name} exists" for name in names if (folder / name).exists()]
@@ -60,10 +71,10 @@ def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
     return present and len(records) == run.count
 
 
-def sweep_up(layout: Layout, seeds: Collection[int]) -> None:
-    """Removes the files of these runs, and what a killed worker left. Nothing else."""
+def sweep_up(layout: Layout, files: Iterable[Path]) -> None:
+    """Removes these files, and what a killed worker left. Nothing else."""
     folder = layout.folder
-    for path in [*map(layout.run, seeds), *layout.frame_files(seeds)] if seeds else ():
+    for path in list(files):
         path.unlink(missing_ok=True)
     inner = [path for name in FOLDERS.values() for path in [*folder.glob(f"{name}/*/"), folder / name]]
     for place in (*inner, folder / RUNS, folder / COCO):

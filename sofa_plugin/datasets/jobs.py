@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from sofa_plugin.datasets import yolo
+from sofa_plugin.datasets.digests import scene_digest
 from sofa_plugin.datasets.layout import MANIFEST, Layout, stored
 from sofa_plugin.datasets.plan import Run
 from sofa_plugin.datasets.recipe import Recipe
@@ -35,6 +36,7 @@ class Writer:
     def __call__(self, run: Run) -> None:
         if not (self.layout.folder / MANIFEST).is_file():
             raise InputError(f"this worker does not see {self.layout.folder}: all machines must share that folder")
+        scene = {"scene_digest": scene_digest(self.recipe, run.seed)}
         with (
             Sampler(self.recipe, run.seed, self.table) as sampler,
             replacing(self.layout.run(run.seed)) as hidden,
@@ -42,7 +44,7 @@ class Writer:
             closing(Background()) as encoder,
         ):
             for sample in sampler.samples(run):
-                records.write(json.dumps(sample.record, default=plain) + "\n")
+                records.write(json.dumps(sample.record | scene, default=plain) + "\n")
                 encoder.submit(partial(self._save, sample))
 
     def files(self, sample: Sample) -> Iterator[tuple[str, bytes]]:

@@ -24,7 +24,7 @@ SUFFIXES = {
     **{"depth": ".tiff", "disparity": ".tiff", "yolo": ".txt"},
 }
 FOLDERS = {stream: stream for stream in SUFFIXES} | {"image": "images", "mask": "masks", "yolo": "labels"}
-FRAME_FILE = re.compile(r"(\d{6,})_\d{6,}\.(png|jpg|tiff|txt)")
+FRAME_NAME = re.compile(r"(\d{6,})_\d{6,}")
 FLOW_STEPS, FLOW_ZERO = 64, 2**15  # KITTI's encoding
 
 
@@ -53,10 +53,12 @@ class Layout:
             with self.run(seed).open("rb") as lines:
                 yield from map(json.loads, lines)
 
-    def frame_files(self, seeds: Collection[int]) -> Iterator[Path]:
-        """Of these runs, in any split and stream."""
-        found = (path for name in FOLDERS.values() for path in self.folder.glob(f"{name}/*/*"))
-        return (path for path in found if (match := FRAME_FILE.fullmatch(path.name)) and int(match[1]) in seeds)
+    def frame_files(self, stream: str, split: str, seeds: Collection[int]) -> Iterator[Path]:
+        for path in self.picture(stream, {"split": split, "seed": 0, "frame": 0}).parent.glob(
+            f"*{self.suffix(stream)}"
+        ):
+            if (match := FRAME_NAME.fullmatch(path.stem)) and int(match[1]) in seeds:
+                yield path
 
     def read(self, stream: str, record: Mapping[str, Any]) -> NDArray[Any]:
         mode = cv2.IMREAD_COLOR_RGB if stream in PHOTOS else cv2.IMREAD_UNCHANGED

@@ -7,21 +7,25 @@ import shutil
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from sofa_plugin.datasets import coco, jobs, report, yolo
-from sofa_plugin.datasets.folder import is_done, read_manifest, remove_summaries, resumes, seeds_in, sweep_up
+from sofa_plugin.datasets.digests import scene_digest
+from sofa_plugin.datasets.folder import files_of, is_done, read_manifest, remove_summaries, resumes, sweep_up
 from sofa_plugin.datasets.layout import COCO, FRAMES, MANIFEST, REPORT, RUNS, VERSION, YOLO, Layout
 from sofa_plugin.datasets.plan import Run, plan, wanted_phases
-from sofa_plugin.datasets.recipe import Range, Recipe
+from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sampling import Survey
+from sofa_plugin.datasets.splits import in_order
+from sofa_plugin.datasets.twins import remove_twins
 from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.workers import Failure, Workers
+from sofa_plugin.media.lock import FolderLock
 from sofa_plugin.media.metrics import PARTS, as_text
 from sofa_plugin.recording import manifest as manifests
-from sofa_plugin.recording.folder import FolderLock
 from surreal_native import InputError, SurrealError, SurrealWarning, replacing
 
 BLOCK = 4096  # a file takes whole blocks of the disk
@@ -74,31 +78,45 @@ def make_dataset(
         earlier = read_manifest(layout.folder)
         resuming = not overwrite and resumes(layout, earlier, manifest, refuse=not estimate)
         done = {run.seed for run in runs if resuming and is_done(layout, run, list(sizes))}
+        if survey.sources["scene_digest"]:  # other patients than the first may have meshes of their own
+            digests = pool.map(partial(scene_digest, recipe), sorted(done))
+            done = {seed for seed, digest in digests if next(layout.records([seed])).get("scene_digest") == digest}
         left = [run for run in runs if run.seed not in done]
 
         missing, record = sum(run.count for run in left), len(json.dumps(survey.sample.record, default=manifests.plain))
         needed = round(MARGIN * missing * (sum(sizes.values()) + 2 * record))  # COCO repeats the records
-        patients = {split: len(seeds) for split, seeds in manifest["splits"].items()}
+        patients = manifest["patients"]
+        unfilled = [split for split in recipe.splits if split not in patients]
+        if unfilled and sum(patients.values()) >= len(recipe.splits):
+            message = f"none of these patients belongs to {' or '.join(unfilled)}: take more --patients"
+            warnings.warn(message, SurrealWarning, stacklevel=2)
         outcome = Outcome(layout.folder, recipe.count, patients, needed, recipe.count - missing, recipe.count - missing)
         if estimate:
             return outcome
-        doomed = seeds_in(earlier) | seeds_in(manifest)
-        require_space(layout, needed, doomed - done)
+        require_space(layout, needed, files_of(layout.folder, earlier, done))
 
         remove_summaries(layout, earlier)
-        sweep_up(layout, doomed - done)
+        sweep_up(layout, [*files_of(layout.folder, earlier, done), *(layout.run(run.seed) for run in left)])
         manifests.write(layout.folder / MANIFEST, manifest)
         (layout.folder / RUNS).mkdir(exist_ok=True)
         for run, result in watch(outcome, pool.map(writer, left), len(left)):
             if isinstance(result, Failure):
                 outcome.failed[run.seed] = result.reason
+                manifest["failed"][run.seed] = type(result.error).__name__  # its message may name files
             else:
                 done.add(run.seed)
                 outcome.frames += run.count
         outcome.failed = dict(sorted(outcome.failed.items()))
-        sweep_up(layout, doomed - done)
-        manifest |= {"finished": not outcome.failed, "frames": outcome.frames, "failed": outcome.failed}
-        summarize(layout, recipe, survey, [run for run in runs if run.seed in done], manifest)
+        made = [run for run in runs if run.seed in done]
+        lost = remove_twins(layout, made, list(sizes))
+        if lost:
+            outcome.frames -= sum(lost.values())
+            message = f"{sum(lost.values())} frames are left out, as another split shows the very same"
+            warnings.warn(f"{message}: let the seed change the scene's shapes", SurrealWarning, stacklevel=2)
+        sweep_up(layout, files_of(layout.folder, manifest, done))
+        failed = dict(sorted(manifest["failed"].items()))
+        manifest |= {"finished": not failed, "frames": outcome.frames, "failed": failed}
+        summarize(layout, recipe, survey, [run for run in made if lost.get(run.seed) != run.count], manifest)
         manifests.write(layout.folder / MANIFEST, manifest)
     return outcome
 
@@ -117,30 +135,30 @@ def take_survey(pool: Workers, recipe: Recipe) -> Survey:
 
 def describe(recipe: Recipe, survey: Survey, runs: Sequence[Run], streams: Sequence[str]) -> dict[str, Any]:
     """The manifest, as JSON gives it back."""
-    splits: dict[str, list[int]] = {}
+    splits: dict[str, list[int]] = {name: [] for name in in_order({run.split: 1 for run in runs})}
     for run in runs:
-        splits.setdefault(run.split, []).append(run.seed)
+        splits[run.split].append(run.seed)
     phases = [survey.table.phases.get(phase, phase) for phase in wanted_phases(recipe, survey.durations) if phase]
-    vary = {name: "{!r}..{!r}".format(*x) if isinstance(x, Range) else x for name, x in recipe.vary.items()}
     manifest = {
         "version": VERSION,
         "finished": False,
         "frames": 0,
         "failed": {},
-        "recipe": vars(recipe) | {"scene": getattr(recipe.scene, "__name__", recipe.scene), "vary": vary},
+        "recipe": recipe.to_json(),
         "streams": streams,
         "table": asdict(survey.table),
         "phases": list(dict.fromkeys(phases)),
         **survey.sources,
         "surreal": manifests.own_version(),
         "splits": splits,
+        "patients": {split: 1 if survey.alike else len(seeds) for split, seeds in splits.items()},
     }
     return dict(json.loads(json.dumps(manifest, default=manifests.plain)))
 
 
-def require_space(layout: Layout, needed: int, doomed: set[int]) -> None:
+def require_space(layout: Layout, needed: int, doomed: Iterable[Path]) -> None:
     free = shutil.disk_usage(layout.folder).free
-    if needed > free and needed > free + sum(map(os.path.getsize, layout.frame_files(doomed))):
+    if needed > free and needed > free + sum(map(os.path.getsize, doomed)):
         raise InputError(
             f"this needs about {needed / 1e9:.1f} GB, and {layout.folder} has {free / 1e9:.1f} GB free: "
             "try --jpeg, --save none, or a smaller --count or --size"
@@ -148,16 +166,17 @@ def require_space(layout: Layout, needed: int, doomed: set[int]) -> None:
 
 
 def summarize(layout: Layout, recipe: Recipe, survey: Survey, runs: Sequence[Run], manifest: dict[str, Any]) -> None:
-    splits = {name: [run.seed for run in runs if run.split == name] for name in dict.fromkeys(x.split for x in runs)}
+    splits = {name: [run.seed for run in runs if run.split == name] for name in manifest["splits"]}
+    splits = {name: own for name, own in splits.items() if own}
     seeds = [run.seed for run in runs]
     if "coco" in recipe.export:
         (layout.folder / COCO).mkdir(exist_ok=True)
         for split, own in splits.items():
             coco.write(layout.folder / COCO / f"{split}.json", layout, own, survey.table, manifest["style_credit"])
     if "yolo" in recipe.export:
-        with replacing(layout.folder / YOLO) as partial:
-            partial.write_text(yolo.description(list(survey.table.classes), splits), "utf-8")
-    with replacing(layout.folder / FRAMES) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        with replacing(layout.folder / YOLO) as hidden:
+            hidden.write_text(yolo.description(list(survey.table.classes), splits), "utf-8")
+    with replacing(layout.folder / FRAMES) as hidden, hidden.open("w", encoding="utf-8", newline="") as file:
         table, columns = csv.writer(file, lineterminator="\n"), ["split", "seed", "frame", "time", "phase", *PARTS]
         table.writerow(["image", *columns, *map(as_text, recipe.vary)])
         for record in layout.records(seeds):

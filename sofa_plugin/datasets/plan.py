@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sofa_plugin.datasets.recipe import Recipe
+from sofa_plugin.datasets.splits import split_of
 from surreal_native import InputError
 
 type Phase = str | None  # None in a scene without a procedure
@@ -60,20 +61,10 @@ def deal(frames: int, phases: Sequence[Phase], first: int) -> dict[Phase, int]:
     return {phase: count for phase, count in counts.items() if count}
 
 
-def split_sizes(patients: int, shares: Mapping[str, float]) -> dict[str, int]:
-    """Each gets one, the largest first; the rest go where they are lacked most."""
-    names = sorted(shares, key=lambda name: -shares[name])[:patients]
-    due = {name: patients * shares[name] / sum(shares.values()) for name in names}
-    sizes = {name: max(int(due[name]) - len(names), 1) for name in names}
-    for _ in range(patients - sum(sizes.values())):
-        sizes[max(names, key=lambda name: due[name] - sizes[name])] += 1
-    return {name: sizes[name] for name in shares if name in sizes}
-
-
 def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) -> list[Run]:
     """The counts of any two patients, and of any two phases, differ by at most one.
 
-    Runs that may be `alike` all belong to one split.
+    Runs that may be `alike` are one patient, whose split is that of the seed 0.
     """
     phases, most = wanted_phases(recipe, durations), capacity(recipe, durations)
     needed = math.ceil(recipe.count / most)
@@ -86,8 +77,7 @@ def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) 
             f"{recipe.every:g} s apart, a patient gives at most {most} frames that are balanced over the phases: "
             f"take {needed} patients, {'a longer --duration, ' * (None in phases)}or a smaller --every or --count"
         )
-    sizes = dict.fromkeys(split_sizes(1, recipe.splits), patients) if alike else split_sizes(patients, recipe.splits)
-    splits = (name for name, size in sizes.items() for _ in range(size))
+    splits = (split_of(0 if alike else recipe.seed + index, recipe.splits) for index in range(patients))
     share, rest = divmod(recipe.count, patients)
     return [
         Run(recipe.seed + index, split, deal(share + (index < rest), phases, index * share + min(index, rest)))

@@ -14,7 +14,9 @@ from sofa_plugin import spelling
 from sofa_plugin.datasets.table import PRESETS, as_names
 from sofa_plugin.datasets.toml import read_toml
 from sofa_plugin.experiments.parameters import is_setting, read_setting
-from sofa_plugin.settings import Settings, require_fields
+from sofa_plugin.layering import require_fields, stacked
+from sofa_plugin.privacy import WITHHELD, public, public_name, public_scene, public_settings
+from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.sources import SceneSpec, located
 from sofa_plugin.simulator.viewpoint import CameraSpec
 from surreal_native import InputError
@@ -53,6 +55,7 @@ class Recipe:
     jpeg: bool = False
     stereo: float | None = None
     fps: float = 30
+    dt: float | None = None
     camera: CameraSpec = None
     data: Sequence[str | PathLike[str]] = ()
     samples: int = 0
@@ -112,7 +115,9 @@ class Recipe:
         """A recipe, a TOML file or neither, with these entries on top."""
         require_fields("entry in a recipe", entries, cls)
         base = recipe if isinstance(recipe, Recipe) else cls() if recipe is None else cls.load(recipe)
-        return replace(base, **entries).anchored(Path())
+        new = replace(base, **entries)
+        settings = stacked(base.settings, new.settings) if "settings" in entries else base.settings
+        return replace(new, settings=settings).anchored(Path())
 
     def anchored(self, folder: Path) -> "Recipe":
         """With absolute paths, which mean the same to a worker."""
@@ -133,6 +138,24 @@ class Recipe:
             settings={name: paths[name](x) if name in paths else x for name, x in self.settings.items()},
             vary={name: list(map(paths[name], x)) if name in paths else x for name, x in self.vary.items()},
         )
+
+    def to_json(self) -> dict[str, Any]:
+        """Without the names of files."""
+        vary = {x: "{!r}..{!r}".format(*own) if isinstance(own, Range) else own for x, own in self.vary.items()}
+        return vars(self) | {
+            "scene": public_scene(str(getattr(self.scene, "__name__", self.scene))),
+            "annotations": public_name(self.annotations and str(self.annotations).lower(), PRESETS),
+            **{name: public(getattr(self, name)) for name in ("camera", "data", "arguments")},
+            "settings": public_settings(self.settings),
+            "vary": {x: own if isinstance(own, str) else [self.shown(x, y) for y in own] for x, own in vary.items()},
+        }
+
+    def shown(self, name: str, value: Any) -> Any:
+        """One of the values that vary. A file is told by its place among the choices."""
+        shown = public_settings({name: value})[name] if is_setting(name) else public(value)
+        if isinstance(shown, str) and shown == WITHHELD:
+            return f"file {self.vary[name].index(value) + 1}"
+        return shown
 
     def draw(self, seed: int, frame: int | None = None) -> dict[str, Any]:
         """What varies: a patient's arguments, or the settings of one of its frames."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,7 @@ def make_sample(
     record = {
         **origin,
         "time": round(frame.time, 6),
+        "view": view_digest(frame),
         "phase": table.phases.get(frame.phase or "", frame.phase),
         **{part: round(value, 6) for part, value in zip(PARTS, astuple(frame.visibility))},
         "camera": frame.camera.to_json(),
@@ -50,9 +52,14 @@ def make_sample(
         pictures |= {"right": frame.right.stylized, "disparity": frame.disparity, "occlusion": frame.occlusion}
         record["right_camera"] = frame.right.camera.to_json()
     if following and following.motion:
-        motion = following.motion
+        motion, record["next_time"] = following.motion, round(following.time, 6)
         pictures |= {"next": following.stylized, "flow": motion.flow, "flow_occlusion": motion.occlusion}
     return Sample(pictures, record)
+
+
+def view_digest(frame: Frame) -> str:
+    """The same for frames that show the same scene from the same place, whatever their look."""
+    return f"{crc32(np.ascontiguousarray(frame.labels).data):08x}{crc32(np.ascontiguousarray(frame.depth).data):08x}"
 
 
 def describe_objects(instances: NDArray[np.uint16], classes: Mapping[Label, str], table: Table) -> Iterator[Any]:

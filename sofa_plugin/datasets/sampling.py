@@ -1,15 +1,15 @@
 """Runs one patient's operation, and labels the frames that the plan asks for."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from sofa_plugin.capture import node_paths
 from sofa_plugin.datasets import plan
+from sofa_plugin.datasets.digests import scene_digest, sources_digest
 from sofa_plugin.datasets.recipe import Range, Recipe
 from sofa_plugin.datasets.sample import Sample, make_sample
 from sofa_plugin.datasets.table import Table
@@ -34,7 +34,7 @@ class Survey:
 
 
 def open_simulation(recipe: Recipe, seed: int, patient: Mapping[str, Any]) -> Simulation:
-    options = {name: getattr(recipe, name) for name in ("fps", "stereo", "camera", "data", "samples", "host")}
+    options = {name: getattr(recipe, name) for name in ("fps", "dt", "stereo", "camera", "data", "samples", "host")}
     options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(patient)}}
     settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
     return Simulation(recipe.scene, recipe.size, seed, **options, **settings)
@@ -81,9 +81,15 @@ class Sampler:
             if any(index < len(recipe.vary[name]) for name in self._patient):
                 open_simulation(recipe, self._seed, values).close()
         style = simulation.attachment.pipeline.style
-        scene = Path(simulation.name)
+        least = min(plan.gap(recipe), 1 if simulation.flow else math.inf) / recipe.fps
+        if simulation.dt > least * 1.001:
+            raise InputError(
+                f"the scene steps by {simulation.dt:g} s, so frames {least:g} s apart would repeat: "
+                f"take a smaller --dt, or a {'lower --fps' if simulation.flow else 'larger --every'}"
+            )
         sources = {
-            "scene_digest": sha256(scene.read_bytes()).hexdigest() if scene.is_absolute() else "",
+            "scene_digest": scene_digest(recipe, self._seed),
+            "sources_digest": sources_digest(recipe),
             "style_digest": style.digest,
             "style_credit": style.credit,
         }
@@ -122,19 +128,20 @@ class Sampler:
 
     def _choose_table(self) -> Table:
         recipe, labels = self._recipe, self._simulation.labels
-        if recipe.annotations is None and (recipe.scene != "cataract" or "groups" in recipe.settings):
+        if recipe.annotations is None and recipe.scene != "cataract":
             return Table.of_labels(labels)
         table = Table.load(recipe.annotations or "cataract")
-        table.require_matches(labels, node_paths(self._simulation.root))
+        table.require_matches(labels, node_paths(self._simulation.root), self._base.groups)
         if not self._simulation.arguments.keys() & {"phase", "last", "scripted"}:  # which leave phases out
             table.require_phases([phase for phase in self.durations if phase])
         return table
 
     def _look(self, values: Mapping[str, Any], number: int) -> None:
         attachment = self._simulation.attachment
-        weights = RandomBlend() if self._base.weights is None else self._base.weights
         changes = settings_in(values, self._base, attachment.pipeline.style)
-        attachment.change(**{"weights": weights, **changes, "seed": (self._seed << 24) + number})
+        settings = self._base.updated(**changes, seed=(self._seed << 24) + number)
+        at_random = settings.weights is None and "weights" not in changes
+        attachment.use(settings.updated(weights=RandomBlend()) if at_random else settings)
         attachment.pipeline.reset()
 
     def _sample(self, split: str) -> Sample:
@@ -146,5 +153,6 @@ class Sampler:
         if simulation.flow:
             self._step()
             following = simulation.draw()
-        origin = {"split": split, "seed": self._seed, "frame": number, "varied": self._patient | values}
+        varied = {name: self._recipe.shown(name, value) for name, value in (self._patient | values).items()}
+        origin = {"split": split, "seed": self._seed, "frame": number, "varied": varied}
         return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.save)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from glob import escape
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 
 from sofa_plugin.datasets.toml import read_toml
 from sofa_plugin.errors import SceneError
-from sofa_plugin.labels import Label, listed, matches
-from sofa_plugin.settings import require_fields
+from sofa_plugin.labels import Label, is_within, listed, matches
+from sofa_plugin.layering import require_fields
 from surreal_native import InputError
 from surreal_native.arrays import as_whole_number
 
@@ -96,10 +97,17 @@ class Table:
         classes = {x.name: Class(x.id, [escape(x.name)]) for x in labels if not x.see_through}
         return cls(dict(sorted(classes.items())), complete=True)  # a node comes before what is in it
 
-    def require_matches(self, labels: Sequence[Label], nodes: Sequence[str]) -> None:
-        """One of the `nodes` may get a label later."""
+    def require_matches(self, labels: Sequence[Label], nodes: Sequence[str], groups: Sequence[str] = ()) -> None:
+        """One of the `nodes` may get a label later, unless it is in one of the `groups`."""
         paths = [label.name for label in labels]
         for name, entry in self.classes.items():
+            for group, pattern in product(groups, (*entry.labels, *entry.over)):
+                inside = (path for path in (pattern, *nodes) if is_within(path, group))
+                if not matches(pattern, group) and any(matches(pattern, path) for path in inside):
+                    raise InputError(
+                        f"the class {name} needs {pattern}, which groups joins into {group}: "
+                        "leave that group out, or name a table for it with --annotations"
+                    )
             if not entry.over and {label.see_through for label in labels if is_among(label, entry.labels)} == {True}:
                 raise InputError(f'the class {name} is see-through: say what it lies over, such as over = ["/"]')
             for pattern in (*entry.labels, *entry.over):

@@ -1,4 +1,4 @@
-"""YOLO's segmentation format: a line for each object, with its class and one polygon."""
+"""YOLO's segmentation format: a line for each connected part of an object, with its class and one polygon."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -17,7 +17,7 @@ STRIDE = 8  # a bridge is looked for from every so many points of an outline
 def polygon(mask: NDArray[np.bool_]) -> Points:
     """Through the middles of the border's pixels.
 
-    The format has neither holes nor parts, so each outline is joined to the nearest other by a bridge of no width.
+    The mask is of one piece. The format has no holes, so each is joined to the nearest outline by a cut of no width.
     """
     from scipy.spatial import KDTree
 
@@ -41,14 +41,23 @@ def label_file(sample: Sample, classes: Sequence[str]) -> str:
     instances, lines = sample.pictures["instances"], []
     for thing in sample.record["objects"]:
         x, y, width, height = thing["box"]
-        points = polygon(instances[y : y + height, x : x + width] == thing["id"])
-        shares = (points + np.array([x + 0.5, y + 0.5])) / instances.shape[::-1]
-        lines.append(" ".join([str(classes.index(thing["class"])), *map("{:.5f}".format, shares.ravel().tolist())]))
+        own = instances[y : y + height, x : x + width] == thing["id"]
+        count, parts, boxes, _ = cv2.connectedComponentsWithStats(own.view(np.uint8))
+        for part, (left, top, across, down, _) in enumerate(boxes[1:count], 1):
+            points = polygon(parts[top : top + down, left : left + across] == part)
+            shares = (points + np.array([x + left + 0.5, y + top + 0.5])) / instances.shape[::-1]
+            lines.append(" ".join([str(classes.index(thing["class"])), *map("{:.5f}".format, shares.flat)]))
     return "".join(f"{line}\n" for line in lines)
 
 
 def description(classes: Sequence[str], splits: Collection[str]) -> str:
     """YAML. Without a `path`, the folders are those beside it."""
     folders = [f"{json.dumps(split)}: images/{split}" for split in splits]
+    # Ultralytics insists on these two. The test split never stands in: a model would be chosen by it.
+    val = next((name for name in splits if name.startswith(("val", "dev"))), None)
+    train = next((name for name in splits if not name.startswith(("val", "dev", "test"))), None)
+    for key, other in {"train": train, "val": val or train}.items():
+        if key not in splits:
+            folders.append(f'"{key}": {f"images/{other}" if other else "null"}  # there is no split of this name')
     names = [f"  {index}: {json.dumps(name, ensure_ascii=False)}" for index, name in enumerate(classes)]
     return "\n".join([*folders, "names:", *names, ""])

@@ -1,11 +1,11 @@
 """What varies, by name: a setting (alpha), a part of one (degrade.light) or a scene's argument (grade)."""
 
 from collections.abc import Mapping
-from dataclasses import is_dataclass
 from typing import Any
 
+from sofa_plugin.layering import merged, stacked
 from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import SPELLINGS
+from sofa_plugin.spelling import SPELLINGS, parse
 from surreal_native import InputError, Style
 
 IN_PARTS = ("alpha", "weights", "optics", "degrade")
@@ -28,25 +28,19 @@ def settings_in(values: Mapping[str, Any], base: Settings, style: Style) -> dict
     changes: dict[str, Any] = {}
     for name in sorted(filter(is_setting, values)):
         setting, *parts = name.split(".")
-        old = changes.get(setting, getattr(base, setting))
-        if setting == "alpha" and not isinstance(old, Mapping):
-            old = dict.fromkeys(style.classes, old)
-        elif setting == "weights" and not isinstance(old, Mapping):
-            old = dict.fromkeys([old] if isinstance(old, str) else style.groups or style.images, 1)
-        changes[setting] = with_part(old, parts, values[name]) if parts else read_setting(setting, values[name])
+        value = values[name] if parts else read_setting(setting, values[name])
+        for part in reversed(parts):
+            value = {part: value}
+        if setting == "weights" and parts:  # the other surgeries weigh as before, or 1
+            old = changes.get(setting, base.weights)
+            if not isinstance(old, Mapping):
+                old = dict.fromkeys([old] if isinstance(old, str) else style.groups or style.images, 1)
+            value = merged(old, value)
+        changes = stacked(changes, {setting: value})
     return changes
-
-
-def with_part(whole: Any, path: list[str], value: Any) -> Any:
-    if not path:
-        return value
-    parts = dict(vars(whole) if is_dataclass(whole) else whole if isinstance(whole, Mapping) else {})
-    return parts | {path[0]: with_part(parts.get(path[0]), path[1:], value)}
 
 
 def read_setting(name: str, value: Any) -> Any:
     """Text is read as on the command line."""
-    if not isinstance(value, str) or name not in SPELLINGS or SPELLINGS[name].data_type != "string":
-        return value
-    value = SPELLINGS[name].parse(value)
-    return dict(value) if name == "classes" else value
+    is_text = isinstance(value, str) and name in SPELLINGS and SPELLINGS[name].data_type == "string"
+    return parse(name, value) if is_text else value

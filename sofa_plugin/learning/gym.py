@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sofa_plugin.frame import Frame
+from sofa_plugin.layering import stacked
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, UnavailableError
 from surreal_native.arrays import Frame as Picture
@@ -24,7 +25,7 @@ START, ARRIVING = (0, 0, -2.5), 15  # above the middle of the lens, and the step
 BOUNDS = (-6, -6, -8), (6, 6, 0)
 
 
-class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):
+class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):  # type: ignore[misc]
     """Tear a round opening of 5 to 6 mm in the capsule.
 
     An action is x, y and z from −1 to 1, which move the tip, and a fourth number that presses if it is above 0. An
@@ -61,7 +62,7 @@ class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):
             if observation == "stylized"
             else {"alpha": 0, "depth": 1, "optics": None}
         )
-        self._settings = look | settings
+        self._settings = stacked(look, settings)
         self.observation_space = gymnasium.spaces.Box(0, 255, (*self._size[::-1], 3), np.uint8)
         self.action_space = gymnasium.spaces.Box(-1, 1, (4,), np.float32)
         self._simulation: Simulation | None = None

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import astuple, fields, replace
+from dataclasses import astuple, fields
 from typing import Any
 
 from sofa_plugin.hosts import Component
 from sofa_plugin.media.metrics import PARTS
 from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import SPELLINGS
+from sofa_plugin.spelling import SPELLINGS, parse
 from surreal_native import InputError, Visibility
 
 
@@ -60,8 +60,7 @@ def edited(settings: Settings, edits: Mapping[str, Any]) -> Settings:
     changes = {}
     for name, value in edits.items():
         try:
-            changes[name] = SPELLINGS[name].parse(value)
+            changes[name] = parse(name, value)
         except ValueError as error:
             raise InputError(f"{name}: {error}") from None
-    classes = dict(changes.pop("classes", settings.classes))  # here the text is all of them, not an addition
-    return replace(settings.updated(**changes), classes=classes)
+    return settings.updated(**changes)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sofa_plugin.settings import VIEWS, Settings
 from surreal_native import Style
+from surreal_native.style.classes import WHOLE
 
 HELP = [
     ("W, 1 to 6", "view"),
@@ -30,7 +31,7 @@ def changes_for(key: str, settings: Settings, style: Style) -> dict[str, Any]:
     if key in ("N", "M"):
         return {"weights": next_weights(settings.weights, list(style.groups or style.images), mix=key == "M")}
     if key in ("U", "D"):
-        return {"alpha": stronger(settings.alpha, style, STRENGTH_STEP if key == "U" else -STRENGTH_STEP)}
+        return {"alpha": stronger(settings.alpha, STRENGTH_STEP if key == "U" else -STRENGTH_STEP)}
     switch = {"C": "record", "I": "overlay"}.get(key)
     return {switch: not getattr(settings, switch)} if switch else {}
 
@@ -49,7 +50,7 @@ def next_weights(weights: Any, names: list[str], mix: bool) -> dict[str, float] 
     return {here: 1 - share, following: share} if share else {here: 1}
 
 
-def stronger(alpha: Any, style: Style, step: float) -> float | dict[str, float]:
+def stronger(alpha: Any, step: float) -> Any:
     if isinstance(alpha, Mapping):
-        return {name: min(1, max(0, round(alpha.get(name, 1) + step, 3))) for name in style.classes}
+        return {name: stronger(own, step) for name, own in {WHOLE: 1, **alpha}.items()}
     return min(1, max(0, round(alpha + step, 3)))

@@ -3,11 +3,12 @@
 import csv
 import json
 import tempfile
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from sofa_plugin.media.lock import FolderLock
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError
 
@@ -20,13 +21,19 @@ class Results:
     def __init__(
         self, command: str, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool
     ) -> None:
-        self._command = command
-        self.folder, self._made = folder, not folder.exists()
+        self._command, self.folder = command, folder
         self.names: list[str] = []  # those that were written
-        targets = [folder / name for name in (*names, LISTING)]
+        with ExitStack() as held:
+            held.enter_context(FolderLock(folder))
+            self._require_room([folder / name for name in (*names, LISTING)], inputs, overwrite)
+            self._aside = Path(held.enter_context(tempfile.TemporaryDirectory(".partial", ".", folder)))
+            self._held = held.pop_all()
+
+    def _require_room(self, targets: Sequence[Path], inputs: Sequence[Path], overwrite: bool) -> None:
+        folder = self.folder
         if (folder / MANIFEST).exists():
             raise InputError(f"{folder} is a recording, whose files would be lost: choose another folder with --out")
-        if (other := self._listing().get("command", command)) != command:
+        if (other := self._listing().get("command", self._command)) != self._command:
             raise InputError(f"{folder} holds the results of surreal {other}: choose another folder with --out")
         for source in inputs:
             if source.resolve() == folder.resolve() or any(
@@ -36,17 +43,10 @@ class Results:
                     f"the results would mix with or replace the input {source}: choose another folder with --out"
                 )
         require_free(targets, overwrite)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._aside = tempfile.TemporaryDirectory(".partial", ".", folder)
-        except OSError as error:
-            raise InputError(
-                f"cannot write to the folder {folder} ({error.strerror}): choose another with --out"
-            ) from None
 
     def path(self, *parts: str) -> Path:
         """Where to write a file for now."""
-        path = Path(self._aside.name, *parts)
+        path = self._aside.joinpath(*parts)
         path.parent.mkdir(exist_ok=True)
         return path
 
@@ -58,12 +58,9 @@ class Results:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with self._aside as aside:
+        with self._held:
             if error is None:
-                self._move_in(Path(aside))
-        if error and self._made:
-            with suppress(OSError):
-                self.folder.rmdir()
+                self._move_in(self._aside)
 
     def _move_in(self, aside: Path) -> None:
         self.names = sorted(path.name for path in aside.iterdir())
@@ -94,3 +91,18 @@ def require_free(targets: Iterable[Path], overwrite: bool, inputs: Iterable[Path
             raise InputError(f"the result would replace the input {target}: choose another place with --out")
         if target.exists() and not overwrite:
             raise InputError(f"{target} exists: choose another place with --out, or replace it with --overwrite")
+
+
+@contextmanager
+def claimed(target: Path, overwrite: bool) -> Iterator[None]:
+    """Around the writing of a file, which another run may have made since it was found free."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.touch(exist_ok=False)
+    except FileExistsError:
+        require_free([target], overwrite)
+    try:
+        yield
+    finally:
+        if not target.stat().st_size:
+            target.unlink()

@@ -1,18 +1,20 @@
 """A practice attempt: what the user did, and all else that it takes to do the same again."""
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sofa_plugin.live.takes import claim
+from sofa_plugin.privacy import public, public_scene
 from surreal_native import InputError, replacing
 from surreal_native.arrays import as_number, as_whole_number
 
 if TYPE_CHECKING:
     from sofa_plugin import Simulation
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -25,23 +27,31 @@ class Attempt:
     frames: int
     score: dict[str, Any]
     inputs: list[list[Any]]
+    dt: float | None = None  # version 1 has none
 
     @classmethod
     def of(cls, simulation: "Simulation") -> Self:
         procedure = simulation.procedure
-        run = simulation.name, simulation.arguments, simulation.seed, simulation.fps
-        frames = procedure.steps // simulation.steps_per_frame + 1
-        return cls(VERSION, *run, frames, procedure.score_sheet(), procedure.inputs)
+        run = public_scene(simulation.name), public(simulation.arguments), simulation.seed, simulation.fps
+        return cls(VERSION, *run, simulation.number + 1, procedure.score_sheet(), procedure.inputs, simulation.first_dt)
+
+    def replay(self, simulation: "Simulation") -> None:
+        """In a new simulation of its scene, arguments, seed and rate."""
+        # In version 1, the scene's step was shortened to fit a whole number of times between two frames.
+        simulation.dt = self.dt or 1 / (self.fps * max(1, math.ceil(1 / (self.fps * simulation.dt) - 1e-4)))
+        simulation.procedure.replay(self.inputs)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             content = json.loads(path.read_bytes())
-            if content["version"] != VERSION:
-                raise ValueError(f"it has version {content['version']}, and this SurReal reads {VERSION}")
+            if content["version"] not in (1, VERSION):
+                raise ValueError(f"it has version {content['version']}, and this SurReal reads up to {VERSION}")
             attempt = cls(**content)
             as_whole_number("seed", attempt.seed, 0)
             as_whole_number("frames", attempt.frames, 1), as_number("fps", attempt.fps, 0.01, 1000)
+            if attempt.version > 1:
+                as_number("dt", attempt.dt, 1e-9, 1e6)
             if not isinstance(attempt.arguments, dict) or not isinstance(attempt.inputs, list):
                 raise TypeError("its arguments or its inputs are damaged")
         except (ValueError, TypeError, KeyError, RecursionError) as error:

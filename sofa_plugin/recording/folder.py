@@ -1,82 +1,65 @@
-"""A recording's folder: which files in it are ours, and that no other run writes there."""
+"""A recording's folder: which files in it are an earlier recording's, and which are someone else's."""
 
-import fcntl
-import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from sofa_plugin.recording.layout import INSTRUMENTS, MANIFEST, METRICS, PREVIEW, SCORE, SUFFIXES, camera_tables, videos
+from sofa_plugin.media.footage import read_manifest
+from sofa_plugin.media.lock import FolderLock, remove_if_empty
+from sofa_plugin.recording import manifest
+from sofa_plugin.recording.layout import MANIFEST, SUFFIXES, files_of, frame_path
 from surreal_native import InputError
-
-FILES = [MANIFEST, *videos(True, True, True).values(), METRICS, *camera_tables(True), PREVIEW, INSTRUMENTS, SCORE]
-
-
-class FolderLock:
-    """Makes, tries and locks a folder at once, so that a run fails before its work."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._made = [folder for folder in (path, *path.parents) if not folder.exists()]
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            if not os.access(path, os.W_OK | os.X_OK):
-                raise PermissionError(0, "Permission denied")
-            self._lock = os.open(path, os.O_RDONLY)
-        except OSError as error:
-            reason = "it is a file" if path.is_file() else error.strerror
-            raise InputError(f"cannot write to the folder {path} ({reason}): choose another with --out") from None
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._lock)
-            raise InputError(f"another run is recording into {path}: wait for it, or choose another folder") from None
-
-    def release(self) -> None:
-        for folder in self._made:
-            remove_if_empty(folder)
-        os.close(self._lock)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
 
 
 class Folder(FolderLock):
-    """Nothing is removed until `clear()`."""
+    """For a recording of these `files` and `streams`. Nothing is removed until `clear()`.
 
-    def __init__(self, path: Path, streams: Sequence[str], overwrite: bool) -> None:
+    Attributes:
+        earlier: the manifest of the recording that is there; empty if there is none.
+    """
+
+    def __init__(self, path: Path, files: Sequence[str], streams: Sequence[str], overwrite: bool) -> None:
         super().__init__(path)
-        self._streams = streams
-        if not overwrite and (existing := self.earlier_files()):
+        self.earlier: dict[str, Any] = {}
+        with suppress(InputError):
+            self.earlier = read_manifest(path)
+        try:
+            self._require_room(files, streams, overwrite)
+        except BaseException:
             self.release()
-            raise InputError(f"{existing[0]} exists: choose another folder with --out, or replace it with --overwrite")
+            raise
 
     def clear(self) -> None:
-        """Removes an earlier recording, its manifest first, and nothing else."""
+        """Removes the earlier recording. Its manifest stays to list what is left, until the new one replaces it."""
+        doomed = self._earlier_files()
+        if self.earlier:
+            manifest.write(self.path / MANIFEST, self.earlier | {"finished": False})
         left_by_a_killed_run = [*self.path.glob(".*.partial"), *self.path.glob("*/.*.partial")]
-        for path in [*self.earlier_files(), *filter(Path.is_file, left_by_a_killed_run)]:
-            path.unlink()
-        for stream in SUFFIXES:
+        for path in [*doomed, *filter(Path.is_file, left_by_a_killed_run)]:
+            path.unlink(missing_ok=True)
+        for stream in SUFFIXES.keys() & {*self.earlier.get("streams", ())}:
             remove_if_empty(self.path / stream)
 
-    def earlier_files(self) -> list[Path]:
-        """Those of an earlier recording, and any that this one would replace."""
-        named = [self.path / name for name in FILES]
-        streams = SUFFIXES.keys() & {*self._streams, *self._earlier_streams()}
-        frames = [path for stream in sorted(streams) for path in self.path.glob(f"{stream}/*{SUFFIXES[stream]}")]
-        numbered = [path for path in frames if path.stem.isdigit() and len(path.stem) >= 6]
-        return [path for path in named if os.path.lexists(path)] + numbered
+    def _require_room(self, files: Sequence[str], streams: Sequence[str], overwrite: bool) -> None:
+        if self.earlier and not overwrite:
+            advice = "choose another folder with --out, or replace it with --overwrite"
+            raise InputError(f"{self.path / MANIFEST} exists: {advice}")
+        wanted = [self.path / name for name in [*files, *[MANIFEST] * (not self.earlier)]]
+        wanted += [path for x in streams for path in self.path.glob(f"{x}/{'[0-9]' * 6}{SUFFIXES[x]}")]
+        if foreign := sorted({*filter(os.path.lexists, wanted)} - {*self._earlier_files()}):
+            advice = "move it, or choose another folder with --out"
+            raise InputError(f"{foreign[0]} exists, and no earlier recording lists it: {advice}")
 
-    def _earlier_streams(self) -> list[str]:
-        try:
-            return list(map(str, json.loads((self.path / MANIFEST).read_bytes())["streams"]))
-        except (OSError, ValueError, LookupError, TypeError):
+    def _earlier_files(self) -> list[Path]:
+        if not self.earlier:
             return []
-
-
-def remove_if_empty(folder: Path) -> None:
-    if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
-        folder.rmdir()
+        found = [self.path / name for name in files_of(self.earlier)]
+        for stream in SUFFIXES.keys() & {*self.earlier["streams"]}:
+            count = self.earlier["frames"]
+            while not self.earlier["finished"] and frame_path(self.path, stream, count).exists():
+                count += 1  # the manifest of a run that was killed is behind
+            numbered = (x for x in self.path.glob(f"{stream}/*") if x.stem.isdecimal() and int(x.stem) < count)
+            found += sorted((x for x in numbered if x == frame_path(self.path, stream, int(x.stem))), reverse=True)
+        return found

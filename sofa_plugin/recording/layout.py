@@ -1,6 +1,6 @@
 """The names in a recording's folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,17 @@ def videos(restore: bool, stereo: bool, overlay: bool) -> dict[str, str]:
 
 def camera_tables(stereo: bool) -> list[str]:
     return [f"{name}.csv" for name in with_right(["cameras"], stereo)]
+
+
+def files_of(manifest: Mapping[str, Any]) -> list[str]:
+    """A recording's own, beside its manifest and its streams. No other name in a manifest is followed."""
+    if "files" in manifest:
+        known = [*videos(True, True, True).values(), *camera_tables(True), METRICS, PREVIEW, INSTRUMENTS, SCORE]
+        return [name for name in known if name in manifest["files"]]
+    settings, stereo = manifest["settings"], bool(manifest["stereo"])  # the first release lists none
+    movies = videos(bool(settings.get("restore")), stereo, bool(settings.get("record_overlay")))
+    of_an_operation = [INSTRUMENTS, SCORE] * (manifest.get("scene") == "cataract")
+    return [*movies.values(), *camera_tables(stereo), METRICS, PREVIEW, *of_an_operation]
 
 
 def streams_to_save(wanted: Sequence[str], restore: bool, stereo: bool) -> list[str]:

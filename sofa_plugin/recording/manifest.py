@@ -13,7 +13,7 @@ import numpy as np
 from sofa_plugin.camera import Camera
 from sofa_plugin.frame import Frame
 from sofa_plugin.installation import built_for
-from sofa_plugin.settings import Settings
+from sofa_plugin.privacy import public, public_scene, public_settings
 from sofa_plugin.spelling import spell_weights
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Degradation, InputError, Keyframes, Optics, RandomBlend, replacing
@@ -37,21 +37,30 @@ class Run:
     stereo: float | None = None
 
 
-class SettingsHistory:
+class History:
     """The first frame's settings, and what changed at which frame."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.first = self._last = settings
-        self.changes: list[dict[str, Any]] = []
+    def __init__(self, first: Frame) -> None:
+        self.first = self._last = first
+        self.settings: list[dict[str, Any]] = []
+        self.legends = [{"frame": 0, **legend_of(first)}]
+        self.credits = [first.style.credit] if first.style else []
 
-    def note(self, frame: int, settings: Settings) -> None:
-        if frame == 0:
-            self.first = settings
-        elif settings is not self._last:
-            before = vars(self._last)
-            changed = {name: value for name, value in vars(settings).items() if repr(value) != repr(before[name])}
-            self.changes += [{"frame": frame, **changed}] if changed else []
-        self._last = settings
+    def note(self, number: int, frame: Frame) -> None:
+        last, self._last = self._last, frame
+        if frame.settings is not last.settings:
+            before, now = vars(last.settings), vars(frame.settings)
+            changed = public_settings({name: x for name, x in now.items() if repr(x) != repr(before[name])})
+            if frame.style and frame.style is not last.style:
+                changed |= public_settings({"style": now["style"]}) | {"style_digest": frame.style.digest}
+                self.credits += [frame.style.credit] * (frame.style.credit not in self.credits)
+            self.settings += [{"frame": number, **changed}] if changed else []
+        if frame.legend is not last.legend and legend_of(frame) != legend_of(last):
+            self.legends.append({"frame": number, **legend_of(frame)})
+
+
+def legend_of(frame: Frame) -> dict[str, Any]:
+    return {"count": len(frame.legend), "see_through": [label.id for label in frame.legend if label.see_through]}
 
 
 @cache
@@ -62,14 +71,14 @@ def own_version() -> str:
 def describe(
     attachment: "Attachment",
     run: Run,
-    history: SettingsHistory,
-    first: Frame,
+    history: History,
+    files: Sequence[str],
     streams: Sequence[str],
     frames: int,
     disparities: Sequence[float],
     finished: bool,
 ) -> dict[str, Any]:
-    pipeline = attachment.pipeline
+    pipeline, first = attachment.pipeline, history.first
     stereo = first.right and {
         **vars(StereoRig.of(first.camera, first.right.camera)),
         "focus": pipeline.focus,
@@ -83,18 +92,20 @@ def describe(
         "fps": run.fps,
         "size": run.size,
         "streams": streams,
-        "scene": run.scene,
-        "arguments": run.arguments,
+        "files": files,
+        "scene": public_scene(run.scene),
+        "arguments": public(run.arguments),
         "seed": attachment.settings.seed,
         "dt": run.dt,
         "units": attachment.settings.units,
         "camera": first.camera.to_json(),
         "stereo": stereo,
         "labels": [label.to_json() for label in attachment.labels],
-        "settings": {**vars(history.first), "backend": pipeline.stylizer.backend},
-        "setting_changes": history.changes,
-        "style_digest": pipeline.style.digest,
-        "style_credit": pipeline.style.credit,
+        "settings": {**public_settings(vars(first.settings)), "backend": pipeline.stylizer.backend},
+        "setting_changes": history.settings,
+        "label_changes": history.legends,
+        "style_digest": first.style and first.style.digest,
+        "style_credit": " ".join(history.credits),
         "versions": {"surreal": own_version(), "sofa": built_for().version},
     }
 
@@ -107,11 +118,18 @@ def check(manifest: Mapping[str, Any]) -> None:
     as_whole_number("frames", manifest["frames"], 0, 10**9), as_number("fps", manifest["fps"], 0.01, 1000)
     kinds = {"finished": bool, "streams": list, "labels": list, "camera": dict, "settings": dict}
     values: list[tuple[str, Any, type]] = [(name, manifest[name], kind) for name, kind in kinds.items()]
+    values.append(("files", manifest.get("files", []), list))
     values += [("a stream", stream, str) for stream in manifest["streams"]]
     values += [("the style", manifest["settings"]["style"], str), ("stereo", manifest["stereo"] or {}, dict)]
     for label in manifest["labels"]:
         as_whole_number("a label's id", label["id"], 1, 65535)
         values += [(f"a label's {part}", label[part], str) for part in ("name", "class")]
+    for name in ("setting_changes", "label_changes"):
+        for change in manifest.get(name, ()):
+            as_whole_number("the frame of a change", change["frame"], 0)
+    for legend in manifest.get("label_changes", ()):
+        as_whole_number("a count of labels", legend["count"], 0)
+        values.append(("see_through", legend["see_through"], list))
     if stereo := manifest["stereo"]:
         least, most = stereo["disparity_range"] or (0, 0)
         for number in (least, most, stereo["focal"], stereo["baseline"], stereo["offset"]):

@@ -42,7 +42,8 @@ class Recording:
         self.size, self.orthographic = tuple(manifest["size"]), bool(manifest["camera"]["orthographic"])
         self._saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
         paths = {stream: self.folder / name for stream, name in layout.videos(True, True, False).items()}
-        self._videos = {stream: VideoReader(path) for stream, path in paths.items() if path.is_file()}
+        own = layout.files_of(manifest)
+        self._videos = {x: VideoReader(path) for x, path in paths.items() if path.name in own and path.is_file()}
         self.streams = tuple(dict.fromkeys([*self._saved, *self._videos]))
         self._tables: dict[str, dict[str, list[Row]]] = {}
         self._count: int = manifest["frames"]

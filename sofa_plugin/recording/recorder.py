@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -55,12 +56,13 @@ class Recorder:
         self._tables = tables.columns_of(self._restore, self._stereo, bool(self._procedure))
         self.count = self._stored = 0  # frames given to `write`, and those that are on the disk
         self._writer = Background()
-        self._history = manifest.SettingsHistory(source.settings)
-        self._folder = Folder(Path(folder).expanduser(), self._streams, overwrite)
+        self._names = [*self._video_names.values(), *self._tables, layout.PREVIEW]
+        self._names += [layout.SCORE] * bool(self._procedure)
+        self._folder = Folder(Path(folder).expanduser(), self._names, self._streams, overwrite)
         self._open, self._owner = True, os.getpid()
         self._files = ExitStack()
-        self._first: Frame | None = None
-        self._described: tuple[float, object] = 0, ()  # when the manifest was written, and with which labels
+        self._history: manifest.History | None = None
+        self._described: tuple[float, object] = 0, ()  # when the manifest was written, and in which state
         self._score: Mapping[str, object] = {}
         self._disparities: list[float] = []  # the least and the most so far
         self._preview: Picture | None = None
@@ -71,13 +73,16 @@ class Recorder:
             raise InputError("this recorder is closed, or belongs to the process that this one was forked from")
         if frame.labels.shape[::-1] != self._run.size:
             raise InputError(f"this recording's frames are {self._run.size}, not {frame.labels.shape[::-1]}")
-        if self._first is None:
-            if is_blank(frame) and self._folder.earlier_files():
+        if frame.settings is None:
+            frame = replace(frame, settings=self._attachment.settings, legend=self._attachment.labels)
+        if self._history is None:
+            if is_blank(frame) and self._folder.earlier:
                 raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
             self._start(frame)
-        elif monotonic() > self._described[0] + 1 or self._attachment.labels != self._described[1]:
-            self._write_manifest(self._first, finished=False)  # for a run that is killed
-        self._history.note(self.count, frame.settings or self._attachment.settings)
+        else:
+            self._history.note(self.count, frame)
+            if monotonic() > self._described[0] + 1 or self._state != self._described[1]:
+                self._write_manifest(finished=False)  # for a run that is killed
         # Copies, as the caller may draw on its frame while they are being written.
         pictures = {stream: layout.picture_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
         self._writer.submit(partial(self._store, self.count, pictures, tables.rows_of(frame, self._restore), time))
@@ -100,7 +105,7 @@ class Recorder:
         self._open = whole = False
         try:
             self._files.close()
-            if self._procedure and self._first is not None:
+            if self._procedure and self._history:
                 manifest.write(self._folder.path / layout.SCORE, self._score)
             if self._preview is not None:
                 write_picture(self._folder.path / layout.PREVIEW, self._preview)
@@ -108,8 +113,7 @@ class Recorder:
         finally:
             with ExitStack() as stack:
                 stack.callback(self._folder.release)
-                if self._first is not None:
-                    self._write_manifest(self._first, whole)
+                self._write_manifest(whole)
         if finished and self.count and self._preview is None:
             raise SceneError("every frame is black or empty of labels: check the scene's lights, --camera and --opaque")
 
@@ -121,8 +125,8 @@ class Recorder:
 
     def _start(self, first: Frame) -> None:
         self._folder.clear()
-        self._first = first
-        self._write_manifest(first, finished=False)
+        self._history = manifest.History(first)
+        self._write_manifest(finished=False)
         for stream in self._streams:
             (self._folder.path / stream).mkdir(exist_ok=True)
         for name, columns in self._tables.items():
@@ -145,9 +149,13 @@ class Recorder:
             tables.append(self._folder.path / name, ([number, *row] for row in rows[name]))
         self._stored = number + 1
 
-    def _write_manifest(self, first: Frame, finished: bool) -> None:
-        description = manifest.describe(
-            self._attachment, self._run, self._history, first, self._streams, self._stored, self._disparities, finished
-        )
-        self._described = monotonic(), self._attachment.labels
-        manifest.write(self._folder.path / layout.MANIFEST, description)
+    @property
+    def _state(self) -> object:
+        return self._attachment.labels, self._history and len(self._history.settings)
+
+    def _write_manifest(self, finished: bool) -> None:
+        if self._history:
+            written = self._names, self._streams, self._stored, self._disparities
+            description = manifest.describe(self._attachment, self._run, self._history, *written, finished)
+            self._described = monotonic(), self._state
+            manifest.write(self._folder.path / layout.MANIFEST, description)

@@ -34,7 +34,8 @@ class Simulation:
         scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
         size: the frames' width and height.
         seed: for grain and noise, and passed to `createScene` if that takes a `seed`.
-        fps: frames a simulated second. The scene's time step is shortened, if need be, to fit a whole number of times.
+        fps: frames a simulated second. Each shows the nearest state that the scene's own steps reach.
+        dt: the time step, instead of the scene's own.
         stereo: the baseline, in scene units, of a stereo microscope with one view on each side of the camera.
         flow: gives each frame but the first its `motion`: the true optical flow from the one before.
         camera: the name of one of the scene's, a .view file, or (x, y, z, x, y, z[, degrees]): from where, to where.
@@ -54,6 +55,8 @@ class Simulation:
     _scene: Any
     _own_root: Node = None
     _count: int
+    number: int
+    first_dt: float
 
     def __init__(
         self,
@@ -62,6 +65,7 @@ class Simulation:
         seed: int = 0,
         *,
         fps: float = 30,
+        dt: float | None = None,
         stereo: float | None = None,
         flow: bool = False,
         camera: CameraSpec = None,
@@ -80,17 +84,21 @@ class Simulation:
         source = Source.find(scene)
         self.name = source.name
         self._count = 0  # of frames since the start or the last reset
+        self.number = 0  # of the frame that the scene is at
+        self._lag = 0.0  # by how many seconds the scene's time is short of that frame's
         self._watch = Watch(self.name)
         self._scene = embedded.host().Scene(
             *self.size, source.search_paths(data), as_whole_number("samples", samples, 0, 32)
         )
         try:
-            self._start(source, host, camera, settings)
+            self._start(source, host, camera, dt, settings)
         except BaseException:
             self.close()
             raise
 
-    def _start(self, source: Source, host: str, camera: CameraSpec, settings: Mapping[str, Any]) -> None:
+    def _start(
+        self, source: Source, host: str, camera: CameraSpec, dt: float | None, settings: Mapping[str, Any]
+    ) -> None:
         self._own_root = source.load(self._scene, self.seed, self.arguments, host)
         self.seeded = source.seeded
         raise_errors(self.name, self._scene.take_messages())
@@ -98,11 +106,10 @@ class Simulation:
         self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **inert, **settings})
         self.attachment.log_errors = False  # they are raised
         viewpoint = Viewpoint(self._scene, camera, source.path)
-        if not self.root.findData("dt").value > 0:
-            raise SceneError(f"{self.name}: the root's dt must be above 0")
-        self.steps_per_frame = max(1, math.ceil(1 / (self.fps * self.root.findData("dt").value) - 1e-4))
-        self.dt = 1 / (self.fps * self.steps_per_frame)
-        self.root.findData("dt").value = self.dt
+        if dt is not None:
+            self.dt = dt
+        self._require_time_step()
+        self.first_dt = self.dt  # that of the first step since the start or the last reset
         self._scene.init()
         raise_errors(self.name, self._scene.take_messages())
         viewpoint.use()
@@ -114,6 +121,15 @@ class Simulation:
         """The scene graph, to read or change between frames."""
         embedded_root = self._scene.root()  # which raises once the scene is closed
         return embedded_root if self._own_root is None else self._own_root
+
+    @property
+    def dt(self) -> float:
+        """The scene's time step. It can be set."""
+        return float(self.root.findData("dt").value)
+
+    @dt.setter
+    def dt(self, dt: float) -> None:
+        self.root.findData("dt").value = as_number("dt", dt, 1e-9, 1e6)
 
     @property
     def settings(self) -> Settings:
@@ -181,9 +197,13 @@ class Simulation:
                 yield from map(self._report, ahead.take(but=min(left, 1)))
 
     def step(self) -> None:
-        """Simulates the time between two frames, without drawing."""
+        """Simulates up to the state that is nearest to the next frame's time, without drawing."""
+        if not self.number:
+            self.first_dt = self.dt
         with hosts.raising():
-            self._scene.step(self.dt, self.steps_per_frame)
+            self._lag = self._scene.advance(self._lag + 1 / self.fps)
+        self.number += 1
+        self._require_time_step()
         if body := self._scene.diverged():
             raise SceneError(f"{self.name}: {body} has diverged at {self.root.getTime():.3f} s: try a smaller dt")
 
@@ -207,7 +227,7 @@ class Simulation:
         """Takes the scene back to its start."""
         with hosts.raising():
             self._scene.reset()
-        self._count = 0
+        self._count, self.number, self._lag = 0, 0, 0.0
 
     def read_viewport(self) -> NDArray[np.uint8]:
         """What OpenGL's framebuffer holds after the last draw: what a window would show."""
@@ -223,6 +243,10 @@ class Simulation:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _require_time_step(self) -> None:
+        if not 0 < self.dt < math.inf:
+            raise SceneError(f"{self.name}: the root's dt must be above 0")
 
     def _advance(self) -> None:
         if self._count:

@@ -5,13 +5,16 @@ import cv2
 import numpy as np
 import pytest
 from commands import assert_one_line, result_of, table
+from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from scipy import ndimage
 
 import sofa_plugin
 from sofa_plugin import Camera, DataSet
 from sofa_plugin.datasets import yolo
+from sofa_plugin.datasets.coco import run_lengths
 from sofa_plugin.datasets.layout import Layout, name_of, stored
+from sofa_plugin.datasets.sample import Sample
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.media.pictures import write_picture
 from surreal_native import InputError
@@ -55,34 +58,51 @@ def test_pycocotools_reads_our_masks(ring_set, split):
         mask = np.full_like(frame["mask"], BACKGROUND)
         for annotation in coco.imgToAnns[image["id"]]:
             own = coco.annToMask(annotation)
+            as_torchvision = rle.decode(rle.frPyObjects(annotation["segmentation"], image["height"], image["width"]))
+            assert np.array_equal(as_torchvision, own) and annotation["iscrowd"] == 0
             mask[own > 0] = coco.cats[annotation["category_id"]]["value"]
             assert (annotation["bbox"], annotation["area"]) == (list(cv2.boundingRect(own.copy())), own.sum())
         assert np.array_equal(mask, frame["mask"])
 
 
-def test_yolos_polygons_are_our_masks_but_for_a_thin_bridge(ring_set):
+def test_yolos_polygons_are_our_masks(ring_set):
     description = (ring_set / "yolo.yaml").read_text().splitlines()
     assert description[:4] == ['"train": images/train', '"val": images/val', "names:", '  0: "Pupil"']
     for frame in DataSet(ring_set):
         lines = (ring_set / "labels" / frame["split"] / f"{name_of(frame)}.txt").read_text().splitlines()
-        assert len(lines) == 4
+        assert len(lines) == sum(ndimage.label(frame["mask"] == x)[1] for x in (PUPIL, IRIS, TOOL, IMPLANT)) > 4
+        theirs = np.full_like(frame["mask"], BACKGROUND)
         for index, *numbers in map(str.split, lines):
-            ours = frame["mask"] == [PUPIL, IRIS, TOOL, IMPLANT][int(index)]
-            theirs = filled(np.array(numbers, np.float32).reshape(-1, 2) * ours.shape[::-1], ours.shape)
-            assert theirs[ours].all()
-            assert (frame["mask"][theirs & ~ours] == TOOL).all()
-            assert (theirs & ~ours).sum() <= 11 * (ndimage.label(ours)[1] - 1)  # the tool's width for each cut
+            inside = filled(np.array(numbers, np.float32).reshape(-1, 2) * theirs.shape[::-1], theirs.shape)
+            assert (theirs[inside] == BACKGROUND).all()
+            theirs[inside] = [PUPIL, IRIS, TOOL, IMPLANT][int(index)]
+        assert np.array_equal(theirs, frame["mask"])
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_polygon_keeps_holes_and_joins_parts_by_lines(seed):
+def test_any_mask_comes_back_exactly_from_yolo_and_from_coco(seed):
     rng = np.random.default_rng(seed)
-    mask = ndimage.gaussian_filter(rng.normal(size=(60, 70)), rng.uniform(1.5, 4)) > 0
-    again = filled(yolo.polygon(mask), mask.shape)
-    assert again[mask].all()
-    assert (
-        not ndimage.binary_erosion(again & ~mask, np.ones((3, 3))).any() and (again & ~mask).sum() < 0.05 * mask.sum()
-    )
+    mask = ndimage.gaussian_filter(rng.normal(size=(60, 70)), rng.uniform(1.5, 4)) > rng.uniform(-0.06, 0.03)
+    thing = {"id": 1, "class": "a", "box": cv2.boundingRect(mask.view(np.uint8))}
+    lines = yolo.label_file(Sample({"instances": mask.astype(np.uint16)}, {"objects": [thing]}), ["a"]).splitlines()
+    parts = [filled(np.array(line.split()[1:], np.float32).reshape(-1, 2) * (70, 60), mask.shape) for line in lines]
+    assert np.array_equal(np.sum(parts, 0), mask)
+    lengths = run_lengths(rle.encode(np.asfortranarray(mask.view(np.uint8)))["counts"].decode())
+    assert np.array_equal(np.repeat(np.arange(len(lengths)) % 2, lengths), mask.T.ravel())
+
+
+@pytest.mark.parametrize(
+    ("splits", "train", "val"),
+    [
+        (["train"], "images/train", "images/train"),
+        (["train", "test"], "images/train", "images/train"),
+        (["training", "validation"], "images/training", "images/validation"),
+        (["test"], "null", "null"),
+    ],
+)
+def test_yolos_description_has_both_keys_that_ultralytics_needs(splits, train, val):
+    entries = dict(line.split()[:2] for line in yolo.description([], splits).splitlines()[:-1])
+    assert (entries['"train":'], entries['"val":']) == (train, val)
 
 
 def test_a_whole_ring_and_a_speck_are_exact():
@@ -105,7 +125,12 @@ def test_flow_is_stored_as_kittis(tmp_path):
 
 def test_splits_share_no_patient_and_frames_vary_as_asked(ring_set):
     rows = table(ring_set / "frames.csv")
-    assert [(row["split"], row["seed"]) for row in rows[::3]] == [*(("train", x) for x in "012"), ("val", "3")]
+    assert [(row["split"], row["seed"]) for row in rows[::3]] == [
+        ("train", "0"),
+        ("train", "1"),
+        ("val", "2"),
+        ("train", "3"),
+    ]
     assert {row["alpha"] for row in rows} == {"0.3", "0.8"}
     lights = [float(row["degrade.light"]) for row in rows]
     assert len(set(lights)) == 12 and min(lights) >= 0.6 and max(lights) <= 1

@@ -35,14 +35,6 @@ def test_any_plan_is_exact_balanced_and_spaced(seed):
         assert all(b - a >= max(recipe.every * recipe.fps - 1e-6, 1) for a, b in pairwise(numbers))
 
 
-@pytest.mark.parametrize(
-    ("patients", "sizes"),
-    [(1, [1]), (2, [1, 1]), (3, [1, 1, 1]), (10, [8, 1, 1]), (26, [21, 3, 2]), (1000, [800, 100, 100])],
-)
-def test_splits_have_their_shares_and_none_is_empty_needlessly(patients, sizes):
-    assert list(plan.split_sizes(patients, Recipe().splits).values()) == sizes
-
-
 def test_runs_that_may_be_alike_share_a_split():
     runs = plan.plan(Recipe(count=10, vary={"width": [1, 3]}), {None: 6}, alike=True)
     assert [run.split for run in runs] == ["train"] * 10
@@ -96,7 +88,7 @@ def test_a_part_leaves_the_rest_of_its_setting(cataract):
     new = base.updated(**settings_in(values, base, cataract))
     assert (new.optics, new.alpha, new.depth) == (
         Optics(3, grain=2, gain={"iris": 2}),
-        dict.fromkeys(cataract.classes, 0.4) | {"iris": 1},
+        {"*": 0.4, "iris": 1},
         2,
     )
     assert settings_in({"weights.case5013": 0}, base, cataract)["weights"] == dict.fromkeys(cataract.groups, 1) | {
@@ -146,3 +138,8 @@ def test_without_a_table_each_label_is_a_class_whatever_its_name():
     labels = [Label(1, "/a/[b]", "x"), Label(300, "/a", "x"), Label(2, "/a/b", "x")]
     ids = np.array([[0, 1, 2, 300]], np.uint16)
     assert Table.of_labels(labels).annotate(ids, {}, labels, None)[0].tolist() == ids.tolist()
+
+
+def test_a_recipe_may_have_an_inline_table_of_several_lines(tmp_path):
+    (tmp_path / "r.toml").write_text("splits = {\n  train = 3,\n  val = 1,\n}")
+    assert Recipe.load(tmp_path / "r.toml").splits == {"train": 3, "val": 1}

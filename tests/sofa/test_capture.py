@@ -106,7 +106,7 @@ def test_capture_leaves_a_textured_shaded_render_unchanged(tmp_path):
         for frame in captured.frames(4):
             plain._scene.draw()
             assert np.array_equal(frame.raw, plain.read_viewport())
-            plain._scene.step(plain.dt, plain.steps_per_frame)
+            plain.step()
         assert len(np.unique(frame.raw.reshape(-1, 3), axis=0)) > 1000
 
 

@@ -366,7 +366,7 @@ def test_a_wrapper_includes_an_unchanged_scene(host, tmp_path):
     (tmp_path / "shape.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     with simulate(lambda root: sofa_plugin.include(root, tmp_path / "their.scn"), host=host, fps=25) as simulation:
         assert list(simulation.frames(2))[-1].labels.any()
-        assert (simulation.steps_per_frame, list(simulation.root.gravity.value)) == (10, [0, 0, -3])
+        assert (simulation.dt, list(simulation.root.gravity.value)) == (0.004, [0, 0, -3])
         assert simulation.root.getObject("loop") is not None
 
 

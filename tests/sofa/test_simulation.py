@@ -112,21 +112,6 @@ def test_a_geometry_shader_is_drawn(tmp_path):
     assert frame.labels.any() and np.array_equal(frame.raw[..., 1] == 255, frame.labels == 1)
 
 
-@pytest.mark.parametrize(("dt", "fps", "steps"), [(0.01, 25, 4), (0.01, 30, 4), (0.5, 10, 1), (1 / 30, 30, 1)])
-def test_frames_are_one_over_fps_apart(dt, fps, steps):
-    times = []
-
-    def build(root):
-        root.dt = dt
-        add_square(root)
-        sofa_plugin.on_step(root, times.append)
-
-    with simulate(build, fps=fps) as simulation:
-        frames = [*simulation.frames(2), *simulation.frames(2)]
-    assert [frame.time for frame in frames] == pytest.approx(np.arange(4) / fps)
-    assert times == pytest.approx(np.arange(3 * steps) / fps / steps)
-
-
 def test_reset_starts_again():
     resets = []
 

@@ -30,10 +30,15 @@ MOST_FRAMES, WIDTH = 20, 480
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     fit.add_source(parser, "paper")
+    parser.set_defaults(names=None, keep_names=False)
     parser.add_argument(
         "--size", type=scene_options.parsed_by(size), default=(1024, 768), metavar="WxH", help="of the scene"
     )
-    parser.add_argument("--no-real-frames", action="store_true", help="leave them out, for figures that can be shared")
+    parser.add_argument(
+        "--real-frames",
+        action=argparse.BooleanOptionalAction,
+        help="also show your frames and their masks (default: not, so that the figures can be shared)",
+    )
     parser.add_argument("--out", type=Path, default=Path("out/figures"), metavar="DIR", help="(default: out/figures)")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier figures in the folder")
 
@@ -63,7 +68,7 @@ class Figures:
         self.first = style.images[self.four[0]]
 
     def real_panel(self, picture: Picture, caption: str) -> list[Panel]:
-        return [] if self.args.no_real_frames else [(picture, caption)]
+        return [(picture, caption)] if self.args.real_frames else []
 
     def whole(self, style: sn.Style, alpha: float) -> Picture:
         return sn.Stylizer(style, None, alpha, weights=self.first, **self.options)(self.content[0])
@@ -111,7 +116,7 @@ class Figures:
     def blends(self) -> Picture:
         parts: Any = {self.style.images[n]: (self.style, self.style.images[n]) for n in self.four}
         results = [(result, "") for result in grid.blends(parts, self.content, alpha=0.6, **self.options)]
-        if self.args.no_real_frames:
+        if not self.args.real_frames:
             return sheet(results, grid.SIDE, 280)
         corners = dict(
             zip(((0, 0), (0, 1), (grid.SIDE - 1, 0), (grid.SIDE - 1, 1)), ((self.real[n][0], "") for n in self.four))

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,10 +13,12 @@ from sofa_plugin.annotations.examples import Example, Examples
 from sofa_plugin.cli import example_options, footage_options, scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.cli.style import info
+from sofa_plugin.labels import listed
 from sofa_plugin.media import sheets
 from sofa_plugin.media.footage import OVERLAYS
 from sofa_plugin.media.pictures import write_picture
-from sofa_plugin.media.results import require_free
+from sofa_plugin.media.results import claimed, require_free
+from sofa_plugin.spelling import items
 from surreal_native.style.codecs import CODECS
 
 FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
@@ -47,7 +50,7 @@ def add_source(parser: argparse.ArgumentParser, codec: str) -> None:
         "--group-by",
         type=pattern,
         metavar="REGEX",
-        help="the part of a frame's name that names its surgery (default: each input or case is one)",
+        help="the part of a frame's name that tells its surgery (default: each input or case is one)",
     )
     parser.add_argument("--codec", choices=CODECS, default=codec, help=f"(default: {codec})")
     footage_options.add_encoder(parser)
@@ -58,7 +61,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser, "live")
     parser.add_argument("--rank", type=rank, default="auto", help="adaptive, exact or a number (default: by codec)")
     parser.add_argument("--credit", default="", metavar="TEXT", help="whose pictures these are, under which licence")
-    parser.add_argument("--out", metavar="FILE", help="the style, or its folder (default: out/INPUT.style)")
+    naming = parser.add_mutually_exclusive_group()
+    naming.add_argument(
+        "--names",
+        type=items,
+        metavar="NAME,...",
+        help="of the groups, for --weights (default: surgery1, surgery2, ...)",
+    )
+    footage_options.add_keep_names(naming)
+    parser.add_argument("--out", metavar="FILE", help="the style, or its folder (default: out/own.style)")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier style and its sheet")
 
 
@@ -72,7 +83,8 @@ def chosen_examples(args: argparse.Namespace) -> Examples:
     return examples
 
 
-def names_and_groups(examples: Examples, group_by: re.Pattern[str] | None) -> tuple[list[str], list[str] | None]:
+def names_in_files(examples: Examples, group_by: re.Pattern[str] | None) -> tuple[list[str], list[str]]:
+    """Of each frame, and of its group."""
     numbers = {source: number for number, source in enumerate(examples.sources, 1)}
     alike = len({source.name for source in numbers}) < len(numbers)
     groups = [f"{numbers[pick.source]}-{pick.source.name}" if alike else pick.source.name for pick in examples.picks]
@@ -80,11 +92,26 @@ def names_and_groups(examples: Examples, group_by: re.Pattern[str] | None) -> tu
     if len(set(names)) < len(names):
         names = [f"{group}/{name}" for group, name in zip(groups, names)]
     if group_by is None:
-        return names, groups if len(set(groups)) > 1 else None
+        return names, groups
     for name in names:
         if not group_by.search(name):
             raise sn.InputError(f"--group-by {group_by.pattern} matches nothing in the frame's name {name}")
     return names, [match[match.lastindex or 0] for name in names if (match := group_by.search(name))]
+
+
+def names_and_groups(examples: Examples, args: argparse.Namespace) -> tuple[list[str], list[str] | None]:
+    """As the style has them. It gets passed around, so the files' own names stay out unless they are asked for."""
+    names, groups = names_in_files(examples, args.group_by)
+    found = list(dict.fromkeys(groups))
+    if not args.keep_names:
+        given = args.names or [f"surgery{number}" for number in range(1, len(found) + 1)]
+        if len(given) != len(found) or len(set(given)) != len(given):
+            raise sn.InputError(f"--names needs a different name for each of the {len(found)} groups: {listed(found)}")
+        renamed = dict(zip(found, given))
+        names, groups = [f"frame{number}" for number in range(1, len(names) + 1)], [renamed[x] for x in groups]
+        if len(found) > 1:
+            print(*(f"{name} is {source}" for source, name in renamed.items()), sep="\n", file=sys.stderr)
+    return names, groups if len(found) > 1 or args.names or args.group_by else None
 
 
 def fit(examples: Examples, args: argparse.Namespace, look: Callable[[int, Example], None], **options: Any) -> sn.Style:
@@ -101,7 +128,7 @@ def fit(examples: Examples, args: argparse.Namespace, look: Callable[[int, Examp
         while label_maps:
             yield label_maps.popleft()
 
-    names, groups = names_and_groups(examples, args.group_by)
+    names, groups = names_and_groups(examples, args)
     style = sn.Style.fit(
         frames(),
         maps() if examples.labelled else None,
@@ -122,7 +149,7 @@ def fit(examples: Examples, args: argparse.Namespace, look: Callable[[int, Examp
 def run(args: argparse.Namespace) -> dict[str, Any]:
     out = Path(args.out or "out/")
     if out.is_dir() or (args.out or "/").endswith("/"):
-        out /= args.inputs[0].resolve().stem or "own"
+        out /= (args.keep_names and args.inputs[0].resolve().stem) or "own"
     out = out if out.suffix.lower() == ".style" else out.with_name(f"{out.name}.style")
     page = out.with_suffix(OVERLAYS)
     examples = chosen_examples(args)
@@ -137,12 +164,13 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
                 if labels is None
                 else sheets.overlay(shot.picture, labels, examples.classes)
             )
-            panels.append((small, shot.name))
+            panels.append((small, index))
 
     style = fit(examples, args, look, rank=args.rank, credit=args.credit)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    style.save(out)
-    write_picture(page, sheets.sheet(panels, 5 if len(panels) > 12 else 3))
+    sheet = sheets.sheet([(small, style.images[index]) for small, index in panels], 5 if len(panels) > 12 else 3)
+    with claimed(out, args.overwrite):
+        style.save(out)
+        write_picture(page, sheet)
     return {**info.describe(style), "style": str(out), "sheet": str(page)}
 
 

@@ -13,7 +13,7 @@ from sofa_plugin.cli import example_options, footage_options, scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.media import sheets
 from sofa_plugin.media.pictures import write_picture
-from sofa_plugin.media.results import require_free
+from sofa_plugin.media.results import claimed, require_free
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.spelling import alpha, items
 from surreal_native.style.blend import joined
@@ -45,9 +45,7 @@ def corners(paths: list[str], names: list[str] | None) -> dict[str, tuple[sn.Sty
     """Top left, top right, bottom left, bottom right."""
     styles = [sn.Style.load(path) for path in paths]
     if len(styles) == 4 and names is None:
-        return {
-            f"{number} {Path(path).stem}": (style, None) for number, (path, style) in enumerate(zip(paths, styles), 1)
-        }
+        return {f"style {number}": (style, None) for number, style in enumerate(styles, 1)}
     names = names or list(styles[0].groups if len(styles[0].groups) >= 4 else styles[0].images)[:4]
     if len(styles) != 1 or len(set(names)) != 4 or len(names) != 4:
         raise sn.InputError("a grid needs four styles, or one style and four different groups or images of it")
@@ -94,8 +92,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         parts, content_of(args), alpha=strength, depth=args.depth, backend=args.backend, encoder=args.encoder
     )
     captions = dict(zip((0, SIDE - 1, SIDE * (SIDE - 1), SIDE * SIDE - 1), parts))
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    write_picture(args.out, sheets.sheet([(result, captions.get(i, "")) for i, result in enumerate(results)], SIDE))
+    with claimed(args.out, args.overwrite):
+        write_picture(args.out, sheets.sheet([(x, captions.get(i, "")) for i, x in enumerate(results)], SIDE))
     return {"grid": str(args.out), "corners": list(parts)}
 
 

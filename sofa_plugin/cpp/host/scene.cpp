@@ -8,11 +8,13 @@
 #include <sofa/helper/system/PluginManager.h>
 #include <sofa/simpleapi/SimpleApi.h>
 #include <sofa/simulation/Simulation.h>
+#include <sofa/simulation/UpdateContextVisitor.h>
 #include <sofa/simulation/graph/init.h>
 
 #include <mutex>
 
 #include "host/checks.h"
+#include "host/contents.h"
 
 namespace py = pybind11;
 
@@ -228,6 +230,14 @@ py::object Scene::root() const { return handle_of(graph_, node()); }
 
 std::string Scene::diverged() const { return find_diverged(*node()); }
 
+py::tuple Scene::contents() {
+    const Active active(*this);
+    const Contents contents = contents_of(*node());
+    py::list files;
+    for (const std::string& path : contents.files) files.append(py::bytes(path));
+    return py::make_tuple(py::bytes(contents.values), files);
+}
+
 py::list Scene::cameras() const {
     py::list found;
     for (BaseCamera* camera : node()->getTreeObjects<BaseCamera>()) found.append(handle_of(graph_, camera));
@@ -251,11 +261,20 @@ void Scene::use_camera(const py::handle& camera, bool fit) {
     camera_->setView(position, camera_->getOrientationFromLookAt(position, centre));
 }
 
-void Scene::step(double dt, int count) {
+double Scene::advance(double seconds) {
     run([&] {
-        for (int i = 0; i < count && !graph_->failure; ++i) nodes::animate(node(), dt);
+        // Half way between two states, rounding must not decide which one is taken.
+        while (!graph_->failure && node()->getDt() > 0 && seconds > node()->getDt() * 0.500001) {
+            // Components ask their own node for dt, and SOFA hands the root's down only after a step.
+            if (std::exchange(dt_, node()->getDt()) != node()->getDt())
+                node()->execute<sofa::simulation::UpdateSimulationContextVisitor>(
+                    sofa::core::execparams::defaultInstance());
+            nodes::animate(node(), dt_);
+            seconds -= dt_;
+        }
         nodes::updateVisual(node());
     });
+    return seconds;
 }
 
 void Scene::reset() {

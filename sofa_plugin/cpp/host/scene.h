@@ -31,7 +31,9 @@ class Scene {
     // "key K" is sent as a KeypressedEvent, and anything else as a ScriptEvent.
     void send(const std::string& name);
     void use_camera(const pybind11::handle& camera, bool fit);
-    void step(double dt, int count);
+    // Takes steps of the root's dt up to the state that is nearest to so many seconds on. Returns the seconds left
+    // over.
+    double advance(double seconds);
     void reset();
     // With a `shift`, from that far to the camera's right, and off-axis: what lies at `focus` stays in its place.
     void draw(double shift, double focus);
@@ -40,6 +42,7 @@ class Scene {
     pybind11::object root() const;
     pybind11::list cameras() const;
     std::string diverged() const;
+    pybind11::tuple contents();  // as bytes, and the paths of files as bytes
     pybind11::array_t<uint8_t> read_pixels();
     std::vector<Message> take_messages() { return std::exchange(messages_, {}); }
 
@@ -65,6 +68,7 @@ class Scene {
     sofa::component::visual::BaseCamera::SPtr camera_;
     std::set<sofa::core::visual::VisualModel::SPtr> ready_models_;
     sofa::type::BoundingBox first_box_;
+    double dt_ = 0;  // of the last step
     std::vector<Message> messages_;
 };
 

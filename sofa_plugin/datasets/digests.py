@@ -1,0 +1,63 @@
+"""Hashes of what decides a data set's frames, by which a resumed one notices that it has changed."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from hashlib import file_digest, sha256
+from itertools import filterfalse
+from pathlib import Path
+from typing import Any
+
+from sofa_plugin.datasets.recipe import Recipe
+from sofa_plugin.experiments.parameters import arguments_in
+from sofa_plugin.privacy import names_a_file
+from sofa_plugin.simulator.host import host
+from sofa_plugin.simulator.messages import raise_errors
+from sofa_plugin.simulator.sources import BUNDLED, Source
+
+
+def digest(values: bytes, files: Iterable[str | bytes | os.PathLike[str]]) -> str:
+    """Of the files' contents, so that it tells nothing of their names."""
+    total = sha256(values)
+    for path in filter(os.path.isfile, files):
+        with Path(os.fsdecode(path)).open("rb") as file:
+            total.update(file_digest(file, "sha256").digest())
+    return total.hexdigest()
+
+
+def scene_digest(recipe: Recipe, seed: int) -> str:
+    """Of one patient's scene as SOFA has loaded it, with its meshes, textures and shaders. A bundled one has none."""
+    if recipe.scene in BUNDLED:
+        return ""
+    source, arguments = Source.find(recipe.scene), {**recipe.arguments, **arguments_in(recipe.draw(seed))}
+    with closing(host().Scene(1, 1, source.search_paths(recipe.data))) as scene:
+        root = source.load(scene, seed, arguments, recipe.host)
+        raise_errors(source.name, scene.take_messages())
+        found = digest(*scene.contents())
+        del root
+    return found
+
+
+def sources_digest(recipe: Recipe) -> str:
+    """Of the scene's code, and of what the manifest withholds. The scene must have been loaded."""
+    path = Source.find(recipe.scene).path
+    code = [] if path is None else sorted(path.parent.rglob("*.py")) if recipe.scene in BUNDLED else modules_of(path)
+    named = list(leaves([recipe.camera, recipe.arguments, recipe.vary]))
+    withheld = [str(value) for value in named if isinstance(value, str | os.PathLike) and names_a_file(value)]
+    return digest(repr(list(filterfalse(os.path.isfile, withheld))).encode(), [*code, *withheld])
+
+
+def modules_of(scene: Path) -> list[Path]:
+    """Its own file, and those that it has imported from beside it."""
+    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if module}
+    beside = (Path(x) for name, x in files.items() if x and x.startswith(str(scene.parent / name.partition(".")[0])))
+    return [scene, *sorted(x for x in beside if not {"sofa_plugin", "surreal_native"} & {*x.parts})]
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Mapping | list | tuple):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from leaves(inner)
+    else:
+        yield value

@@ -1,0 +1,46 @@
+"""What SurReal writes gets passed around, and the names of people's files may be those of patients."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from surreal_native.style.storage import bundled
+
+WITHHELD = "(withheld)"
+LIKE_A_PATH = re.compile(r"[/\\]|\w\.[A-Za-z]\w{0,5}\b")
+
+
+def names_a_file(value: object) -> bool:
+    """In doubt it does."""
+    if value is None or isinstance(value, Number | np.ndarray | np.generic):
+        return False
+    return isinstance(value, os.PathLike) or bool(LIKE_A_PATH.search(str(value))) or os.path.lexists(str(value))
+
+
+def public(value: Any) -> Any:
+    """The same without what may name a file or a folder, at any depth."""
+    if isinstance(value, Mapping):
+        return {public(name) if LIKE_A_PATH.search(str(name)) else name: public(x) for name, x in value.items()}
+    if isinstance(value, list | tuple):
+        return [public(x) for x in value]
+    return WITHHELD if names_a_file(value) else value
+
+
+def public_name(value: Any, known: Collection[Any]) -> Any:
+    """For what is either one of SurReal's own, or a file."""
+    return value if value is None or (isinstance(value, str) and value in known) else WITHHELD
+
+
+def public_scene(name: str) -> str:
+    """A bundled scene, a function and a root node keep their names. A scene's file always has a suffix."""
+    return WITHHELD if LIKE_A_PATH.search(name) or "." in name else name
+
+
+def public_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Paths in the scene graph stay: they name no file."""
+    own = {"style": list(bundled()), "encoder": [], "out": []}
+    return {name: public_name(x, own[name]) if name in own else x for name, x in settings.items()}
