@@ -59,12 +59,12 @@ def test_a_picture_is_restored(surreal, tmp_path):
     assert float(row["restored_visibility"]) > float(row["visibility"])
 
 
-@pytest.mark.parametrize(("names", "smoothing"), [(("0", "1"), 0.9), (("a", "b"), 0)])
-def test_only_numbered_pictures_are_restored_as_a_video(surreal, tmp_path, names, smoothing):
-    frames, restorer = [DIM + 4, DIM], sn.Restorer(smoothing)
+@pytest.mark.parametrize(("options", "smoothing"), [((), 0), (("--smoothing", 0.9), 0.9)])
+def test_numbered_pictures_are_restored_as_a_video_only_if_asked(surreal, tmp_path, options, smoothing):
+    names, frames, restorer = "12", [DIM + 4, DIM], sn.Restorer(smoothing)
     for name, frame in zip(names, frames):
         save(tmp_path / "in" / f"{name}.png", frame)
-    result_of(surreal("restore", "in", "--out", "result", "--json"))
+    result_of(surreal("restore", "in", *options, "--out", "result", "--json"))
     for name, frame in zip(names, frames):
         assert np.array_equal(read(tmp_path / "result/restored" / f"{name}.png"), restorer(frame))
 

@@ -43,7 +43,7 @@ def add_smoothing(parser: argparse.ArgumentParser) -> None:
         "--smoothing",
         type=float,
         metavar="S",
-        help="how much restoration remembers of past frames (default: 0.9 for videos and numbered pictures, else 0)",
+        help="how much restoration remembers of past frames (default: 0.9 for videos and recordings, else 0)",
     )
 
 

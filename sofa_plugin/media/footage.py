@@ -36,7 +36,7 @@ class Footage:
     Attributes:
         count: of frames, where that is known beforehand.
         fps: of a video or a recording.
-        continuous: whether the frames follow each other in time. In a folder they do if they are named by numbers.
+        continuous: whether the frames are known to follow each other in time, as those of a video or a recording do.
         manifest: a recording's, or empty.
     """
 
@@ -51,18 +51,20 @@ class Footage:
             raise InputError(f"there is no file or folder {path}")
         self.video = path if not path.is_dir() and path.suffix.lower() not in PICTURES else None
         self.files = [] if self.video else list_pictures(path) if path.is_dir() else [path]
+        self.continuous = bool(self.video or self.manifest)
         if self.video:
-            with open_video(path) as container:
-                self.fps = float(container.streams.video[0].guessed_rate or 30)
-                self.pixel_aspect = container.streams.video[0].sample_aspect_ratio
-                self.count = (
-                    self.manifest.get("frames", 0) * self.manifest.get("finished", 0)
-                    or container.streams.video[0].frames
-                    or None
-                )
+            self._describe(self.video)
         else:
             self.count = len(self.files)
-        self.continuous = all(file.stem.isdigit() for file in self.files)
+
+    def _describe(self, video: Path) -> None:
+        from sofa_plugin.media import decoding
+
+        with open_video(video) as container:
+            stream = container.streams.video[0]
+            self.fps, self.pixel_aspect = float(stream.guessed_rate or 30), decoding.pixel_aspect(container)
+            recorded = self.manifest.get("frames") if self.manifest.get("finished") else None
+            self.count = recorded or decoding.frame_count(container)
 
     @property
     def names(self) -> list[str]:
@@ -86,7 +88,7 @@ class Footage:
     def leave_out(self, files: Collection[Path]) -> None:
         if unwanted := set(files):
             self.files = [file for file in self.files if file not in unwanted]
-            self.count, self.continuous = len(self.files), all(file.stem.isdigit() for file in self.files)
+            self.count = len(self.files)
 
     def __iter__(self) -> Iterator[Shot]:
         return self.shots(None)
@@ -105,18 +107,17 @@ class Footage:
     def _decode(self, path: Path, numbers: Collection[int] | None) -> Iterator[Shot]:
         import av
 
+        from sofa_plugin.media import decoding
+
         width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
-        count, start, time, period = 0, 0.0, 0.0, 1 / (self.fps or 30)
+        count, time, period, convert = 0, 0.0, 1 / (self.fps or 30), decoding.Converter()
         with open_video(path) as container:
-            timed = container.format.name != "avi"  # which has no presentation times
-            promised = self.count * period if self.count else (container.duration or 0) / av.time_base
+            promised = self.count * period if self.manifest and self.count else decoding.promised_duration(container)
             try:
-                for count, frame in enumerate(container.decode(video=0), 1):
-                    start = frame.time or 0.0 if count == 1 else start
-                    time = frame.time - start if timed and frame.time is not None else (count - 1) * period
+                for count, frame in enumerate(decoding.deinterlaced(decoding.timed_frames(container, 1 / period)), 1):
+                    time = frame.time
                     if numbers is None or count - 1 in numbers:
-                        picture = np.rot90(frame.to_ndarray(format="rgb24", threads=1), round(frame.rotation / 90))
-                        yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
+                        yield Shot(f"{count - 1:06d}", time, convert(frame)[:height, :width])
             except av.FFmpegError as error:
                 raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None
         if not count:

@@ -17,6 +17,7 @@ from surreal_native import InputError
 
 # Colours are converted on one thread: PyAV keeps its converters, and a forked child would wait for their threads.
 BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
+EXACTLY = 0x42002  # swscale's bilinear+full_chroma_int+accurate_rnd; by default RGB comes out up to 2 levels too dark
 TICK = Fraction(1, 90_000)  # seconds
 
 
@@ -100,7 +101,7 @@ class VideoReader:
 
         with self._lock:
             try:
-                return self._decode(index).to_ndarray(format="rgb24", threads=1)
+                return self._decode(index).to_ndarray(format="rgb24", interpolation=EXACTLY, threads=1)
             except (av.FFmpegError, StopIteration, IndexError):
                 self._owner = 0
                 raise InputError(f"{self._path} is damaged or cut off: it has no frame {index}") from None
