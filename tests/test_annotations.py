@@ -5,10 +5,12 @@ import io
 import json
 import unicodedata
 import zlib
+from contextlib import closing
 
 import cv2
 import numpy as np
 import pytest
+from commands import assert_one_line, result_of
 from pictures import picture
 from PIL import Image
 from pycocotools import mask as coco_mask
@@ -107,6 +109,15 @@ def test_a_black_and_white_mask_in_any_form(data, mode, table):
         "classId,className,Color\n1,iris,#C81E00\n2,pupil,005aff",
         "name,r,g,b\niris,1,1,1\npupil,2,2,2",
         "1,200,30,0,iris\n2,0,90,255,pupil",
+        "Index,Class ID,Class Name\n1,1,iris\n2,2,pupil",
+        "Pixel,Structure,Comment\n1,iris,blue\n2,pupil,dark",
+        "Value,Gewebe,Comment on the label\n1,iris,blue\n2,pupil,dark",
+        "Wert,Name,Notes\n1,iris,blue\n2,pupil,dark",
+        "Value,Description\n1,iris\n2,pupil",
+        "Number of frames,ID,Name,Pixel count\n2,1,iris,700\n1,2,pupil,90",
+        ",id,Category,Name\n0,1,tissue,iris\n1,2,tissue,pupil",
+        "__ignore__\n_background_\niris\npupil\n",
+        "# label:color_rgb:parts:actions\nbackground:0,0,0::\niris:200,30,0::\npupil:0,90,255::\n",
         {"1": "iris", "2": "Pupil"},
         {"iris": 1, "pupil": [2, 2, 2]},
         ["_background_", "iris", "pupil"],
@@ -118,6 +129,38 @@ def test_a_class_table_in_any_form(data, content):
     table = write(data / ("classes.csv" if isinstance(content, str) else "Classes.JSON"), content)
     assert np.array_equal(read(data, table), [NAMES])
     assert np.array_equal(read(data), [NAMES])  # it is found by itself
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        ("Index,Class ID,Class Name\n0,1,iris\n1,2,pupil", "'Index' and 'Class ID' could each be the value"),
+        ("Index,Wert,Name\n0,1,iris\n1,2,pupil", "'Index' and 'Wert'"),
+        ("ID,Label,Name\n2,1,iris\n3,2,pupil", "'ID' and 'Label'"),
+        (
+            "Value,Category,Structure\n1,tissue,iris\n2,tissue,pupil",
+            "'Category' and 'Structure' could each be the name",
+        ),
+        ("Value,Colour,Gewebe,Bemerkung\n1,#c81e00,iris,blau", "'Gewebe' and 'Bemerkung'"),
+        ("Wert,Gewebe,Bemerkung\n1,iris,blau\n2,pupil,dunkel", "'1, iris, blau' has several names"),
+        ("1,10,iris\n2,20,pupil", "several numbers"),
+        ("iris\npupil", "value 0 or 1"),
+        ([{"id": 7, "trainId": 1, "name": "iris"}], "'id' and 'trainId'"),
+    ],
+)
+def test_ambiguous_columns_are_named(data, content, says):
+    table = write(data / ("t.csv" if isinstance(content, str) else "t.json"), content)
+    with pytest.raises(sn.InputError, match=f"{table.name} is ambiguous: .*{says}"):
+        read(data, table)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["name,Colour (BGR)\niris,0 30 200\npupil,255 90 0", "iris:200,30,0::\r\npupil:0,90,255:edge,centre:\r\n"],
+)
+def test_a_table_of_colours(data, content):
+    save(data / "masks/a.png", COLOURS[LABELS])
+    assert np.array_equal(read(data, write(data / "t.txt", content)), [NAMES])
 
 
 def test_several_classes_can_become_one_and_later_tables_count_more(data):
@@ -222,17 +265,59 @@ def test_cataract_1k_has_its_instruments_in_front(tmp_path):
     assert np.array_equal(read(tmp_path), [expected])
 
 
-def test_a_videos_masks_are_named_by_frame(tmp_path):
-    video = VideoWriter(tmp_path / "v.mp4", 60, 40, 10)
-    for number in range(12):
-        video.write(np.full_like(FRAME, 20 * number))
-    video.close()
-    save(tmp_path / "m/v2_frame0010.png", LABELS), save(tmp_path / "m/3.png", LABELS)
-    examples = Examples([tmp_path / "v.mp4"], [tmp_path / "m"], [TABLE], skipping="in videos")
-    assert [round(example.shot.picture.mean() / 20) for example in examples] == [3, 10]
-    save(tmp_path / "m/12.png", LABELS)
-    with pytest.raises(sn.InputError, match="frame 12"):
-        read(tmp_path / "v.mp4", TABLE, masks=tmp_path / "m", skipping="in videos")
+@pytest.fixture
+def clip(tmp_path):
+    """Twelve frames, whose grey tells their number."""
+    with closing(VideoWriter(tmp_path / "v.mp4", 60, 40, 10)) as video:
+        for number in range(12):
+            video.write(np.full_like(FRAME, 20 * number))
+    return tmp_path / "v.mp4"
+
+
+def annotated_frames(clip, numbers, first):
+    for number in numbers:
+        save(clip.parent / f"m/frame_{number:04d}.png", LABELS)
+    examples = Examples([clip], [clip.parent / "m"], [TABLE], skipping="in videos", first_frame=first)
+    return [round(example.shot.picture.mean() / 20) for example in examples]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "first", "frames"),
+    [
+        (range(12), None, range(12)),
+        (range(1, 13), None, range(12)),
+        ([0, 7], None, [0, 7]),
+        ([4, 12], None, [3, 11]),
+        ([3, 10], 0, [3, 10]),
+        ([1, 2, 3], 1, [0, 1, 2]),
+    ],
+)
+def test_a_videos_masks_are_numbered_from_0_or_from_1(clip, numbers, first, frames):
+    assert annotated_frames(clip, numbers, first) == list(frames)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "first", "says"),
+    [
+        ([1, 2, 3], None, "from 0 or, as ffmpeg does, from 1"),
+        ([3, 10], None, "--first-frame"),
+        ([0, 12], None, "frame 12, but its video ends at 11"),
+        ([5, 13], None, "frame 13, but its video ends at 12"),
+        ([0, 5], 1, "does not count from 1"),
+    ],
+)
+def test_a_videos_masks_are_not_placed_by_guessing(clip, numbers, first, says):
+    with pytest.raises(sn.InputError, match=says):
+        annotated_frames(clip, numbers, first)
+
+
+def test_fit_is_told_the_first_frames_number(surreal, clip, tmp_path):
+    save(tmp_path / "m/3.png", np.ones_like(LABELS))
+    command = ("style", "fit", clip, "--masks", "m", "--classes", TABLE, "--json")
+    assert_one_line(surreal(*command), "--first-frame")
+    style = sn.Style.load(tmp_path / result_of(surreal(*command, "--first-frame", 1))["style"])
+    third = sn.Style.fit([np.full_like(FRAME, 40)], [np.ones_like(LABELS)], {1: "iris"}, backend="cpu")
+    assert np.array_equal(*(sn.Stylizer(one, backend="cpu")(FRAME) for one in (style, third)))
 
 
 def resaved(colours):
@@ -263,6 +348,7 @@ def resaved(colours):
         (lambda d: None, "nowhere.csv", "no class table"),
         (lambda d: write(d / "t.csv", "value,class\n1,iris\n2,3\n"), "t.csv", "needs a value"),
         (lambda d: write(d / "t.csv", "value,class\nn/a,iris\n"), "t.csv", "'n/a' is no value"),
+        (lambda d: write(d / "t.txt", "iris:9,0,0::\npupil:0,9::"), "t.txt", "the line 'pupil:0,9::'"),
         (lambda d: (d / "t.csv").write_bytes("1,paupière".encode("cp1252")), "t.csv", "UTF-8"),
     ],
 )
@@ -329,7 +415,7 @@ def test_a_video_takes_only_its_own_masks(tmp_path):
             video.write(FRAME)
         video.close()
     save(tmp_path / "masks/op1_000002.png", LABELS), save(tmp_path / "masks/op11_000003.png", LABELS)
-    examples = Examples([tmp_path / "op1.mp4"], [tmp_path / "masks"], [TABLE], skipping="in videos")
+    examples = Examples([tmp_path / "op1.mp4"], [tmp_path / "masks"], [TABLE], skipping="in videos", first_frame=0)
     assert [pick.number for pick in examples.picks] == [2]
     (tmp_path / "masks/op11_000003.png").unlink()
     with pytest.raises(sn.InputError, match=r"named for 'op1', not for op3\.mp4"):
@@ -363,3 +449,80 @@ def test_shapes_keep_their_gaps_numbers_and_kinds(tmp_path):
     write(tmp_path / "b.json", {"size": {"width": 60, "height": 40}, "objects": objects})
     first, second = read(tmp_path, "1=skin")
     assert [first[n, n] for n in (2, 8, 20)] == ["skin", "instrument", ""] and np.array_equal(second, NAMES)
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize(
+    ("frame", "mask", "first"),
+    [
+        ("img_{:03d}.png", "mask_{:03d}.png", 0),
+        ("Image{}.png", "Label{:04d}.png", 0),
+        ("op2_{}_rgb.png", "op2_{}_seg.png", 0),
+        ("op2_frame_{}.png", "op2_mask_{}.gif", 0),
+        ("eye {}.png", "mask {}.png", 0),
+        ("{:06d}.png", "mask_{:06d}.png", 1),
+    ],
+)
+def test_a_mask_finds_its_frame_under_another_name(tmp_path, frame, mask, first, together):
+    folders = ("", "") if together else ("images", "masks")
+    for number in range(3):
+        save(tmp_path / folders[0] / frame.format(number), FRAME)
+        save(tmp_path / folders[1] / mask.format(number + first), np.roll(LABELS, number))
+    save(tmp_path / "own.overlays.png", FRAME)
+    assert np.array_equal(read(tmp_path, TABLE), [np.roll(NAMES, number) for number in range(3)])
+
+
+def test_a_mask_is_never_a_photograph_nor_shared_by_two(tmp_path):
+    save(tmp_path / "ann_1.png", FRAME), save(tmp_path / "bob_1.png", FRAME)
+    assert len(Examples([tmp_path]).picks) == 2
+    save(tmp_path / "mask_1.png", LABELS)
+    (tmp_path / "ann_1.png").rename(tmp_path / "eve_1.png")
+    with pytest.raises(sn.InputError, match="how the frames bob_1, eve_1 pair"):
+        read(tmp_path, TABLE)
+
+
+@pytest.mark.parametrize(
+    ("table", "content"),
+    [
+        ("labelmap.txt", "# label:color_rgb:parts:actions\nbackground:0,0,0::\niris:200,30,0::\npupil:0,90,255::\n"),
+        ("class_names.txt", "_background_\niris\npupil"),
+        ("classes.csv", "1,iris\n2,pupil"),
+    ],
+)
+def test_pascal_vocs_layout(tmp_path, table, content):
+    root, palette = tmp_path / "VOCdevkit/VOC2012", np.zeros((256, 3))
+    palette[:3], palette[255] = COLOURS, (224, 224, 192)
+    outlined = np.where(np.arange(60) == 3, np.uint8(255), LABELS)
+    save(root / "JPEGImages/a.jpg", FRAME), save(root / "JPEGImages/not_segmented.jpg", FRAME)
+    save(root / "SegmentationClass/a.png", with_palette(outlined, palette))
+    save(root / "SegmentationObject/a.png", LABELS + 4)
+    write(root / "Annotations/a.xml", "<annotation/>"), write(root / table, content)
+    for path in (tmp_path, root, root / "JPEGImages"):
+        assert np.array_equal(read(path, skipping="in videos"), [NAMES])
+
+
+def coco_file(*segmentations):
+    return {
+        "images": [{"id": 0, "file_name": "images/a.png", "width": 60, "height": 40}],
+        "categories": [{"id": number, "name": name} for number, name in enumerate(["iris", "pupil", "eye"])],
+        "annotations": [{"image_id": 0, "category_id": k, "segmentation": x} for k, x in enumerate(segmentations)],
+    }
+
+
+OUTLINES = [np.ravel(corners(5, 35, 5, 45)).tolist()], [np.ravel(corners(15, 25, 15, 30)).tolist()]
+
+
+def test_a_coco_file_beside_its_images(tmp_path):
+    save(tmp_path / "export/images/a.png", FRAME), write(tmp_path / "export/labels/a.txt", "0 0.5 0.5 1 1")
+    write(tmp_path / "export/result.json", coco_file(*OUTLINES))
+    for path in (tmp_path, tmp_path / "export", tmp_path / "export/images"):
+        assert np.array_equal(read(path), [NAMES])
+
+
+@pytest.mark.parametrize("empty", [[], [[]], None, {}])
+def test_a_coco_object_without_a_segmentation_is_left_out(tmp_path, empty):
+    frame, file = save(tmp_path / "a.png", FRAME), write(tmp_path / "all.json", coco_file(*OUTLINES, empty))
+    with pytest.warns(sn.SurrealWarning, match="1 of 3 objects"):
+        assert np.array_equal(read(frame, masks=file), [NAMES])
+    with pytest.raises(sn.InputError, match="boxes but no outlines"):
+        read(frame, masks=write(file, coco_file(empty)))

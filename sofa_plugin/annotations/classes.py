@@ -11,6 +11,7 @@ type Source = int | Colour | str
 type Entries = dict[Source, str]
 
 IGNORE = "ignore"
+VOC_VOID = (224, 224, 192)  # the colour of 255, with which Pascal VOC outlines objects
 NO_CLASS = {"", IGNORE, "ignored", "background", "void", "unlabeled", "unlabelled"}
 
 # The 36 values of CaDISv2. It has no class for the sclera, which its cornea is the nearest to.
@@ -39,6 +40,10 @@ PRESETS: dict[str, Entries] = {
 def plain(name: str) -> str:
     """So that letter case, spacing and the way accents are stored make no difference."""
     return " ".join(unicodedata.normalize("NFC", name).lower().split())
+
+
+def is_background(name: str) -> bool:
+    return plain(name).strip("_") in NO_CLASS
 
 
 def as_source(text: str) -> Source:
@@ -89,17 +94,17 @@ class Classes:
         for table in self._tables[first:]:
             self.met.update(table.keys() & names)
             names += [table[earlier] for earlier in names if earlier in table][:1]
-        return IGNORE if names[-1].strip("_") in NO_CLASS else names[-1]
+        return IGNORE if is_background(names[-1]) else names[-1]
 
     def of_pixel(self, pixel: int | Colour) -> str | None:
-        """A grey is both a value and a colour. Black is ignored unless it has an entry; None if it is unknown."""
+        """A grey is both a value and a colour. Without an entry, black and void are ignored, and the rest are None."""
         same: list[Source] = [pixel]
         if isinstance(pixel, int):
             same.append((pixel, pixel, pixel))
         elif len(set(pixel)) == 1:
             same.insert(0, pixel[0])
         known = [self._of(source) for source in same if source in self.entries]
-        return known[0] if known else IGNORE if 0 in same else None
+        return known[0] if known else IGNORE if 0 in same or pixel == VOC_VOID else None
 
     @property
     def in_masks(self) -> list[str]:

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from PIL import Image, ImageDraw
 
 from sofa_plugin.annotations.classes import IGNORE, Classes
 from sofa_plugin.annotations.masks import require_size
-from surreal_native import InputError
+from surreal_native import InputError, SurrealWarning
 
 IN_FRONT = ("speculum", "instrument")  # of any tissue that they overlap
 FARTHEST = 10**5  # of a point, in pixels
@@ -87,8 +88,8 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
             return []
         names = {category["id"]: str(category["name"]) for category in content["categories"]}
         of_image: dict[Any, list[tuple[str, Any]]] = {image["id"]: [] for image in content["images"]}
-        for shape in content["annotations"]:
-            of_image.get(shape["image_id"], []).append((names[shape["category_id"]], shape.get("segmentation")))
+        for shape in outlined(path, content["annotations"]):
+            of_image.get(shape["image_id"], []).append((names[shape["category_id"]], shape["segmentation"]))
         return [
             (
                 PureWindowsPath(x["file_name"]).as_posix(),
@@ -96,6 +97,17 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
             )
             for x in content["images"]
         ]
+
+
+def outlined(path: Path, objects: Sequence[Any]) -> list[Any]:
+    """Those of COCO's objects that have a segmentation. A box does not say which pixels are its object's."""
+    kept = [shape for shape in objects if any(shape.get("segmentation") or ())]
+    if objects and not kept:
+        raise ValueError("its objects have boxes but no outlines: export the segmentation")
+    if len(kept) < len(objects):
+        message = f"{path}: {len(objects) - len(kept)} of {len(objects)} objects are left out, having no segmentation"
+        warnings.warn(message, SurrealWarning, stacklevel=1)
+    return kept
 
 
 def points_of(numbers: Any) -> list[tuple[float, float]]:
@@ -140,8 +152,6 @@ def coco(segmentation: Any, size: Size) -> Area:
     from pycocotools import mask
 
     width, height = size
-    if not segmentation:
-        raise ValueError("an object has a box but no outline: export the segmentation")
     if isinstance(segmentation, list):
         polygons = [np.ravel(points).tolist() for points in map(points_of, segmentation) if len(points) > 2]
         runs = mask.merge(mask.frPyObjects(polygons, height, width)) if polygons else None

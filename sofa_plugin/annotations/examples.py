@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.annotations.classes import IGNORE, PRESETS, Classes, Entries, plain
-from sofa_plugin.annotations.layouts import Part, parts_of
+from sofa_plugin.annotations.layouts import VOC_MASKS, Part, data_set_table, parts_of
 from sofa_plugin.annotations.pairing import Annotation, Annotations, masks_among
 from sofa_plugin.annotations.tables import is_inline, read_table
 from sofa_plugin.labels import listed, matches
@@ -18,7 +18,7 @@ from sofa_plugin.media.footage import Footage, Shot, files_in
 from surreal_native import InputError, SurrealWarning
 from surreal_native.style.classes import MAX_CLASSES
 
-TABLES = ("classes.csv", "classes.json")
+TABLES = ("classes.csv", "classes.json", "labelmap.txt", "class_names.txt")
 type Skipping = Literal["never", "in videos", "always"]
 
 
@@ -41,8 +41,12 @@ class Source:
             ]
         elif part.preset:
             tables = [PRESETS[part.preset], *tables]
+        elif use_masks and (own := data_set_table(part)):
+            tables = [own, *tables]
         elif use_masks and not whole:
             tables = [*table_beside(part), *tables]
+        # A video is annotated here and there, and so are the images of Pascal VOC.
+        self.sparse = bool(footage.video or (masks and masks.name.lower() in VOC_MASKS))
         self.classes, self.annotations = Classes(tables), None
         # Pictures may have their annotations in their own folder.
         place = masks or (part.frames if part.frames.is_dir() and not manifest else None)
@@ -65,8 +69,24 @@ def by_path(table: Entries, paths: Mapping[int, str]) -> Entries:
     return dict([*table.items(), *named.items()])
 
 
+def first_number(annotations: Annotations, count: int, given: int | None, sparse: bool) -> int:
+    """ffmpeg numbers a video's frames from 1, and most other tools from 0. Only a mask at either end tells which."""
+    numbers, path = annotations.numbers(), annotations.path
+    if given is None and sparse and numbers[0] > 0 and numbers[-1] < count:
+        raise InputError(
+            f"the masks in {path} start at {numbers[0]}, so they may count the video's frames from 0 or, as ffmpeg"
+            " does, from 1: pass --first-frame 0 or --first-frame 1"
+        )
+    first = min(numbers[0], 1) if given is None else given
+    if numbers[0] < first:
+        raise InputError(f"{path} has a mask for frame 0, so it does not count from 1: leave out --first-frame")
+    if numbers[-1] - first >= count:
+        raise InputError(f"{path} has a mask for frame {numbers[-1]}, but its video ends at {count - 1 + first}")
+    return first
+
+
 def table_beside(part: Part) -> list[Entries]:
-    """A classes.csv or classes.json with the masks or the frames, or in the folder that holds both."""
+    """A table that lies with the masks or the frames, or in the folder that holds both."""
     folders = [place for place in (part.masks, part.frames) if place and place.is_dir()]
     folders += [part.frames.parent] * (len(folders) == 2 and folders[0].parent == folders[1].parent)
     found = [file for folder in folders for file in files_in(folder) if file.name.lower() in TABLES]
@@ -92,6 +112,7 @@ class Examples:
     Args:
         tables: class tables, of which later ones count more.
         skipping: when frames without an annotation are left out; otherwise they are an error.
+        first_frame: the number that masks give a video's first frame, where their numbers do not show it.
 
     Attributes:
         classes: the value in the label maps -> its class; empty without annotations.
@@ -106,6 +127,7 @@ class Examples:
         use_masks: bool = True,
         skipping: Skipping = "never",
         stream: str = "stylized",
+        first_frame: int | None = None,
     ) -> None:
         if masks and len(masks) != len(inputs):
             raise InputError(f"give --masks once for each of the {len(inputs)} inputs, not {len(masks)} times")
@@ -120,7 +142,7 @@ class Examples:
         self.labelled = any(source.annotations is not None for source in self.sources)
         if tables and use_masks and not self.labelled:
             raise InputError(f"there are classes, but {inputs[0]} has no masks: name them with --masks")
-        self.picks = [pick for source in self.sources for pick in self._pair(source, skipping)]
+        self.picks = [pick for source in self.sources for pick in self._pair(source, skipping, first_frame)]
         if not self.picks:
             raise InputError(f"no frame of {inputs[0]} has a mask of its name")
         names = (
@@ -152,21 +174,18 @@ class Examples:
                 labels = pick.annotation.label_map((height, width), source.classes, ids) if pick.annotation else None
                 yield Example(shot, labels)
 
-    def _pair(self, source: Source, skipping: Skipping) -> Iterator[Pick]:
+    def _pair(self, source: Source, skipping: Skipping, first_frame: int | None) -> Iterator[Pick]:
         footage, annotations = source.footage, source.annotations
         if self.labelled and annotations is None:
             raise InputError(f"{footage.path} has no masks, unlike the other frames: name them with --masks")
         names = footage.all_names()
-        if annotations and footage.video and max(annotations.numbers(), default=0) >= len(names):
-            last = annotations.numbers()[-1]
-            raise InputError(
-                f"{annotations.path} has a mask for frame {last}, but {footage.path} ends at {len(names) - 1}"
-            )
+        if annotations and footage.video:
+            annotations.count_from(first_number(annotations, len(names), first_frame, skipping != "never"))
         for number, name in enumerate(names):
             annotation = None if annotations is None else annotations.of(name)
             if annotation or annotations is None:
                 yield Pick(source, number, name, annotation)
-            elif skipping == "never" or (skipping == "in videos" and not footage.video):
+            elif skipping == "never" or (skipping == "in videos" and not source.sparse):
                 frame = footage.files[number] if footage.files else f"frame {number} of {footage.path}"
                 advice = "add one, or pass " + ("--no-masks" if skipping == "never" else "--skip-unlabelled")
                 raise InputError(f"{frame} has no mask in {annotations.path}: {advice}")

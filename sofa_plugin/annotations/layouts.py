@@ -6,11 +6,17 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sofa_plugin.media.footage import pictures_in, read_manifest
+from sofa_plugin.annotations.classes import IGNORE, Entries, plain
+from sofa_plugin.annotations.drawings import well_formed
+from sofa_plugin.datasets import folder as data_sets
+from sofa_plugin.datasets.layout import FOLDERS, MANIFEST
+from sofa_plugin.datasets.table import Table
+from sofa_plugin.media.footage import PICTURES, files_in, pictures_in, read_manifest
 from surreal_native import SurrealWarning
 
 FRAMES = ("frames", "images", "img", "imgs", "jpegimages")
-MASKS = ("ann", "labels", "masks", "annotations", "segmentationclass", "label", "mask", "gt")
+VOC_MASKS = ("segmentationclass", "segmentationclasspng")
+MASKS = (*VOC_MASKS, "ann", "labels", "masks", "annotations", "label", "mask", "gt")
 DEEPEST = 4
 
 
@@ -29,16 +35,44 @@ def parts_of(path: Path, masks: Path | None, look_beside: bool) -> list[Part]:
     if not path.is_dir() or read_manifest(path):
         return [Part(name, path, masks)]
     parts = [] if masks else structured(path, DEEPEST)
-    if masks is None and look_beside and name.lower() in FRAMES:
-        parts = [part for part in structured(path.resolve().parent, 0) if part.frames.is_relative_to(path.resolve())]
+    if masks is None and look_beside:
+        parts = around(path.resolve()) or parts
+    if parts and all(map(data_set_table, parts)):
+        return parts  # its other folders hold other streams of the same frames
     if presets := [part for part in parts if part.preset]:
         return presets  # Cataract-1K has each case twice, once with COCO's annotations
-    parts = parts or split(name, subfolder(path, FRAMES) or path, masks or subfolder(path, MASKS))
+    parts = parts or split(name, subfolder(path, FRAMES) or path, masks or annotations_in(path))
     if unused := list(passed_over(path, parts, DEEPEST)):
         more = f" and {len(unused) - 1} more folders" * (len(unused) > 1)
         message = f"the pictures in {unused[0]}{more} are left out: to use a folder, name it as an input"
         warnings.warn(message, SurrealWarning, stacklevel=1)
     return parts
+
+
+def around(frames: Path) -> list[Part]:
+    """The parts in images/, with the annotations beside it; or that in images/train/, with masks/train/."""
+    if frames.name.lower() in FRAMES:
+        return [part for part in structured(frames.parent, 0) if part.frames.is_relative_to(frames)]
+    masks = annotations_in(frames.parent.parent) if frames.parent.name.lower() in FRAMES else None
+    return [Part(frames.name, frames, masks / frames.name)] if masks and (masks / frames.name).is_dir() else []
+
+
+def data_set_table(part: Part) -> Entries:
+    """The values in the masks, if these are of a data set that `surreal dataset` made; otherwise empty."""
+    if part.masks is None or part.masks.resolve().parent.name != FOLDERS["mask"]:
+        return {}
+    folder = part.masks.resolve().parent.parent
+    manifest = data_sets.read_manifest(folder)
+    if not {"recipe", "table"} <= manifest.keys():
+        return {}
+    with well_formed(folder / MANIFEST):
+        table = Table.from_json(manifest["table"])
+    entries: Entries = {table.background: IGNORE}
+    for name, entry in table.classes.items():
+        entries[entry.value] = name
+        if entry.labels and all(label.startswith("/Instrument/") for label in entry.labels):
+            entries[plain(name)] = "instrument"  # the scene's one class for them all
+    return entries
 
 
 def passed_over(path: Path, parts: Collection[Part], depth: int) -> Iterator[Path]:
@@ -60,9 +94,26 @@ def subfolder(path: Path, names: tuple[str, ...]) -> Path | None:
     return next((children[name] for name in names if name in children), None)
 
 
+def annotations_in(path: Path) -> Path | None:
+    """A folder of them, or else COCO's files. YOLO's labels/ and VOC's Annotations/ hold none that can be read."""
+    children = {child.name.lower(): child for child in subfolders(path)}
+    folders = [children[name] for name in MASKS if name in children]
+    for folder in folders:
+        if any(file.suffix.lower() in (*PICTURES, ".json") for file in folder.rglob("[!.]*")):
+            return folder
+    if subfolder(path, FRAMES) and any(map(is_coco, files_in(path))):
+        return path
+    return folders[0] if folders else None
+
+
+def is_coco(file: Path) -> bool:
+    """A damaged one counts too, so that it is reported."""
+    return file.suffix.lower() == ".json" and b'"file_name"' in file.read_bytes()
+
+
 def structured(path: Path, depth: int) -> list[Part]:
     """The folders in a tree that have a folder of frames and one of annotations."""
-    frames, masks, name = subfolder(path, FRAMES), subfolder(path, MASKS), path.resolve().name
+    frames, masks, name = subfolder(path, FRAMES), annotations_in(path), path.resolve().name
     if not (frames and masks):
         return [part for child in (subfolders(path) if depth else ()) for part in structured(child, depth - 1)]
     if re.fullmatch(r"Video\d\d", name) and (frames.name, masks.name) == ("Images", "Labels"):

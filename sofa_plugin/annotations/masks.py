@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from sofa_plugin.annotations.classes import IGNORE, Classes, Colour, spelled
+from sofa_plugin.annotations.classes import IGNORE, VOC_VOID, Classes, Colour, spelled
 from sofa_plugin.media.pictures import require_header_size
 from surreal_native import InputError
 
@@ -99,7 +99,7 @@ def readings(image: Image.Image, codes: list[int], table: Classes) -> Iterator[l
         if any(isinstance(pixel, tuple) and pixel in table.entries for pixel in pixels):
             return  # the colours are meant, so a wrong one must not pass as an index
     if image.mode == "P":
-        yield list(codes)
+        yield [VOC_VOID if rgb == VOC_VOID and code not in table.entries else code for code, rgb in zip(codes, colours)]
     if image.mode.startswith("I") and not any(code % 257 for code in codes):
         yield [code // 257 for code in codes]
     if set(pixels) <= {0, 1} or set(pixels) <= {0, 255}:  # black and white has no value of its own

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -11,7 +12,8 @@ from PIL import Image
 from sofa_plugin.annotations.classes import plain
 from sofa_plugin.annotations.drawings import Drawing, read_drawings
 from sofa_plugin.annotations.masks import Mask
-from sofa_plugin.media.footage import PICTURES, files_in
+from sofa_plugin.media.footage import JPEGS, OVERLAYS, PICTURES, files_in, is_picture
+from sofa_plugin.media.pictures import require_header_size
 from surreal_native import InputError, SurrealWarning
 
 type Annotation = Mask | Drawing
@@ -19,6 +21,7 @@ type Annotation = Mask | Drawing
 SUFFIXES = re.compile(f"({'|'.join(map(re.escape, PICTURES))})+$")
 FEW_COLOURS = 48
 WORDS = "(masks?|labels?|gt|seg|segmentation|ann)"
+ROLE = re.compile(f"{WORDS}|images?|imgs?|frames?|photos?|rgb|raw")
 AFFIX = re.compile(f"^{WORDS}[ _.-]|[ _.-]{WORDS}$")
 
 
@@ -26,19 +29,70 @@ def stem_of(name: str) -> str:
     return SUFFIXES.sub("", plain(name))
 
 
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", stem_of(name)))
+
+
+def core_of(name: str) -> tuple[str, ...]:
+    """What img_001 and Mask1 have in common: their words and numbers, but for those that say what a file is."""
+    return tuple(word for word in words_of(name) if not ROLE.fullmatch(word))
+
+
 def masks_among(pictures: Collection[Path]) -> list[Path]:
-    """Those named after another picture: a_mask.png, or an a.png of few colours beside a.jpg."""
+    """a_mask.png beside a.png, and mask_1.png beside img_1.png; with few colours, also a.png beside a.jpg."""
+    worded = {path for path in pictures if any(re.fullmatch(WORDS, word) for word in words_of(path.name))}
     stems = {stem_of(path.name) for path in pictures}
-    photos = {stem_of(path.name) for path in pictures if path.suffix.lower() in (".jpg", ".jpeg")}
+    cores = {core_of(path.name) for path in pictures if path not in worded}
+    photos = {stem_of(path.name) for path in pictures if path.suffix.lower() in (*JPEGS, ".avif", ".webp")}
 
     def is_mask(path: Path) -> bool:
         stem = stem_of(path.name)
         if path.suffix.lower() == ".png" and stem in photos:
-            with suppress(OSError), Image.open(path) as image:
-                return image.convert("RGB").getcolors(FEW_COLOURS) is not None
-        return bool(AFFIX.search(stem)) and AFFIX.sub("", stem) in stems
+            return has_few_colours(path)
+        if AFFIX.search(stem) and AFFIX.sub("", stem) in stems:
+            return True
+        return path in worded and bool(cores) and (core_of(path.name) in cores or has_few_colours(path))
 
     return list(filter(is_mask, pictures))
+
+
+def has_few_colours(path: Path) -> bool:
+    require_header_size(path)
+    with suppress(OSError), Image.open(path) as image:
+        return image.convert("RGB").getcolors(FEW_COLOURS) is not None
+    return False
+
+
+def partners(frames: Collection[str], masks: Collection[str]) -> dict[str, str]:
+    """The mask's name for each frame's that has one: the same, or else the same core, or else its numbers alone."""
+    pairs = {name: name for name in frames if name in masks}
+    for key in (core_of, lambda name: tuple(filter(str.isdecimal, words_of(name)))):
+        taken, wanting, offered = set(pairs.values()), defaultdict(list), defaultdict(list)
+        for name in frames:
+            wanting[key(name)] += [] if name in pairs else [name]
+        for name in masks:
+            offered[core_of(name)] += [] if name in taken else [name]
+        for core, names in wanting.items():
+            if core and names and offered[core]:
+                if len(names) + len(offered[core]) > 2:
+                    raise InputError(
+                        f"it is not clear how the frames {', '.join(names)} pair with the masks"
+                        f" {', '.join(offered[core])}: give each mask its frame's name"
+                    )
+                pairs[names[0]] = offered[core][0]
+    return pairs
+
+
+def counted_apart(frames: Collection[str], masks: Collection[str]) -> dict[str, str]:
+    """The pairs, if one side is numbered from 0 to n - 1 and the other from 1 to n, as ffmpeg numbers frames."""
+
+    def by_number(names: Collection[str]) -> dict[int, str]:
+        return {int(numbers[-1]): name for name in names if (numbers := re.findall(r"\d+", name))}
+
+    ours, theirs, count = by_number(frames), by_number(masks), len(frames)
+    if len(masks) != count or sorted([sorted(ours), sorted(theirs)]) != [[*range(count)], [*range(1, count + 1)]]:
+        return {}
+    return {ours[one]: theirs[other] for one, other in zip(sorted(ours), sorted(theirs))}
 
 
 def is_elsewhere(name: str, folder: Path) -> bool:
@@ -74,7 +128,7 @@ def of_video(found: list[tuple[str, Annotation]], video: Path) -> list[tuple[str
 
 
 class Annotations:
-    """Those in a file or a folder. A video's frames are known by the last number in a name, counted from 0."""
+    """Those in a file or a folder. A video's frames are known by the last number in a name."""
 
     def __init__(self, path: Path, frames: Collection[Path], video: Path | None) -> None:
         if not path.exists():
@@ -86,6 +140,8 @@ class Annotations:
         for name, annotation in of_video(found, video) if video else found:
             if not is_elsewhere(name, folder):
                 self._found.setdefault(self._key(PurePosixPath(name).name), []).append(annotation)
+        names = dict.fromkeys(self._key(frame.name) for frame in frames)
+        self._partners = counted_apart(names, self._found) or partners(names, self._found)
 
     def __len__(self) -> int:
         return len(self._found)
@@ -93,8 +149,13 @@ class Annotations:
     def numbers(self) -> list[int]:
         return sorted(int(key) for key in self._found if key.isdecimal())
 
+    def count_from(self, first: int) -> None:
+        """Gives a video's first frame the annotation with this number."""
+        self._partners = {str(number - first): str(number) for number in self.numbers()}
+
     def of(self, name: str) -> Annotation | None:
-        found = self._found.get(self._key(name), [])
+        key = self._partners.get(self._key(name))
+        found = [] if key is None else self._found[key]
         found = [annotation for annotation in found if isinstance(annotation, Drawing)] or found
         if len(found) > 1 and found[0].path == found[1].path:
             raise InputError(
@@ -115,7 +176,7 @@ class Annotations:
         # One file for one picture needs no matching name.
         only = next(iter(frames)).name if len(frames) == 1 and not self.path.is_dir() else None
         for path in files:
-            if path.suffix.lower() in PICTURES and path.resolve() not in own:
+            if is_picture(path) and not path.name.endswith(OVERLAYS) and path.resolve() not in own:
                 yield only or path.name, Mask(path)
             elif path.suffix.lower() == ".json":
                 try:

@@ -1,30 +1,38 @@
-"""Class tables: CSV as spreadsheets save it, JSON, a preset's name, or SOURCE=CLASS,..."""
+"""Class tables: CSV as spreadsheets save it, JSON, CVAT's and LabelMe's lists, a preset, or SOURCE=CLASS,..."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.annotations.classes import PRESETS, Entries, Source, as_source, plain, spelled
+from sofa_plugin.annotations.classes import PRESETS, Entries, Source, as_source, is_background, plain, spelled
 from sofa_plugin.spelling import pairs
 from surreal_native import InputError
 
 MAX_BYTES = 2**20
-COLUMNS = {
-    "value": "value|gr[ae]y|intensity",
-    "id": "id|index|number",
+COLUMNS = {  # a heading is of the first kind that has one of its words
+    "note": "notes?|comments?|remarks?|description|count|pixels|area|frequency|percent(age)?|of",
+    "value": "value|gr[ae]y|intensity|pixel",
+    "id": "id|index|idx|number|code",
     "target": "target|to",
-    "colour": "colou?r|rgb|hex",
     "red": "r|red",
     "green": "g|green",
     "blue": "b|blue",
-    "name": "name|label|title|source|category|from",
+    "colour": "colou?r",
+    "name": "name|label|title|source|category|from|structure|tissue",
     "class": "class",
 }
+ROW_COUNTERS = ("index", "idx", "number")
+LABEL_MAP_LINE = re.compile(r"([^:]+):\s*(\d+\s*,\s*\d+\s*,\s*\d+)?\s*:[^:]*:[^:]*")  # name:r,g,b:parts:actions
+
+
+class AmbiguousTable(ValueError):
+    """Says what can be read in two ways, and what to change."""
 
 
 def is_inline(text: str) -> bool:
@@ -45,10 +53,12 @@ def read_table(text: str) -> Entries:
         raise InputError(f"{path} is too large for a class table, which has at most {MAX_BYTES:,} bytes")
     try:
         content = path.read_text("utf-8-sig")
-        rows = json_rows(json.loads(content)) if path.suffix.lower() == ".json" else csv_rows(content)
+        rows = json_rows(json.loads(content)) if path.suffix.lower() == ".json" else text_rows(content)
         return entries_of(str(path), list(rows))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8, or as JSON") from None
+    except AmbiguousTable as error:
+        raise InputError(f"{path} is ambiguous: {error}") from None
     except (json.JSONDecodeError, csv.Error, RecursionError, TypeError) as error:
         raise InputError(f"{path} is not a class table that can be read: {error}") from None
 
@@ -73,28 +83,61 @@ def entries_of(where: str, rows: Iterable[Sequence[Source]]) -> Entries:
 
 def column_of(heading: str) -> str | None:
     words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-    if words[-1:] in (["color"], ["colour"]) or {"rgb", "hex"} & set(words):
+    if {"rgb", "bgr", "hex"} & set(words) or re.search("colou?r( code)?$", " ".join(words)):
         return "colour"
     return next((kind for kind, pattern in COLUMNS.items() if any(re.fullmatch(pattern, w) for w in words)), None)
 
 
+def read_cell(heading: str, cell: Any) -> tuple[str | None, Source]:
+    """The kind of its column, and what it holds."""
+    text = plain("" if cell is None else str(cell))
+    kind, source = column_of(heading), as_source(text)
+    if kind in ("name", "class", "target") and not isinstance(source, str):  # as in a column "label" of numbers
+        return "id" if isinstance(source, int) else "colour", source
+    if kind != "colour":
+        return kind, source
+    source = as_source(f"#{text}") if re.fullmatch("[0-9a-f]{6}", text) else source
+    if isinstance(source, tuple) and "bgr" in heading.lower():
+        return kind, (source[2], source[1], source[0])
+    return "note" if isinstance(source, str) else kind, source  # a word is for the reader
+
+
+def agreed(kind: str, columns: Mapping[str, Source]) -> Source:
+    """What the columns of one kind say. Of names, the one with the plain heading counts; numbers have to agree."""
+    for heading, source in columns.items():
+        if kind in ("name", "class", "target") and plain(heading) == kind:
+            return source
+    if len(set(columns.values())) > 1:
+        heading = "value" if kind == "id" else kind
+        raise AmbiguousTable(
+            f"the columns {' and '.join(map(repr, columns))} could each be the {heading}, and differ"
+            f" ({', '.join(map(spelled, columns.values()))}): keep one, under the heading {heading!r}"
+        )
+    return next(iter(columns.values()))
+
+
 def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
     """From headings and their cells. Other columns, such as notes, are left out."""
-    found: dict[str | None, Source] = {}
+    columns: dict[str | None, dict[str, Source]] = defaultdict(dict)
     for heading, cell in cells:
-        kind, source = column_of(heading), as_source("" if cell is None else str(cell))
-        if kind in ("name", "class", "target") and not isinstance(source, str):  # as in a column "label" of numbers
-            kind = "id" if isinstance(source, int) else "colour"
-        if kind == "colour" and re.fullmatch("[0-9a-f]{6}", plain(str(cell))):
-            source = as_source(f"#{plain(str(cell))}")
-        elif kind == "colour" and isinstance(source, str):
-            continue  # a word, for the reader
+        kind, source = read_cell(heading, cell)
         if source != "":
-            found.setdefault(kind, source)
+            columns[kind][heading + " " * (heading in columns[kind])] = source
+    notes, unknown = columns.pop("note", {}), columns.pop(None, {})
+    if "value" in columns:
+        columns.pop("id", None)  # beside a value, it only counts the rows
+    elif any(plain(heading) in ROW_COUNTERS for heading in columns.get("id", ())):
+        columns["id"] |= {heading: x for heading, x in unknown.items() if heading and isinstance(x, int)}
+    if not columns.keys() & {"value", "id", "colour", "red"}:
+        columns["id"] = {heading: x for heading, x in unknown.items() if heading and not isinstance(x, str)}
+    if not columns.keys() & {"name", "class", "target"}:
+        texts = [{heading: x for heading, x in rest.items() if isinstance(x, str)} for rest in (unknown, notes)]
+        columns["name"] = texts[0] or texts[1]
+    found = {str(kind): agreed(str(kind), sources) for kind, sources in columns.items() if sources}
     if {"red", "green", "blue"} <= found.keys():
-        found["colour"] = as_source("{red} {green} {blue}".format(**{str(k): v for k, v in found.items()}))
-    if "id" in found:  # beside a value, it only counts the rows
-        found.setdefault("value", found["id"])
+        found["colour"] = as_source("{red} {green} {blue}".format(**found))
+    if "id" in found:
+        found["value"] = found["id"]
     for kind in ("value", "colour"):
         if isinstance(found.get(kind), str):
             raise TypeError(f"{found[kind]!r} is no {kind}; write 3, #ff8000 or 255 128 0")
@@ -106,9 +149,48 @@ def bare_row(cells: Iterable[str]) -> list[Source]:
     """Without headings, three numbers are a colour, and four are a value and a colour."""
     sources = [as_source(cell) for cell in cells if cell.strip()]
     numbers = [source for source in sources if isinstance(source, int)]
-    if len(numbers) not in (3, 4):
+    names = [source for source in sources if isinstance(source, str)]
+    if len(numbers) not in (0, 1, 3, 4) or 1 < len(names) < len(sources):
+        raise AmbiguousTable(
+            f"the row {', '.join(map(spelled, sources))!r} has several {'names' if len(names) > 1 else 'numbers'}:"
+            " give the columns headings, such as value, colour, name, class and comment"
+        )
+    if len(numbers) < 3:
         return sources
     return [*numbers[:-3], (numbers[-3], numbers[-2], numbers[-1]), *(x for x in sources if not isinstance(x, int))]
+
+
+def text_rows(content: str) -> Iterator[list[Source]]:
+    lines = [line for line in map(str.strip, content.splitlines()) if line and not line.startswith("#")]
+    if any(map(LABEL_MAP_LINE.fullmatch, lines)):
+        return label_map_rows([label_of(line) for line in lines])
+    if lines and not re.search("[,;\t]", content):
+        return list_rows(lines)
+    return csv_rows(content)
+
+
+def label_of(line: str) -> tuple[str, str | None]:
+    if not (match := LABEL_MAP_LINE.fullmatch(line)):
+        raise TypeError(f"the line {line!r} is not like iris:200,30,0::")
+    return match[1], match[2]
+
+
+def label_map_rows(labels: Sequence[tuple[str, str | None]]) -> Iterator[list[Source]]:
+    """CVAT's labelmap.txt. Indexed masks count its lines from the background, but a grey must not pass for one."""
+    colours = [as_source(colour or "") for _, colour in labels]
+    greys_agree = all((n, n, n) not in colours or colours[n] == (n, n, n) for n in range(len(labels)))
+    indexed = is_background(labels[0][0]) and greys_agree
+    for value, ((name, _), colour) in enumerate(zip(labels, colours)):
+        yield from [[colour, name]] if colour else []
+        yield from [[value, name]] if indexed else []
+
+
+def list_rows(names: Sequence[str]) -> Iterator[list[Source]]:
+    """A name on each line, as in LabelMe's class_names.txt. Only a background shows where the values start."""
+    names = [name for name in names if name != "__ignore__"]  # LabelMe's -1
+    if names and not is_background(names[0]):
+        raise AmbiguousTable(f"{names[0]!r} could be value 0 or 1: start with background, or write rows such as 1,iris")
+    return ([value, name] for value, name in enumerate(names))
 
 
 def csv_rows(content: str) -> Iterator[list[Source]]:
@@ -116,13 +198,14 @@ def csv_rows(content: str) -> Iterator[list[Source]]:
         rows = csv.reader(io.StringIO(content), delimiter=delimiter, skipinitialspace=True)
         return [row for row in rows if sum(bool(cell.strip()) for cell in row) > 1]  # less is a title or a remark
 
+    def kinds(row: list[str]) -> set[str | None]:
+        return {*map(column_of, row)} - {None}
+
     rows = max(map(split, ";\t,"), key=len)
     # Above the first row with a value or a colour, the header is the row that names the most kinds of column.
     start = next((i for i, row in enumerate(rows) if any(not isinstance(as_source(cell), str) for cell in row)), None)
-    header = max(
-        rows[: 1 if start is None else start], key=lambda row: len({*map(column_of, row)} - {None}), default=[]
-    )
-    if len({*map(column_of, header)} - {None}) < 2:
+    header = max(rows[: 1 if start is None else start], key=lambda row: len(kinds(row)), default=[])
+    if len(kinds(header)) < 2:
         yield from map(bare_row, rows[start:])
         return
     for row in rows[rows.index(header) + 1 :]:
@@ -145,4 +228,4 @@ def json_rows(table: Any) -> Iterator[list[Source]]:
         elif not isinstance(value, dict):
             yield [as_source(str(key)), as_source(str(value))]
         else:
-            yield named_row([*value.items(), *([("name", key)] if isinstance(key, str) else [])])
+            yield named_row([*value.items(), *([("label", key)] if isinstance(key, str) else [])])

@@ -29,10 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser, partly: bool = True) -> None:
     group.add_argument("--no-masks", action="store_true", help="treat each frame as a whole")
     if partly:
         group.add_argument("--skip-unlabelled", action="store_true", help="leave out frames that have no mask")
+        group.add_argument(
+            "--first-frame",
+            type=int,
+            choices=(0, 1),
+            help="the number that masks give a video's first frame, where it cannot be told: 1 for ffmpeg's frames",
+        )
 
 
 def open_examples(args: argparse.Namespace, inputs: Sequence[Path], **more: Any) -> Examples:
     skipping: Skipping = "never"
     if "skip_unlabelled" in args:
         skipping = "always" if args.skip_unlabelled else "in videos"
+        more["first_frame"] = args.first_frame
     return Examples(inputs, args.masks, args.classes, use_masks=not args.no_masks, skipping=skipping, **more)

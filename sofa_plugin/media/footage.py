@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from sofa_plugin.media.background import prefetched
 from sofa_plugin.media.pictures import read_frame
@@ -19,7 +21,9 @@ from sofa_plugin.recording.layout import MANIFEST
 from sofa_plugin.recording.manifest import check as check_manifest
 from surreal_native import InputError, SurrealWarning
 
-PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+JPEGS = {".jpg", ".jpeg", ".jfif", ".jpe"}
+PICTURES = {*JPEGS, ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".jp2", ".gif", ".ppm", ".pgm", ".pbm", ".pnm"}
+UNREADABLE = {".heic", ".heif", ".jxl", ".dcm", ".dng", ".exr", ".tga"}  # images too, so they must not be passed over
 OVERLAYS = ".overlays.png"
 
 
@@ -49,7 +53,7 @@ class Footage:
             path = path / stream if stream in self.manifest["streams"] else path / f"{stream}.mp4"
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        self.video = path if not path.is_dir() and path.suffix.lower() not in PICTURES else None
+        self.video = path if not path.is_dir() and not is_picture(path) else None
         self.files = [] if self.video else list_pictures(path) if path.is_dir() else [path]
         self.continuous = bool(self.video or self.manifest)
         if self.video:
@@ -146,14 +150,26 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
 
 
+def is_picture(file: Path) -> bool:
+    """An animated GIF is a video."""
+    if file.suffix.lower() == ".gif":
+        with suppress(OSError, EOFError, Image.DecompressionBombError), Image.open(file) as image:
+            return not getattr(image, "is_animated", False)
+    return file.suffix.lower() in PICTURES
+
+
 def pictures_in(folder: Path) -> list[Path]:
     """But for the sheets that fitting a style leaves."""
-    return [file for file in files_in(folder) if file.suffix.lower() in PICTURES and not file.name.endswith(OVERLAYS)]
+    return [file for file in files_in(folder) if is_picture(file) and not file.name.endswith(OVERLAYS)]
 
 
 def list_pictures(folder: Path) -> list[Path]:
     """In the order that people expect: 2 comes before 10."""
     files = pictures_in(folder)
+    stems = {file.stem for file in files}
+    for file in files_in(folder):
+        if file.suffix.lower() in UNREADABLE and file.stem not in stems:
+            raise InputError(f"{file} is in a format that cannot be read: save it as PNG or JPEG, or move it away")
     if not files:
         raise InputError(f"{folder} holds no picture ({', '.join(sorted(PICTURES))})")
     return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))

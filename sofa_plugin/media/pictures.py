@@ -6,11 +6,13 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from sofa_plugin.frame import Frame
 from surreal_native import InputError, replacing
 from surreal_native.arrays import MAX_PIXELS, check_size
+
+SATURATED = {2**bits - 1 for bits in range(10, 16)}
 
 
 def require_size(path: Path, width: int, height: int) -> None:
@@ -42,14 +44,40 @@ def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
 
 
 def read_frame(path: Path) -> NDArray[np.uint8]:
+    if path.suffix.lower() == ".avif":
+        return read_avif(path)
     picture = read_picture(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
     if path.suffix.lower() in (".tif", ".tiff") and cv2.imcount(str(path)) > 1:
         raise InputError(f"{path} holds several pictures: save each as a file of its own")
-    if picture.dtype not in (np.uint8, np.uint16):
+    if picture.dtype == np.uint8:
+        return picture
+    if picture.dtype != np.uint16:
         raise InputError(f"{path} holds {picture.dtype} values: save it with 8 or 16 bits")
-    if picture.dtype == np.uint16 and 0 < picture.max() < 4096:
-        raise InputError(f"{path} has 16 bits but no value above {picture.max()}: scale it so that white is 65535")
-    return picture if picture.dtype == np.uint8 else ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)
+    white = white_of(path, picture)
+    return ((picture.astype(np.uint32) * 255 + white // 2) // white).astype(np.uint8)
+
+
+def read_avif(path: Path) -> NDArray[np.uint8]:
+    """OpenCV ignores its orientation, and leaves 10 bits unscaled."""
+    require_header_size(path)
+    try:
+        with Image.open(path) as image:
+            return np.array(ImageOps.exif_transpose(image).convert("RGB"))
+    except (OSError, SyntaxError, ValueError, RuntimeError):
+        raise InputError(f"{path} is not a picture that can be read, or is cut off") from None
+
+
+def white_of(path: Path, picture: NDArray[np.uint16]) -> int:
+    """Cameras store fewer bits in 16 unscaled. A saturated pixel tells how many; without one, it may just be dark."""
+    brightest = int(picture.max())
+    if brightest in SATURATED:
+        return brightest
+    if brightest < 2**14 and (picture % 257).any():  # multiples of 257 were scaled up from 8 bits
+        raise InputError(
+            f"{path} has 16 bits but no value above {brightest}, so it is either dark or uses 14 bits or fewer:"
+            " scale it so that white is 65535, and save it with 8 bits if it is that dark"
+        )
+    return 2**16 - 1
 
 
 def encode_picture(suffix: str, picture: NDArray[Any]) -> bytes:
