@@ -503,7 +503,7 @@ def test_pascal_vocs_layout(tmp_path, table, content):
 
 def coco_file(*segmentations):
     return {
-        "images": [{"id": 0, "file_name": "images/a.png", "width": 60, "height": 40}],
+        "images": [{"id": 0, "file_name": "images/a.png", "width": "60", "height": 40.0}],
         "categories": [{"id": number, "name": name} for number, name in enumerate(["iris", "pupil", "eye"])],
         "annotations": [{"image_id": 0, "category_id": k, "segmentation": x} for k, x in enumerate(segmentations)],
     }

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from commands import result_of
 
+import surreal_native as sn
 from sofa_plugin.media.footage import Footage
 from sofa_plugin.media.video import VideoReader, VideoWriter
 
@@ -37,9 +38,9 @@ def grey(image):
     return as_frame(ycbcr(np.dstack([image / 255] * 3), BT601))
 
 
-def save(path, frames, ticks=None, codec="libx264", options=None, turn=None, **tags):
+def save(path, frames, ticks=None, codec="libx264", options=None, turn=None, muxing=None, **tags):
     """At 25 ticks a second; lossless unless there are options."""
-    with av.open(path, "w") as container:
+    with av.open(path, "w", options=muxing) as container:
         stream = container.add_stream(codec, 25, {"qp": "0", "preset": "ultrafast"} if options is None else options)
         tags |= {"width": frames[0].width, "height": frames[0].height, "pix_fmt": frames[0].format.name}
         for name, value in tags.items():
@@ -167,12 +168,21 @@ def test_dropped_frames_leave_a_gap(tmp_path, name, codec, options):
     assert Footage(path).fps == 25 and Footage(path).count in (None, len(ticks))
 
 
-@pytest.mark.parametrize(("start", "size"), [(0, (32, 48)), (90_000, (32, 48)), (0, (64, 96))])
-def test_joined_transport_streams_run_on(tmp_path, start, size):
-    one = save(tmp_path / "1.ts", numbered(8), options={})
-    two = save(tmp_path / "2.ts", numbered(16, size)[8:], range(start, start + 8), options={})
-    (tmp_path / "both.ts").write_bytes(one.read_bytes() + two.read_bytes())
-    assert timing(tmp_path / "both.ts") == [(n, n) for n in range(16)]
+def joined(folder, start=0, size=(32, 48), **muxing):
+    one = save(folder / "1.ts", numbered(8), options={})
+    two = save(folder / "2.ts", numbered(16, size)[8:], range(start, start + 8), options={}, muxing=muxing)
+    (folder / "both.ts").write_bytes(one.read_bytes() + two.read_bytes())
+    return folder / "both.ts"
+
+
+@pytest.mark.parametrize("second", [{}, {"start": 90_000}, {"size": (64, 96)}])
+def test_joined_transport_streams_run_on(tmp_path, second):
+    assert timing(joined(tmp_path, **second)) == [(n, n) for n in range(16)]
+
+
+def test_a_joined_video_with_another_id_is_not_passed_over(tmp_path):
+    with pytest.raises(sn.InputError, match=r"both\.ts joins videos with different stream ids"):
+        timing(joined(tmp_path, mpegts_start_pid="300"))
 
 
 def test_a_stream_without_times_runs_at_its_rate(tmp_path):

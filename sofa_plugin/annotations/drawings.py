@@ -66,7 +66,16 @@ class Drawing:
 def well_formed(path: Path) -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OSError, RecursionError, zlib.error) as error:
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        OSError,
+        OverflowError,
+        RecursionError,
+        zlib.error,
+    ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} holds annotations that cannot be read: {cause}") from None
 
@@ -78,12 +87,10 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
         keys = content.keys() if isinstance(content, dict) else set()
         if "shapes" in keys:
             shapes = [(str(shape["label"]), shape) for shape in content["shapes"]]
-            return [(path.stem, Drawing(path, (content["imageWidth"], content["imageHeight"]), shapes, labelme, True))]
+            return [(path.stem, Drawing(path, size_of(content, "imageWidth", "imageHeight"), shapes, labelme, True))]
         if {"objects", "size"} <= keys:
             shapes = [(str(shape["classTitle"]), shape) for shape in content["objects"]]
-            return [
-                (path.stem, Drawing(path, (content["size"]["width"], content["size"]["height"]), shapes, supervisely))
-            ]
+            return [(path.stem, Drawing(path, size_of(content["size"]), shapes, supervisely))]
         if not {"images", "annotations", "categories"} <= keys:
             return []
         names = {category["id"]: str(category["name"]) for category in content["categories"]}
@@ -93,10 +100,14 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
         return [
             (
                 PureWindowsPath(x["file_name"]).as_posix(),
-                Drawing(path, (x["width"], x["height"]), of_image[x["id"]], coco),
+                Drawing(path, size_of(x), of_image[x["id"]], coco),
             )
             for x in content["images"]
         ]
+
+
+def size_of(record: Any, width: str = "width", height: str = "height") -> Size:
+    return int(record[width]), int(record[height])
 
 
 def outlined(path: Path, objects: Sequence[Any]) -> list[Any]:

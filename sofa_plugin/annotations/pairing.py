@@ -2,8 +2,7 @@
 
 import re
 import warnings
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -38,6 +37,17 @@ def core_of(name: str) -> tuple[str, ...]:
     return tuple(word for word in words_of(name) if not ROLE.fullmatch(word))
 
 
+def numbers_of(name: str) -> tuple[str, ...]:
+    return tuple(filter(str.isdecimal, words_of(name)))
+
+
+def grouped[Key](names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, list[str]]:
+    groups: dict[Key, list[str]] = {}
+    for name in names:
+        groups.setdefault(key(name), []).append(name)
+    return groups
+
+
 def masks_among(pictures: Collection[Path]) -> list[Path]:
     """a_mask.png beside a.png, and mask_1.png beside img_1.png; with few colours, also a.png beside a.jpg."""
     worded = {path for path in pictures if any(re.fullmatch(WORDS, word) for word in words_of(path.name))}
@@ -66,14 +76,12 @@ def has_few_colours(path: Path) -> bool:
 def partners(frames: Collection[str], masks: Collection[str]) -> dict[str, str]:
     """The mask's name for each frame's that has one: the same, or else the same core, or else its numbers alone."""
     pairs = {name: name for name in frames if name in masks}
-    for key in (core_of, lambda name: tuple(filter(str.isdecimal, words_of(name)))):
-        taken, wanting, offered = set(pairs.values()), defaultdict(list), defaultdict(list)
-        for name in frames:
-            wanting[key(name)] += [] if name in pairs else [name]
-        for name in masks:
-            offered[core_of(name)] += [] if name in taken else [name]
+    for key in (core_of, numbers_of):
+        taken = set(pairs.values())
+        wanting = grouped((name for name in frames if name not in pairs), key)
+        offered = grouped((name for name in masks if name not in taken), core_of)
         for core, names in wanting.items():
-            if core and names and offered[core]:
+            if core and core in offered:
                 if len(names) + len(offered[core]) > 2:
                     raise InputError(
                         f"it is not clear how the frames {', '.join(names)} pair with the masks"

@@ -131,8 +131,8 @@ def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
     if not columns.keys() & {"value", "id", "colour", "red"}:
         columns["id"] = {heading: x for heading, x in unknown.items() if heading and not isinstance(x, str)}
     if not columns.keys() & {"name", "class", "target"}:
-        texts = [{heading: x for heading, x in rest.items() if isinstance(x, str)} for rest in (unknown, notes)]
-        columns["name"] = texts[0] or texts[1]
+        for rest in (unknown, notes):
+            columns["name"] = columns["name"] or {heading: x for heading, x in rest.items() if isinstance(x, str)}
     found = {str(kind): agreed(str(kind), sources) for kind, sources in columns.items() if sources}
     if {"red", "green", "blue"} <= found.keys():
         found["colour"] = as_source("{red} {green} {blue}".format(**found))
@@ -181,8 +181,10 @@ def label_map_rows(labels: Sequence[tuple[str, str | None]]) -> Iterator[list[So
     greys_agree = all((n, n, n) not in colours or colours[n] == (n, n, n) for n in range(len(labels)))
     indexed = is_background(labels[0][0]) and greys_agree
     for value, ((name, _), colour) in enumerate(zip(labels, colours)):
-        yield from [[colour, name]] if colour else []
-        yield from [[value, name]] if indexed else []
+        if colour:
+            yield [colour, name]
+        if indexed:
+            yield [value, name]
 
 
 def list_rows(names: Sequence[str]) -> Iterator[list[Source]]:

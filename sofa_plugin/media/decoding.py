@@ -12,6 +12,7 @@ from av.video.reformatter import ColorPrimaries, ColorTrc
 from numpy.typing import NDArray
 
 from sofa_plugin.media.video import BT709, EXACTLY
+from surreal_native import InputError
 
 type Filter = tuple[str, str | None]  # FFmpeg's name for it, and its arguments
 
@@ -53,12 +54,23 @@ def pixel_aspect(container: Any) -> Fraction | None:
     return Fraction(aspect.numerator, aspect.denominator)
 
 
+def decoded(container: Any) -> Iterator[Any]:
+    """Where the video's id changes in an MPEG-TS file, FFmpeg holds the frame before back until the file's end."""
+    position = 0
+    for packet in container.demux(video=0):
+        if container.format.name == "mpegts" and packet.pos is not None:
+            if packet.pos < position:
+                raise InputError(f"{container.name} joins videos with different stream ids: give them one at a time")
+            position = packet.pos
+        yield from packet.decode()
+
+
 def timed_frames(container: Any, fps: float) -> Iterator[Any]:
     """Their times count from the first. One without a time, or on a new clock, follows the last at this rate."""
     tick = container.streams.video[0].time_base
     period, joined = max(1, round(1 / (fps * tick))), may_be_joined(container)
     expected, offset = 0, None
-    for frame in container.decode(video=0):
+    for frame in decoded(container):
         stamp = frame.dts if container.format.name == "avi" else frame.pts  # AVI has no presentation times
         if stamp is not None:
             if offset is None or (joined and not -period < stamp + offset - expected < LONGEST_GAP / tick):

@@ -134,6 +134,9 @@ def open_video(path: Path) -> Any:
 
     try:
         container = av.open(str(path.absolute()))
+        if container.format.name == "mpegts":  # where two were joined, the second's video may have another id
+            container.close()
+            container = av.open(str(path.absolute()), container_options={"merge_pmt_versions": "1"})
     except av.FFmpegError as error:
         raise InputError(f"{path} is not a picture or a video that can be read: {error.strerror}") from None
     decoder = container.streams.video[0].codec_context if container.streams.video else None
