@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from sofa_plugin.media.background import prefetched
 from sofa_plugin.media.pictures import read_frame
@@ -19,7 +21,9 @@ from sofa_plugin.recording.layout import MANIFEST
 from sofa_plugin.recording.manifest import check as check_manifest
 from surreal_native import InputError, SurrealWarning
 
-PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+JPEGS = {".jpg", ".jpeg", ".jfif", ".jpe"}
+PICTURES = {*JPEGS, ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".jp2", ".gif", ".ppm", ".pgm", ".pbm", ".pnm"}
+UNREADABLE = {".heic", ".heif", ".jxl", ".dcm", ".dng", ".exr", ".tga"}  # images too, so they must not be passed over
 OVERLAYS = ".overlays.png"
 
 
@@ -36,7 +40,7 @@ class Footage:
     Attributes:
         count: of frames, where that is known beforehand.
         fps: of a video or a recording.
-        continuous: whether the frames follow each other in time. In a folder they do if they are named by numbers.
+        continuous: whether the frames are known to follow each other in time, as those of a video or a recording do.
         manifest: a recording's, or empty.
     """
 
@@ -49,20 +53,22 @@ class Footage:
             path = path / stream if stream in self.manifest["streams"] else path / f"{stream}.mp4"
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        self.video = path if not path.is_dir() and path.suffix.lower() not in PICTURES else None
+        self.video = path if not path.is_dir() and not is_picture(path) else None
         self.files = [] if self.video else list_pictures(path) if path.is_dir() else [path]
+        self.continuous = bool(self.video or self.manifest)
         if self.video:
-            with open_video(path) as container:
-                self.fps = float(container.streams.video[0].guessed_rate or 30)
-                self.pixel_aspect = container.streams.video[0].sample_aspect_ratio
-                self.count = (
-                    self.manifest.get("frames", 0) * self.manifest.get("finished", 0)
-                    or container.streams.video[0].frames
-                    or None
-                )
+            self._describe(self.video)
         else:
             self.count = len(self.files)
-        self.continuous = all(file.stem.isdigit() for file in self.files)
+
+    def _describe(self, video: Path) -> None:
+        from sofa_plugin.media import decoding
+
+        with open_video(video) as container:
+            stream = container.streams.video[0]
+            self.fps, self.pixel_aspect = float(stream.guessed_rate or 30), decoding.pixel_aspect(container)
+            recorded = self.manifest.get("frames") if self.manifest.get("finished") else None
+            self.count = recorded or decoding.frame_count(container)
 
     @property
     def names(self) -> list[str]:
@@ -86,7 +92,7 @@ class Footage:
     def leave_out(self, files: Collection[Path]) -> None:
         if unwanted := set(files):
             self.files = [file for file in self.files if file not in unwanted]
-            self.count, self.continuous = len(self.files), all(file.stem.isdigit() for file in self.files)
+            self.count = len(self.files)
 
     def __iter__(self) -> Iterator[Shot]:
         return self.shots(None)
@@ -105,18 +111,17 @@ class Footage:
     def _decode(self, path: Path, numbers: Collection[int] | None) -> Iterator[Shot]:
         import av
 
+        from sofa_plugin.media import decoding
+
         width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
-        count, start, time, period = 0, 0.0, 0.0, 1 / (self.fps or 30)
+        count, time, period, convert = 0, 0.0, 1 / (self.fps or 30), decoding.Converter()
         with open_video(path) as container:
-            timed = container.format.name != "avi"  # which has no presentation times
-            promised = self.count * period if self.count else (container.duration or 0) / av.time_base
+            promised = self.count * period if self.manifest and self.count else decoding.promised_duration(container)
             try:
-                for count, frame in enumerate(container.decode(video=0), 1):
-                    start = frame.time or 0.0 if count == 1 else start
-                    time = frame.time - start if timed and frame.time is not None else (count - 1) * period
+                for count, frame in enumerate(decoding.deinterlaced(decoding.timed_frames(container, 1 / period)), 1):
+                    time = frame.time
                     if numbers is None or count - 1 in numbers:
-                        picture = np.rot90(frame.to_ndarray(format="rgb24", threads=1), round(frame.rotation / 90))
-                        yield Shot(f"{count - 1:06d}", time, picture[:height, :width])
+                        yield Shot(f"{count - 1:06d}", time, convert(frame)[:height, :width])
             except av.FFmpegError as error:
                 raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None
         if not count:
@@ -145,14 +150,26 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
 
 
+def is_picture(file: Path) -> bool:
+    """An animated GIF is a video."""
+    if file.suffix.lower() == ".gif":
+        with suppress(OSError, EOFError, Image.DecompressionBombError), Image.open(file) as image:
+            return not getattr(image, "is_animated", False)
+    return file.suffix.lower() in PICTURES
+
+
 def pictures_in(folder: Path) -> list[Path]:
     """But for the sheets that fitting a style leaves."""
-    return [file for file in files_in(folder) if file.suffix.lower() in PICTURES and not file.name.endswith(OVERLAYS)]
+    return [file for file in files_in(folder) if is_picture(file) and not file.name.endswith(OVERLAYS)]
 
 
 def list_pictures(folder: Path) -> list[Path]:
     """In the order that people expect: 2 comes before 10."""
     files = pictures_in(folder)
+    stems = {file.stem for file in files}
+    for file in files_in(folder):
+        if file.suffix.lower() in UNREADABLE and file.stem not in stems:
+            raise InputError(f"{file} is in a format that cannot be read: save it as PNG or JPEG, or move it away")
     if not files:
         raise InputError(f"{folder} holds no picture ({', '.join(sorted(PICTURES))})")
     return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))
