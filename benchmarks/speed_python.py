@@ -35,7 +35,7 @@ def contests(case: Case) -> list[Contest]:
 
 def each_contest(case: Case) -> Iterator[Contest]:
     cataract = case.scene == "cataract"
-    frame, classes = first_frame(case.size, case.scene, stereo=22 if cataract else None, optics={"blur": 1})
+    frame, classes = first_frame(case.size, case.scene, stereo=22 if cataract else None, optics=sn.Optics(blur=1))
     picture, labels = frame.stylized, frame.labels
 
     def moving(bytes_a_pixel: int) -> Callable[[], float]:

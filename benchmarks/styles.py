@@ -24,7 +24,7 @@ def command(*arguments: object) -> list[object]:
 
 def commands(folder: Path) -> Iterator[list[object]]:
     frames, still, paper = folder / "frames", folder / "still", folder / "paper.style"
-    record = "record", "--weights=random:period=1", "--optics=grain=2", "--save=raw,stylized,labels"
+    record = "record", "--weights=random:period=1", "--optics=blur=0,grain=2", "--save=raw,stylized,labels"
     command(*record, "--size=1024x768", "--frames=200", "--out", frames)
     command(*record, "--size=3840x2160", "--frames=1", "--out", still)
     fit = "style", "fit", frames, "--overwrite", "--out", paper
