@@ -19,8 +19,23 @@ def glowing(colour, alpha=1):
 
 def add_square(node, name="iris", centre=(0, 0, 0), half=1, colour=(255, 0, 0), alpha=1, **data):
     corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * half + centre
-    data = {"material": glowing(colour, alpha), **data}
-    return node.addObject("OglModel", name=name, position=corners, triangles=[[0, 1, 2], [0, 2, 3]], **data)
+    data = {"material": glowing(colour, alpha), "triangles": [[0, 1, 2], [0, 2, 3]], **data}
+    return node.addObject("OglModel", name=name, position=corners, **data)
+
+
+def add_shader(node, folder, passive=False, **stages):
+    """An OglShader that paints green, but for the source of the stages given, such as `Vertex`."""
+    plain = {
+        "Vertex": "void main() { gl_Position = ftransform(); }",
+        "Fragment": "void main() { gl_FragColor = vec4(0, 1, 0, 1); }",
+    }
+    files = {}
+    for stage, source in (plain | stages).items():
+        path = folder / f"shader.{stage.lower()}"
+        if not path.exists():  # SOFA compiles a file again whenever it is written
+            path.write_text(f"#version 150 compatibility\n{source}\n")
+        files[f"file{stage}Shaders"] = [str(path)]
+    return node.addObject("OglShader", name="shader", passive=passive, **files)
 
 
 def add_beam(root, name="Iris", **model):

@@ -24,7 +24,7 @@ using sofa::simulation::Node;
 // It returns whether it handled the event.
 class Listener : public BaseObject {
   public:
-    SOFA_CLASS(Listener, BaseObject);
+    SOFA_CLASS(Listener, sofa::core::objectmodel::BaseObject);
 
     py::object handler;
     std::weak_ptr<Graph> graph;

@@ -1,7 +1,6 @@
 // Two small components that give Python scenes what SofaPython3 does not bind.
 #pragma once
 
-#include <sofa/core/objectmodel/BaseObject.h>
 #include <sofa/core/objectmodel/ScriptEvent.h>
 #include <sofa/simulation/Node.h>
 #include <sofa/simulation/Simulation.h>
@@ -22,7 +21,7 @@ class SurrealRelay : public sofa::core::objectmodel::BaseObject {
         if (l_target) l_target->handleEvent(&event);
     }
 
-    sofa::SingleLink<SurrealRelay, BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target{
+    sofa::SingleLink<SurrealRelay, sofa::core::objectmodel::BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target{
         initLink("target", "The component that gets the events")};
 };
 
@@ -32,7 +31,7 @@ class SurrealInclude : public sofa::core::objectmodel::BaseObject {
     SOFA_CLASS(SurrealInclude, sofa::core::objectmodel::BaseObject);
 
     void parse(sofa::core::objectmodel::BaseObjectDescription* description) override {
-        BaseObject::parse(description);
+        Inherit1::parse(description);
         auto* here = dynamic_cast<sofa::simulation::Node*>(getContext());
         const sofa::simulation::Node::SPtr loaded = sofa::simulation::node::load(d_filename.getValue());
         if (!here || !loaded) {
