@@ -22,7 +22,14 @@ struct Driver {
     EGLContext shared = EGL_NO_CONTEXT;  // SOFA keeps some OpenGL objects in statics, so all scenes share theirs
 };
 
-// GPUs first.
+// CUDA numbers the devices of CUDA_VISIBLE_DEVICES from 0. EGL lists all, in an order of its own.
+bool is_first_cuda_device(EGLDeviceEXT device) {
+    const auto query = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
+    EGLAttrib number = -1;
+    return query && query(device, EGL_CUDA_DEVICE_NV, &number) && number == 0;
+}
+
+// The process's first CUDA device, then the other GPUs, then software.
 std::vector<EGLDeviceEXT> devices() {
     const auto query = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
     const auto describe =
@@ -35,6 +42,7 @@ std::vector<EGLDeviceEXT> devices() {
         const char* extensions = describe(device, EGL_EXTENSIONS);
         return !extensions || !std::strstr(extensions, "EGL_MESA_device_software");
     });
+    std::ranges::stable_partition(found, is_first_cuda_device);
     return found;
 }
 
