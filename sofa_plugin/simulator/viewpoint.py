@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,37 +14,63 @@ from surreal_native import InputError, SurrealWarning
 
 type CameraSpec = str | PathLike[str] | Sequence[float] | None
 
+POSE = ("position", "lookAt", "orientation", "distance")
+OPTICS = ("fieldOfView", "projectionType")
+
 
 class Viewpoint:
     """Made before SOFA's init, since it may add cameras; `use()` it afterwards."""
 
     def __init__(self, scene: Any, wanted: CameraSpec, scene_path: Path | None) -> None:
         self._scene = scene
-        self._view_file: Path | None = None
-        self._spare: Any = None
         cameras = scene.cameras()
-        placed = [camera for camera in cameras if is_placed(camera)]
-        views = [Path(f"{scene_path}{suffix}") for suffix in (".view", ".qglviewer.view") if scene_path]
         if wanted is not None:
             self.camera = self._named(wanted, cameras)
-        elif placed:
-            self.camera = next((camera for camera in placed if camera.findData("activated").value), placed[0])
+        elif cameras:
+            self.camera = max(cameras, key=lambda camera: (camera.findData("activated").value, is_placed(camera)))
         else:
+            self.camera = self._add({})
+        # SOFA's init fills in the rest, and then it counts as set too.
+        self._given = {name: data.value for name in POSE + OPTICS if (data := self.camera.findData(name)).isSet()}
+        self._optics = {name: self.camera.findData(name).value for name in OPTICS}
+        self._guide = None if is_placed(self.camera) else self._add({})
+        self._view_file: Path | None = None
+        if scene_path and self._guide is not None and self._given.keys().isdisjoint(POSE):
+            views = (Path(f"{scene_path}{suffix}") for suffix in (".view", ".qglviewer.view"))
             self._view_file = next((path for path in views if path.is_file()), None)
-            self.camera = self._add(read_view(self._view_file)) if self._view_file else self._add({})
-            self._spare = self._add({}) if self._view_file else None
-        self._fit = not is_placed(self.camera)
+        if self._view_file:
+            self._set(read_view(self._view_file) | self._given)
         # SOFA turns an orientation into a point to look at and back again, which loses it at the default distance, 0.
         if not self.camera.findData("distance").value:
-            self.camera.findData("distance").value = 1
+            self._set({"distance": 1})
 
     def use(self) -> None:
-        self._scene.use_camera(self.camera, self._fit)
+        if self._guide is not None and not self._view_file:
+            self._fit()
+        self._scene.use_camera(self.camera, False)
         # Many .view files are older than their scene, or were saved in an earlier convention.
         if self._view_file and not self._sees_anything():
             warnings.warn(f"{self._view_file} looks past the scene, so it is not used", SurrealWarning, stacklevel=1)
-            self.camera = self._spare
-            self._scene.use_camera(self.camera, True)
+            self._view_file = None
+            self._set(self._optics)
+            self.use()
+
+    def _fit(self) -> None:
+        """Takes what the camera was not given from the guide, a camera of SOFA's defaults that sees the whole scene."""
+        self._scene.use_camera(self._guide, True)
+        position, centre, orientation = (np.ravel(self._guide.findData(name).value) for name in POSE[:3])
+        target = np.ravel(self._given.get("lookAt", centre))
+        orientation = np.ravel(self._given.get("orientation", orientation))
+        x, y, z, w = orientation = orientation / np.linalg.norm(orientation)
+        backwards = np.array([2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)])
+        own, usual = (math.radians(camera.findData("fieldOfView").value) for camera in (self.camera, self._guide))
+        radius = np.linalg.norm(position - centre) * math.sin(usual / 2) + np.linalg.norm(target - centre)
+        distance = self._given.get("distance") or radius / math.sin(own / 2)
+        self._set(dict(zip(POSE, (target + distance * backwards, target, orientation, distance))))
+
+    def _set(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            self.camera.findData(name).value = value
 
     def _sees_anything(self) -> bool:
         capturing = self._scene.root().getObject("SurrealCapture").findData("enable")
@@ -69,8 +95,7 @@ class Viewpoint:
 
 
 def is_placed(camera: Any) -> bool:
-    position, target, orientation = (camera.findData(name).isSet() for name in ("position", "lookAt", "orientation"))
-    return bool(position or (target and orientation) or camera.getClassName() == "RecordedCamera")
+    return bool(camera.findData("position").isSet() or camera.getClassName() == "RecordedCamera")
 
 
 def look_at(numbers: Sequence[float]) -> dict[str, Any]:
