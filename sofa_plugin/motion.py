@@ -1,6 +1,7 @@
 """True optical flow, from where each mesh's vertices have gone."""
 
 from functools import cached_property
+from itertools import product
 
 import cv2
 import numpy as np
@@ -24,7 +25,8 @@ class Motion:
     def flow(self) -> NDArray[np.float32]:
         """(H, W, 2), right and down in pixels.
 
-        NaN on the background, on what is no mesh, and on a mesh that has gained or lost vertices.
+        NaN on the background, on what is no mesh, on a mesh that has gained or lost vertices, and on faces that are
+        gone or whose vertices have other numbers.
         """
         then = self._drawn[..., 3]
         known = (abs(then - self._before) <= SLACK * self._camera.pixel_size(then)) & (
@@ -38,4 +40,17 @@ class Motion:
         rows, columns = (np.arange(length, dtype=np.float32) for length in self._before.shape)
         x, y = (np.nan_to_num(own + self.flow[..., axis], nan=-9) for axis, own in enumerate((columns, rows[:, None])))
         there, now = cv2.remap(self._after, x, y, cv2.INTER_NEAREST, borderValue=[-np.inf]), self._drawn[..., 2]
-        return ~(there >= now - SLACK * self._camera.pixel_size(now))
+        slack = SLACK * self._camera.pixel_size(now)
+        occluded = ~(there >= now - slack)
+        # A point that is clipped, culled or cut away leaves nothing as near as itself on the four pixels around it.
+        farther = np.nonzero(~occluded & (there > now + slack))
+        height, width = self._after.shape
+        around = [
+            self._after[
+                np.clip(np.rint(y[farther] + down), 0, height - 1).astype(int),
+                np.clip(np.rint(x[farther] + right), 0, width - 1).astype(int),
+            ]
+            for down, right in product((-0.49, 0.49), repeat=2)
+        ]
+        occluded[farther] = np.min(around, 0) > (now + slack)[farther]
+        return occluded

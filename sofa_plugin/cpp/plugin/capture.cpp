@@ -66,6 +66,16 @@ class Stopwatch {
     std::chrono::steady_clock::time_point last_;
 };
 
+// These show pictures that they have drawn with matrices or shaders of their own.
+void refuse_composites(sofa::simulation::Node& root) {
+    for (const auto& object : root.object) {
+        const std::string kind = object->getClassName();
+        if (kind == "PostProcessManager" || kind == "CompositingVisualLoop")
+            throw std::runtime_error(object->getPathName() + " (" + kind +
+                                     ") composes a picture that labels and depth cannot follow: remove it");
+    }
+}
+
 }  // namespace
 
 SurrealCapture::SurrealCapture()
@@ -102,6 +112,10 @@ SurrealCapture::SurrealCapture()
 
 void SurrealCapture::init() {
     if (getContext() != getContext()->getRootContext()) msg_error() << "SOFA calls it only in the scene's root node";
+    // The last manager sees the draw's own start, and its end before another, such as an OglViewport, paints over it.
+    auto& managers = static_cast<sofa::simulation::Node*>(getContext())->visualManager;
+    managers.remove(this);
+    managers.add(this);
 }
 
 void SurrealCapture::follow_context() {
@@ -125,7 +139,11 @@ void SurrealCapture::cleanup() {
     copy_.release();
 }
 
+void SurrealCapture::preDrawScene(sofa::core::visual::VisualParams* params) { start_.emplace(*params); }
+
 void SurrealCapture::postDrawScene(sofa::core::visual::VisualParams* params) {
+    if (!start_) start_.emplace(*params);
+    start_->restore();
     Viewport viewport;
     glGetIntegerv(GL_VIEWPORT, viewport.data());
     if (!d_enable.getValue() || !l_target || viewport[2] < 1 || viewport[3] < 1) return;
@@ -134,6 +152,7 @@ void SurrealCapture::postDrawScene(sofa::core::visual::VisualParams* params) {
     } catch (const std::runtime_error& error) {  // a GUI would not survive it
         send(std::string("failed ") + error.what());
     }
+    start_->restore();
 }
 
 void SurrealCapture::capture(sofa::core::visual::VisualParams& params, const Viewport& viewport) {
@@ -141,6 +160,7 @@ void SurrealCapture::capture(sofa::core::visual::VisualParams& params, const Vie
     if (x < 0 || y < 0) throw std::runtime_error("the viewport begins outside its framebuffer");
     if (!GLEW_VERSION_3_3 || !GLEW_ARB_texture_storage)
         throw std::runtime_error("this needs OpenGL 3.3 with ARB_texture_storage");
+    refuse_composites(*static_cast<sofa::simulation::Node*>(getContext()));
     follow_context();
     Stopwatch watch;
     watch.lap();
@@ -178,7 +198,8 @@ void SurrealCapture::draw_labels(sofa::core::visual::VisualParams& params, int w
                       .see_through = sofa::helper::getWriteOnlyAccessor(d_seeThrough).wref(),
                       .poses = tracking ? &poses : nullptr});
     if (table_.paths() != d_labelPaths.getValue()) d_labelPaths.setValue(table_.paths());
-    if (tracking) motion_pass_.draw(std::move(poses), width, height, resized(d_motion, 4 * pixels));
+    if (tracking)
+        motion_pass_.draw(std::move(poses), d_depth.getValue().data(), width, height, resized(d_motion, 4 * pixels));
 }
 
 void SurrealCapture::read_color(const Viewport& viewport) {

@@ -3,7 +3,11 @@
 
 #include <sofa/core/visual/VisualManager.h>
 
+#include <optional>
+
+#include "plugin/draw_state.h"
 #include "plugin/label_pass.h"
+#include "plugin/motion_pass.h"
 
 namespace surreal {
 
@@ -13,6 +17,7 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
 
     void init() override;
     void cleanup() override;
+    void preDrawScene(sofa::core::visual::VisualParams* params) override;
     void postDrawScene(sofa::core::visual::VisualParams* params) override;
 
   protected:
@@ -40,7 +45,8 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     Values<double> d_projection, d_modelView, d_seconds;
     sofa::SingleLink<SurrealCapture, sofa::core::objectmodel::BaseObject, sofa::BaseLink::FLAG_STOREPATH> l_target;
 
-    void* context_ = nullptr;  // the OpenGL context that holds our objects
+    void* context_ = nullptr;         // the OpenGL context that holds our objects
+    std::optional<DrawState> start_;  // of this frame's draw
     LabelTable table_;
     LabelPass label_pass_;
     MotionPass motion_pass_;

@@ -5,7 +5,7 @@
 
 #include "draw_tool.h"
 #include "plugin/label_table.h"
-#include "plugin/motion_pass.h"
+#include "plugin/pose.h"
 #include "plugin/shader_target.h"
 
 namespace surreal {
@@ -24,7 +24,7 @@ struct LabelRequest {
 
 class LabelPass {
   public:
-    // Uses the matrices that OpenGL has.
+    // From the state that SOFA's draw started with, which it changes as that draw does.
     void draw(sofa::core::visual::VisualParams& params, sofa::simulation::Node& root, LabelTable& table,
               const LabelRequest& request);
 
@@ -40,6 +40,7 @@ class LabelPass {
     ShaderTarget target_{GL_RG32UI};  // integers are never blended, whatever a component switches on
     std::unique_ptr<DrawTool> draw_tool_;
     std::vector<Pixel> pixels_;
+    std::vector<float> window_depth_;  // read only for traced things
 };
 
 }  // namespace surreal

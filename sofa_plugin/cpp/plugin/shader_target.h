@@ -1,8 +1,9 @@
-// A shader of ours, and the off-screen picture that it draws.
+// Shaders of ours, and the off-screen picture that they draw.
 #pragma once
 
+#include <map>
 #include <stdexcept>
-#include <utility>
+#include <string>
 
 #include "framebuffer.h"
 
@@ -12,23 +13,29 @@ class ShaderTarget {
   public:
     explicit ShaderTarget(GLenum format) : target_(format) {}
 
-    // Binds the target, with its depth cleared and tested, and returns the program.
-    GLuint begin(const char* vertex_shader, const char* fragment_shader, int width, int height) {
-        if (!program_) program_ = make_program(vertex_shader, fragment_shader);
+    // Binds the target, with its depth cleared and tested.
+    void begin(int width, int height) {
         target_.bind(GL_FRAMEBUFFER, width, height);
         glViewport(0, 0, width, height);
         glEnable(GL_DEPTH_TEST);
         glDepthMask(GL_TRUE);
         glClearBufferfi(GL_DEPTH_STENCIL, 0, 1, 0);
-        return program_;
+    }
+
+    // Compiled when its fragment shader is first asked for.
+    GLuint program(const char* vertex_shader, const std::string& fragment_shader) {
+        GLuint& program = programs_[fragment_shader];
+        if (!program) program = make_program(vertex_shader, fragment_shader.c_str());
+        return program;
     }
 
     void release() {
         target_.release();
-        if (program_) glDeleteProgram(std::exchange(program_, 0));
+        for (const auto& [source, program] : programs_) glDeleteProgram(program);
+        programs_.clear();
     }
 
-    void abandon() { target_.abandon(), program_ = 0; }
+    void abandon() { target_.abandon(), programs_.clear(); }
 
   private:
     static GLuint make_program(const char* vertex_shader, const char* fragment_shader) {
@@ -50,7 +57,7 @@ class ShaderTarget {
     }
 
     Framebuffer target_;
-    GLuint program_ = 0;
+    std::map<std::string, GLuint> programs_;
 };
 
 }  // namespace surreal
