@@ -39,18 +39,20 @@ class Motion:
         """Where the second frame does not show the point, or the flow is not known."""
         rows, columns = (np.arange(length, dtype=np.float32) for length in self._before.shape)
         x, y = (np.nan_to_num(own + self.flow[..., axis], nan=-9) for axis, own in enumerate((columns, rows[:, None])))
-        there, now = cv2.remap(self._after, x, y, cv2.INTER_NEAREST, borderValue=[-np.inf]), self._drawn[..., 2]
+        there = cv2.remap(self._after, x, y, cv2.INTER_NEAREST, borderValue=[-np.inf])
+        now = np.ascontiguousarray(self._drawn[..., 2])
         slack = SLACK * self._camera.pixel_size(now)
         occluded = ~(there >= now - slack)
         # A point that is clipped, culled or cut away leaves nothing as near as itself on the four pixels around it.
-        farther = np.nonzero(~occluded & (there > now + slack))
-        height, width = self._after.shape
+        farthest = now + slack
+        doubtful = np.unravel_index(np.flatnonzero(there > farthest), there.shape)
+        height, width = there.shape
         around = [
             self._after[
-                np.clip(np.rint(y[farther] + down), 0, height - 1).astype(int),
-                np.clip(np.rint(x[farther] + right), 0, width - 1).astype(int),
+                np.clip(np.rint(y[doubtful] + down), 0, height - 1).astype(int),
+                np.clip(np.rint(x[doubtful] + right), 0, width - 1).astype(int),
             ]
             for down, right in product((-0.49, 0.49), repeat=2)
         ]
-        occluded[farther] = np.min(around, 0) > (now + slack)[farther]
+        occluded[doubtful] = np.min(around, 0) > farthest[doubtful]
         return occluded

@@ -1,8 +1,8 @@
 #include "plugin/label_pass.h"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
-#include <span>
 
 #include "plugin/draw_state.h"
 #include "plugin/label_visitor.h"
@@ -72,22 +72,20 @@ void LabelPass::draw(VisualParams& params, Node& root, LabelTable& table, const 
     for (size_t i = 0; traced && i < pixels_.size(); ++i)
         if (slot_of(pixels_[i].slot).traced) pixels_[i].depth = distance_of(window_depth_[i], camera.projection);
 
-    uint32_t current = 0;
-    uint16_t id = 0, *labels = request.labels;
-    float* depth = request.depth;
-    uint8_t* covers = request.covers;
-    for (int y = height - 1; y >= 0; --y)
-        for (const Pixel pixel : std::span(&pixels_[size_t(y) * width], width)) {
-            if (pixel.slot != current) {
-                current = pixel.slot;
-                Slot& slot = slot_of(current);
-                if (slot.id < 0) slot.id = table.id(*slot.thing, slot.path);
-                id = uint16_t(slot.id);
-            }
-            *labels++ = id;
-            *depth++ = pixel.depth;
-            if (covers) *covers++ = uint8_t(current >> slot_bits);
+    for (int y = 0; y < height; ++y) {
+        const Pixel* row = &pixels_[size_t(height - 1 - y) * width];
+        const size_t start = size_t(y) * width;
+        std::transform(row, row + width, request.depth + start, [](const Pixel& pixel) { return pixel.depth; });
+        for (int x = 0, end = 0; x < width; x = end) {
+            const uint32_t value = row[x].slot;
+            end =
+                int(std::find_if(row + x, row + width, [&](const Pixel& pixel) { return pixel.slot != value; }) - row);
+            Slot& slot = slot_of(value);
+            if (slot.id < 0) slot.id = table.id(*slot.thing, slot.path);
+            std::fill_n(request.labels + start + x, end - x, uint16_t(slot.id));
+            if (request.covers) std::fill_n(request.covers + start + x, end - x, uint8_t(value >> slot_bits));
         }
+    }
 }
 
 void LabelPass::release() {
