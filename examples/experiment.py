@@ -10,7 +10,8 @@ import sofa_plugin
 
 def main() -> None:
     print("light  visibility  restored")
-    with sofa_plugin.Simulation("cataract", size=(640, 360), optics={"blur": 0.6, "grain": 0}, restore=True) as simulation:
+    optics = {"blur": 0.6, "grain": 0}
+    with sofa_plugin.Simulation("cataract", size=(640, 360), optics=optics, restore=True) as simulation:
         for light in (1, 0.7, 0.5, 0.3):
             simulation.attachment.change(degrade={"light": light})
             frames = list(simulation.frames(10))
