@@ -79,7 +79,7 @@ def train(pictures: Sequence[Any], masks: Sequence[Any], steps: int, seed: int) 
     optimizer = torch.optim.AdamW([{"params": model.encoder.parameters()}, {"params": new}], fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, [3e-4, 3e-3], total_steps=steps, pct_start=0.1)
     for _ in range(steps):
-        pairs = [augmented(pictures[i], masks[i], rng) for i in rng.integers(len(masks), size=BATCH)]
+        pairs = [augmented(pictures[i], masks[i], rng) for i in rng.integers(len(masks), size=BATCH).tolist()]
         crops, targets = (torch.from_numpy(np.stack(part)) for part in zip(*pairs))
         optimizer.zero_grad()
         loss_of(model(crops), targets).backward()

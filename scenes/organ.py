@@ -17,6 +17,7 @@ from sofa_plugin.scenes.eye.models import temporary_folder
 
 SIZE = np.array([60.0, 40.0, 20.0])  # half axes, in millimetres
 TIP = 5.0
+CONTACT = 25.0  # the radius that pushes the nodes: a smaller ball would slip between them
 
 
 def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
@@ -47,7 +48,7 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     organ.addObject("UniformMass", totalMass=200)
     organ.addObject("TetrahedronFEMForceField", youngModulus=3000, poissonRatio=0.4)
     organ.addObject("FixedProjectiveConstraint", indices=np.flatnonzero(points[:, 2] < -0.6))
-    contact = organ.addObject("SphereForceField", center=[0, 0, 60], radius=2 * TIP, stiffness=30_000, damping=0)
+    contact = organ.addObject("SphereForceField", center=[0, 0, 90], radius=CONTACT, stiffness=30_000, damping=0)
 
     rod = meshes.tube(np.outer([-1, -0.7, 0, 0.7, 1.2, 30], [3, 2, 3.5]), np.multiply([0, 0.7, 1, 0.7, 0.4, 0.6], TIP))
     tool = root.addChild("Instrument")
@@ -59,9 +60,11 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     shaft.addObject("RigidMapping")
 
     def press(time: float) -> None:
-        x, z = reach * np.sin(0.7 * pace * time + lead), size[2] + 2 + 8 * np.cos(2 * pace * time)
+        x = reach * np.sin(0.7 * pace * time + lead)
+        top = size[2] * np.sqrt(1 - (x / size[0]) ** 2 - (side / size[1]) ** 2)
+        z = top + 2 + 8 * np.cos(2 * pace * time)
         pose.findData("position").value = [[x, side, z, 0, 0, 0, 1]]
-        contact.findData("center").value = [x, side, z + TIP]
+        contact.findData("center").value = [x, side, z - TIP + CONTACT]
 
     canvas = Canvas((64, 44), 6, (0.62, 0.25, 0.2), rng)
     canvas.paint((0.85, 0.55, 0.42), 0.3 + 0.2 * canvas.noise(14, 5))

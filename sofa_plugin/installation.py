@@ -9,6 +9,7 @@ from surreal_native import UnavailableError
 
 GET_SOFAPYTHON3 = "it comes with SOFA's official binaries, and docs/runsofa.md says how to build SurReal against those"
 FALLBACK_DATA = Path(__file__).parent / "simulator" / "data"
+BUNDLED: dict[object, Path] = {path.stem: path for path in sorted(Path(__file__).parent.glob("scenes/[!_]*.py"))}
 
 
 class Build(NamedTuple):

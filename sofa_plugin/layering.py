@@ -12,6 +12,7 @@ OFF = "off"
 WHEN_OFF: dict[str, Any] = {
     **dict.fromkeys(["optics", "degrade", "weights", "focus"]),
     **dict.fromkeys(["groups", "opaque", "save"], ()),
+    **dict.fromkeys(["photorealism", "restore", "overlay", "record", "record_overlay", "lookahead"], False),
     "classes": {},
     "alpha": 0.0,
 }

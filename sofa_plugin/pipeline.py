@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -19,8 +19,20 @@ from surreal_native.style.weighting import check_weights
 
 
 def make_stylizer(settings: Settings, style: str | PathLike[str] | sn.Style) -> sn.Stylizer:
-    look = {name: getattr(settings, name) for name in ("alpha", "depth", "smoothing", "shrink", "backend", "encoder")}
-    return sn.Stylizer(style, {}, weights=seeded_weights(settings), **look)
+    look = {name: getattr(settings, name) for name in ("depth", "smoothing", "shrink", "backend", "encoder")}
+    style = style if isinstance(style, sn.Style) else sn.Style.load(style)
+    return sn.Stylizer(style, {}, alpha_for(settings, style), weights=seeded_weights(settings), **look)
+
+
+def alpha_for(settings: Settings, style: sn.Style) -> sn.Alpha:
+    """The style's classes may be named in any letter case."""
+    if not isinstance(settings.alpha, Mapping):
+        return settings.alpha
+    known = {name.casefold(): name for name in style.classes}
+    return {
+        name if name in style.classes else known.get(str(name).casefold(), name): strength
+        for name, strength in settings.alpha.items()
+    }
 
 
 def seeded_weights(settings: Settings) -> sn.Weights:
@@ -58,7 +70,7 @@ class Pipeline:
             self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
             self._labels = ()
         check_weights(self.style, seeded_weights(settings))
-        self.stylizer.alpha = settings.alpha
+        self.stylizer.alpha = alpha_for(settings, self.style)
         self.stylizer.weights = seeded_weights(settings)
         self.stylizer.shrink = settings.shrink
         self.settings, self.focus = settings, self.focus if settings.focus == old.focus else settings.focus

@@ -8,26 +8,35 @@ from typing import Any
 
 import numpy as np
 
+from sofa_plugin.installation import BUNDLED
 from surreal_native.style.storage import bundled
 
 WITHHELD = "(withheld)"
 LIKE_A_PATH = re.compile(r"[/\\]|\w\.[A-Za-z]\w{0,5}\b")
 
 
-def names_a_file(value: object) -> bool:
+def names_a_file(value: object, any_text: bool) -> bool:
     """In doubt it does."""
     if value is None or isinstance(value, Number | np.ndarray | np.generic):
         return False
-    return isinstance(value, os.PathLike) or bool(LIKE_A_PATH.search(str(value))) or os.path.lexists(str(value))
+    if any_text or isinstance(value, os.PathLike):
+        return True
+    return bool(LIKE_A_PATH.search(str(value))) or os.path.lexists(str(value))
 
 
-def public(value: Any) -> Any:
+def public(value: Any, any_text: bool = False) -> Any:
     """The same without what may name a file or a folder, at any depth."""
     if isinstance(value, Mapping):
-        return {public(name) if LIKE_A_PATH.search(str(name)) else name: public(x) for name, x in value.items()}
+        return {WITHHELD if LIKE_A_PATH.search(str(name)) else name: public(x, any_text) for name, x in value.items()}
     if isinstance(value, list | tuple):
-        return [public(x) for x in value]
-    return WITHHELD if names_a_file(value) else value
+        return [public(x, any_text) for x in value]
+    return WITHHELD if names_a_file(value, any_text) else value
+
+
+def public_arguments(scene: object, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A user's scene can make a file's name of any text. `phase` and `last` name phases."""
+    own_scene = scene not in BUNDLED
+    return {name: public(value, own_scene and name not in ("phase", "last")) for name, value in arguments.items()}
 
 
 def public_name(value: Any, known: Collection[Any]) -> Any:

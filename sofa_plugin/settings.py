@@ -1,6 +1,6 @@
 """The one list of settings, for `attach`, `Simulation`, the controller's Data and the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import Any, Self
@@ -62,6 +62,8 @@ class Settings:
         for name in ("groups", "opaque"):
             paths = getattr(self, name)
             paths = [paths] if isinstance(paths, str) else paths
+            if not isinstance(paths, Iterable) or not all(isinstance(path, str) for path in paths):
+                raise InputError(f"{name} is a list of paths, not {paths!r}")
             object.__setattr__(self, name, tuple("/" + path.strip("/") for path in paths))
         for name in STAGES:
             object.__setattr__(self, name, as_stage(name, getattr(self, name)))

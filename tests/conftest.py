@@ -19,8 +19,19 @@ def pytest_configure(config):
         os.environ["OMP_NUM_THREADS"] = "1"
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long"):
+        slow = [item for item in items if item.get_closest_marker("long") or is_emulated(item)]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not (item.get_closest_marker("long") or is_emulated(item))]
     items.sort(key=lambda item: "sanitizers" not in item.nodeid)  # the longest first, to run beside the others
+
+
+def is_emulated(item):
+    """The CUDA emulator takes minutes to build and to run."""
+    chosen = item.callspec.params if hasattr(item, "callspec") else {}
+    on_cuda = {"gpu", "emulated"} & {*item.fixturenames} or "cuda" in (chosen.get("native"), chosen.get("backend"))
+    return on_cuda and bool(cuda.absence())
 
 
 def pytest_addoption(parser):
@@ -61,8 +72,7 @@ def native(request, monkeypatch):
 
 
 @pytest.fixture(params=["cuda", "cpu", "python"])
-def backend(request, long):
-    emulation.skip_unless(long, request.param)  # the tests of `native` and `gpu` still emulate it
+def backend(request):
     return request.getfixturevalue("gpu") if request.param == "cuda" else request.param
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from surreal_native import backend, cuda
-from surreal_native.cuda import absence  # of a real GPU: `in_use` replaces cuda.absence
 
 ROOT = Path(__file__).parents[1]
 COUNTS = ["reverse", "spoil_tensor_cores", "memory_limit", "memory_used", "uploaded", "downloaded", "launches"]
@@ -49,12 +48,6 @@ def build():
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module, Controls.in_dll(ctypes.CDLL(path), "controls")
-
-
-def skip_unless(wanted, back_end):
-    """Leaves a case to --long, if this back end would have to be emulated."""
-    if back_end == "cuda" and absence() and not wanted:
-        pytest.skip("the emulator is slow: --long runs it")
 
 
 @contextmanager

@@ -110,6 +110,8 @@ def test_a_black_and_white_mask_in_any_form(data, mode, table):
         "name,r,g,b\niris,1,1,1\npupil,2,2,2",
         "1,200,30,0,iris\n2,0,90,255,pupil",
         "Index,Class ID,Class Name\n1,1,iris\n2,2,pupil",
+        "0 background\n2 pupil\n1 iris",
+        "1: iris\n2: pupil",
         "Pixel,Structure,Comment\n1,iris,blue\n2,pupil,dark",
         "Value,Gewebe,Comment on the label\n1,iris,blue\n2,pupil,dark",
         "Wert,Name,Notes\n1,iris,blue\n2,pupil,dark",
@@ -135,6 +137,7 @@ def test_a_class_table_in_any_form(data, content):
     ("content", "says"),
     [
         ("Index,Class ID,Class Name\n0,1,iris\n1,2,pupil", "'Index' and 'Class ID' could each be the value"),
+        ("ID,Name,Mask\n1,iris,2\n2,pupil,1", "'ID' and 'Mask'"),
         ("Index,Wert,Name\n0,1,iris\n1,2,pupil", "'Index' and 'Wert'"),
         ("ID,Label,Name\n2,1,iris\n3,2,pupil", "'ID' and 'Label'"),
         (
@@ -526,3 +529,10 @@ def test_a_coco_object_without_a_segmentation_is_left_out(tmp_path, empty):
         assert np.array_equal(read(frame, masks=file), [NAMES])
     with pytest.raises(sn.InputError, match="boxes but no outlines"):
         read(frame, masks=write(file, coco_file(empty)))
+
+
+@pytest.mark.parametrize("suffix", ["_annotation", "_L", "_gtFine_labelIds", " copy"])
+def test_a_mask_under_any_suffix_is_no_photograph(tmp_path, suffix):
+    for name in ("f0", "f1"):
+        save(tmp_path / f"{name}.png", FRAME), save(tmp_path / f"{name}{suffix}.png", LABELS)
+    assert np.array_equal(read(tmp_path, TABLE), [NAMES] * 2)

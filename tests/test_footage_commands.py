@@ -43,7 +43,7 @@ def test_a_folder_is_scored_in_natural_order_however_its_pictures_were_saved(sur
     save(folder / "=1+1.bmp")
     for stray in ("._shot 2.tif", "notes.txt"):
         (folder / stray).write_text("not a picture")
-    result = result_of(surreal("visibility", folder, "--out", "scores", "--json"))
+    result = result_of(surreal("visibility", folder, "--out", "scores", "--keep-names", "--json"))
     assert result["visibility"] == pytest.approx(vars(sn.visibility(DIM)))
     assert [row["name"] for row in table(tmp_path / "scores/metrics.csv")] == ["'=1+1", "shot 2", "shot 10"]
     assert read(tmp_path / "scores/visibility.png").std() > 0
@@ -53,7 +53,7 @@ def test_a_picture_is_restored(surreal, tmp_path):
     save(tmp_path / "dim.png")
     assert "restored" in surreal("restore", "dim.png").stdout
     folder = tmp_path / "out" / "dim-restored"
-    assert np.array_equal(read(folder / "restored/dim.png"), sn.restore(DIM))
+    assert np.array_equal(read(folder / "restored/000000.png"), sn.restore(DIM))
     assert np.array_equal(read(folder / "before_after.png"), np.hstack([DIM, sn.restore(DIM)]))
     (row,) = table(folder / "metrics.csv")
     assert float(row["restored_visibility"]) > float(row["visibility"])
@@ -64,7 +64,7 @@ def test_numbered_pictures_are_restored_as_a_video_only_if_asked(surreal, tmp_pa
     names, frames, restorer = "12", [DIM + 4, DIM], sn.Restorer(smoothing)
     for name, frame in zip(names, frames):
         save(tmp_path / "in" / f"{name}.png", frame)
-    result_of(surreal("restore", "in", *options, "--out", "result", "--json"))
+    result_of(surreal("restore", "in", *options, "--out", "result", "--keep-names", "--json"))
     for name, frame in zip(names, frames):
         assert np.array_equal(read(tmp_path / "result/restored" / f"{name}.png"), restorer(frame))
 
@@ -106,7 +106,7 @@ def test_a_video_in_an_unknown_codec(surreal, tmp_path):
 def test_results_replace_only_earlier_results_and_only_when_whole(surreal, tmp_path):
     for name in "ab":
         save(tmp_path / "in" / f"{name}.png")
-    command = ("restore", "in", "--out", "result")
+    command = ("restore", "in", "--out", "result", "--keep-names")
     assert surreal(*command).returncode == 0
     save(tmp_path / "result/restored/mine.png")
     assert_one_line(surreal(*command), "--overwrite")
@@ -142,8 +142,8 @@ def test_a_pair_of_pictures_gives_disparity_depth_and_a_surface(surreal, tmp_pat
     )
     match = sn.match_stereo(left, right, 9, -2)
     assert result_of(surreal("stereo", "l.png", "r.png", *options))["density"] == match.density
-    assert np.array_equal(read(tmp_path / "result/disparity/l.tiff"), match.disparity)
-    assert np.median(read(tmp_path / "result/depth/l.tiff")) == pytest.approx(40, rel=0.01)
+    assert np.array_equal(read(tmp_path / "result/disparity/000000.tiff"), match.disparity)
+    assert np.median(read(tmp_path / "result/depth/000000.tiff")) == pytest.approx(40, rel=0.01)
     assert np.median(trimesh.load(tmp_path / "result/surface.ply").vertices, 0) == pytest.approx([0, 0, 40], abs=0.5)
 
 

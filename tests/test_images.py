@@ -61,5 +61,5 @@ def test_numbered_stills_are_stylized_each_on_its_own(surreal, tmp_path):
         Image.fromarray(frame).save(tmp_path / "in" / name)
     result_of(surreal("stylize", "in", "--restore", "--out", "result", "--json"))
     alone = sn.Stylizer("cataract", backend="cpu")(FRAME)
-    assert np.array_equal(images(tmp_path / "result/stylized/2.png"), [alone])
-    assert np.array_equal(images(tmp_path / "result/restored/2.png"), [sn.restore(alone)])
+    assert np.array_equal(images(tmp_path / "result/stylized/000001.png"), [alone])
+    assert np.array_equal(images(tmp_path / "result/restored/000001.png"), [sn.restore(alone)])

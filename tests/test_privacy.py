@@ -54,7 +54,7 @@ def test_a_style_and_all_that_is_made_with_it(surreal, patients, tmp_path):
     varied = ["--vary", f"photo={photo},{patients[1]}", "--vary", f"style={style},Doe.style"]
     done = surreal("dataset", *options, *varied, "--count", 3, "--workers", 1)
     assert "Seed 1 keeps failing" in done.stdout and "Doe_19" in done.stdout
-    assert {row["photo"] for row in table(tmp_path / "out/dataset/frames.csv")} <= {"file 1", "file 2"}
+    assert {row["photo"] for row in table(tmp_path / "out/dataset/frames.csv")} <= {"choice 1", "choice 2"}
     assert json.loads((tmp_path / "out/dataset/dataset.json").read_text())["failed"] == {"1": "FileNotFoundError"}
     assert_nameless(tmp_path / "out", tmp_path)
 
@@ -104,3 +104,10 @@ def test_an_attempt_asks_for_its_files_again(surreal, patients, tmp_path):
 def test_what_may_name_a_file_is_withheld(value, monkeypatch):
     monkeypatch.chdir(Path(__file__).parents[1])
     assert public({"a": [value, "blue", 1.5, "1.5", None]}) == {"a": [WITHHELD, "blue", 1.5, "1.5", None]}
+
+
+def test_text_of_which_a_scene_makes_a_files_name(surreal, patients, tmp_path):
+    options = ["Doe.py", "--size", "32x32", "--seed", 2]
+    assert surreal("record", *options, "--set", "photo=Doe_1", "--frames", 1, "--out", "out/one").returncode == 0
+    assert surreal("dataset", *options, "--vary", "photo=Doe_1,Doe_12", "--count", 1).returncode == 0
+    assert_nameless(tmp_path / "out", tmp_path)

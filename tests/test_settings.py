@@ -142,3 +142,36 @@ def test_the_search_starts_where_converging_views_need_it(surreal, pair, tmp_pat
     assert np.median(abs(found - truth.disparity)[~truth.occlusion & (truth.disparity < -2)]) < 1
     write_picture(tmp_path / "shifted.png", np.roll(truth.stylized, 5, 1))
     assert_one_line(surreal("stereo", views[0], "shifted.png", "--max-disparity", 8), "swap left and right")
+
+
+def test_a_class_in_any_letter_case_and_a_switch_that_is_off():
+    off = dict.fromkeys(["optics", "degrade", "restore"], "off")
+    with simulate(build, alpha={"SKIN": 0}, classes={"/other": "iris"}, **off) as simulation:
+        frame = simulation.draw()
+    assert np.array_equal(frame.stylized[frame.labels == 1], frame.raw[frame.labels == 1]) and frame.restored is None
+
+
+def test_restyling_follows_a_reset(surreal, tmp_path):
+    with (
+        simulate(build, classes={"/other": "iris"}) as simulation,
+        Recorder(simulation, tmp_path / "run", ["raw", "labels"]) as recorder,
+    ):
+        frames = list(simulation.frames(3))
+        simulation.reset()
+        frames += simulation.frames(2)
+        for frame in frames:
+            recorder.write(frame)
+    assert surreal("stylize", "run", "--pictures", "--out", "again").returncode == 0
+    assert np.array_equal(read_picture(tmp_path / "again/stylized/000004.png"), frames[4].stylized)
+
+
+def test_a_commands_results_stand_for_their_frames(surreal, tmp_path):
+    (tmp_path / "in").mkdir()
+    for number in range(3):
+        write_picture(tmp_path / f"in/{number}.png", picture(48, 64, number)[0] // 2)
+    stylized = result_of(surreal("stylize", "in", "--out", "one", "--json"))
+    restored = result_of(surreal("restore", "one", "--out", "two", "--json"))
+    scored = result_of(surreal("visibility", "two", "--out", "three", "--json"))
+    assert (restored["visibility"], scored["visibility"]) == (stylized["visibility"], restored["restored_visibility"])
+    assert result_of(surreal("style", "fit", "one", "--rank", "exact", "--json"))["whole"]["images"] == 3
+    assert_one_line(surreal("restore", "three"), "results of surreal visibility")

@@ -34,7 +34,8 @@ def save_video(path, count):
 
 
 def test_fit_gives_pythons_style_a_report_and_a_sheet(surreal, clinic, tmp_path):
-    report = result_of(surreal("style", "fit", clinic, TABLE, "--group-by", "^.", "--credit", "us", "--json"))
+    options = "--group-by", "^.", "--keep-names", "--credit", "us", "--json"
+    report = result_of(surreal("style", "fit", clinic, TABLE, *options))
     style, expected = sn.Style.load(tmp_path / "out/clinic.style"), sn.Style.fit(*zip(*EXAMPLES.values()), CLASSES)
     assert np.array_equal(*(sn.Stylizer(s, CLASSES)(*picture()) for s in (style, expected)))
     assert report["groups"]["b"] == ["b_0", "b_1"] and report["credit"] == "us"
@@ -42,12 +43,14 @@ def test_fit_gives_pythons_style_a_report_and_a_sheet(surreal, clinic, tmp_path)
     assert 0 < report["classes"]["iris"]["error"] < 0.1
     assert read_picture(tmp_path / report["sheet"]).shape[1] == 3 * (400 + GAP) + GAP
     assert result_of(surreal("style", "info", "out/clinic.style", "--json")).items() <= report.items()
-    assert_one_line(surreal("style", "fit", clinic, TABLE), "--overwrite")
+    assert_one_line(surreal("style", "fit", clinic, TABLE, *options), "--overwrite")
 
 
 def test_fit_without_masks_takes_frames_from_all_of_each_video(surreal, tmp_path):
     save_video(tmp_path / "one.mp4", 20), save_video(tmp_path / "two.mp4", 60)
-    report = result_of(surreal("style", "fit", "one.mp4", "two.mp4", "--rank", "exact", "--out", "both", "--json"))
+    report = result_of(
+        surreal("style", "fit", "one.mp4", "two.mp4", "--rank=exact", "--out=both", "--keep-names", "--json")
+    )
     assert (report["classes"], report["rank"], report["style"]) == ({}, None, "both.style")
     assert report["groups"]["two"] == [f"two/{number:06d}" for number in range(1, 60, 3)]
     assert len(report["groups"]["one"]) == 20
@@ -73,11 +76,11 @@ def test_stylize_gives_pythons_result_with_and_without_labels(surreal, clinic, t
     stylizer = sn.Stylizer(
         "cataract", CLASSES, {"iris": 0.5}, weights={"case5013": 1, "skin": "case5316"}, backend="cpu"
     )
-    assert np.array_equal(read_picture(tmp_path / "out/clinic-stylized/stylized/d_1.png"), stylizer(frame, labels))
+    assert np.array_equal(read_picture(tmp_path / "out/clinic-stylized/stylized/000007.png"), stylizer(frame, labels))
     done = surreal("stylize", "clinic/frames/d_1.png")
     assert (done.returncode, done.stderr) == (0, "")
     expected = sn.Stylizer("cataract", backend="cpu")(frame)
-    assert np.array_equal(read_picture(tmp_path / "out/d_1-stylized/stylized/d_1.png"), expected)
+    assert np.array_equal(read_picture(tmp_path / "out/d_1-stylized/stylized/000000.png"), expected)
 
 
 def test_stylize_takes_a_strength_for_any_class_of_the_table_in_any_case(surreal, clinic, tmp_path):
@@ -85,7 +88,7 @@ def test_stylize_takes_a_strength_for_any_class_of_the_table_in_any_case(surreal
     assert done.returncode == 0, done.stderr
     styled = {value: name for value, name in CLASSES.items() if name != "skin"}
     expected = sn.Stylizer("cataract", styled, {"iris": 0.5}, backend="cpu")(*EXAMPLES["d_1"])
-    assert np.array_equal(read_picture(tmp_path / "out/clinic-stylized/stylized/d_1.png"), expected)
+    assert np.array_equal(read_picture(tmp_path / "out/clinic-stylized/stylized/000007.png"), expected)
     assert_one_line(surreal("stylize", clinic, TABLE, "--alpha=nose=0", "--overwrite"), "nose")
 
 
@@ -101,9 +104,9 @@ def test_stylize_glides_through_a_video(surreal, tmp_path):
 def test_stylize_with_the_paper_codec(surreal, encoder, clinic, tmp_path):
     result_of(surreal("style", "fit", clinic, TABLE, "--codec=paper", "--frames=3", f"--encoder={encoder}", "--json"))
     picked = "clinic/frames/a_0.png", "--masks=clinic/labels", TABLE
-    result_of(surreal("stylize", *picked, "--style=out/clinic.style", "--depth=5", "--alpha=0.6", "--json"))
-    expected = sn.Stylizer(tmp_path / "out/clinic.style", CLASSES, 0.6, 5)(*EXAMPLES["a_0"])
-    assert psnr(read_picture(tmp_path / "out/a_0-stylized/stylized/a_0.png"), expected) > 35
+    result_of(surreal("stylize", *picked, "--style=out/own.style", "--depth=5", "--alpha=0.6", "--json"))
+    expected = sn.Stylizer(tmp_path / "out/own.style", CLASSES, 0.6, 5)(*EXAMPLES["a_0"])
+    assert psnr(read_picture(tmp_path / "out/a_0-stylized/stylized/000000.png"), expected) > 35
 
 
 def test_a_recording_is_restyled_without_simulating(surreal, tmp_path):
@@ -146,7 +149,7 @@ def test_the_grids_corners_are_the_four_styles_and_its_middle_their_mean(surreal
 
 def test_figures(surreal, clinic, tmp_path):
     arguments = "style", "figures", clinic, TABLE, "--codec=live", "--size=128x96", "--json"
-    result_of(surreal(*arguments)), result_of(surreal(*arguments, "--no-real-frames", "--out=shared"))
+    result_of(surreal(*arguments, "--real-frames")), result_of(surreal(*arguments, "--out=shared"))
     errors = [float(row["covariance_error"]) for row in table(tmp_path / "out/figures/ranks.csv")]
     assert errors[0] > errors[1] and len(errors) == 3
     sizes = [
@@ -156,7 +159,7 @@ def test_figures(surreal, clinic, tmp_path):
 
 
 def test_a_recording_knows_its_style_and_its_clock(surreal, clinic, tmp_path):
-    result_of(surreal("style", "fit", clinic, TABLE, "--out=.", "--json"))
+    result_of(surreal("style", "fit", clinic, TABLE, "--out=.", "--keep-names", "--json"))
     look = "--style=clinic.style", "--weights=0: a_0, 1: d_1", "--shrink=2", "--save=raw,labels,stylized"
     result_of(surreal("record", "--size=160x90", "--frames=1", *look, "--out=r", "--json"))
 
@@ -167,8 +170,8 @@ def test_a_recording_knows_its_style_and_its_clock(surreal, clinic, tmp_path):
     assert np.array_equal(restyled(), read_picture(tmp_path / "r/stylized/000000.png"))
     (tmp_path / "r/metrics.csv").write_text("frame,time\n0,5.0\n")
     assert np.array_equal(restyled(), restyled("--weights=d_1"))
-    assert_one_line(surreal("stylize", "r"), "made with the style clinic.style: name that or another with --style")
-    result_of(surreal("style", "fit", clinic, TABLE, "--frames=2", "--out=.", "--overwrite", "--json"))
+    assert_one_line(surreal("stylize", "r"), "made with a style that is not bundled: name that or another with --style")
+    result_of(surreal("style", "fit", clinic, TABLE, "--frames=2", "--out=clinic.style", "--overwrite", "--json"))
     assert np.array_equal(restyled(), restyled("--weights="))  # the old one's weights are dropped
 
 

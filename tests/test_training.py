@@ -38,6 +38,7 @@ def test_trainings_wct_is_the_products():
     assert torch.allclose(batched_wct.wct_change(features, masks, (mean, covariance), LIVE.ridge), change, atol=1e-3)
 
 
+@pytest.mark.long
 def test_a_short_run_of_the_live_recipe_gives_weights_that_the_product_takes(encoder, tiles, tmp_path):
     out, state = tmp_path / "live.safetensors", tmp_path / "live.state.safetensors"
     arguments = [str(tiles), str(out), "--steps=2", "--batch=3", "--size=96"]

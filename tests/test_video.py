@@ -197,3 +197,8 @@ def test_a_command_writes_what_a_player_showed(surreal, tmp_path):
     assert images(written).shape == (2, 960, 720, 3) and abs(images(written) - BLOOD).max() <= 1
     assert Footage(written).pixel_aspect == Fraction(3, 4)
     assert [shot.time for shot in Footage(written)] == pytest.approx([0, 0.2])
+
+
+def test_a_matroska_file_that_starts_late_is_not_cut_off(tmp_path):
+    path = save(tmp_path / "late.mkv", [grey(np.full((32, 32), 99)) for _ in range(4)], range(125, 129))
+    assert [shot.time for shot in Footage(path)] == pytest.approx([0, 0.04, 0.08, 0.12])

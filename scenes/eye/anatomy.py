@@ -78,7 +78,7 @@ def lens_face() -> Mesh:
     return revolve(radii, lens_front(radii), 48)
 
 
-def lid_margin(turn: Array) -> Array:
+def lid_margin(turn: Array | float) -> Array:
     """How far from the axis the lids begin: held wide by the speculum's four wires, and meeting at the corners."""
     upper = [
         (13.2, -1.2),

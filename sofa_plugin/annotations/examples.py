@@ -49,7 +49,8 @@ class Source:
         self.sparse = bool(footage.video or (masks and masks.name.lower() in VOC_MASKS))
         self.classes, self.annotations = Classes(tables), None
         # Pictures may have their annotations in their own folder.
-        place = masks or (part.frames if part.frames.is_dir() and not manifest else None)
+        own_folder = part.frames == footage.path and part.frames.is_dir() and not manifest
+        place = masks or (part.frames if own_folder else None)
         if use_masks and place:
             found = Annotations(place, footage.files, footage.video)
             self.annotations = found if found or masks else None

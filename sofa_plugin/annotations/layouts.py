@@ -12,6 +12,7 @@ from sofa_plugin.datasets import folder as data_sets
 from sofa_plugin.datasets.layout import FOLDERS, MANIFEST
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.media.footage import PICTURES, files_in, pictures_in, read_manifest
+from sofa_plugin.media.results import frames_in
 from surreal_native import SurrealWarning
 
 FRAMES = ("frames", "images", "img", "imgs", "jpegimages")
@@ -32,7 +33,7 @@ class Part(NamedTuple):
 def parts_of(path: Path, masks: Path | None, look_beside: bool) -> list[Part]:
     """With `look_beside`, a folder named like frames/ takes the masks/ that lies next to it."""
     name = path.resolve().stem if path.is_file() else path.resolve().name
-    if not path.is_dir() or read_manifest(path):
+    if not path.is_dir() or read_manifest(path) or frames_in(path) != path:
         return [Part(name, path, masks)]
     parts = [] if masks else structured(path, DEEPEST)
     if masks is None and look_beside:

@@ -22,6 +22,7 @@ FEW_COLOURS = 48
 WORDS = "(masks?|labels?|gt|seg|segmentation|ann)"
 ROLE = re.compile(f"{WORDS}|images?|imgs?|frames?|photos?|rgb|raw")
 AFFIX = re.compile(f"^{WORDS}[ _.-]|[ _.-]{WORDS}$")
+SEPARATOR = re.compile("[ _.-]")
 
 
 def stem_of(name: str) -> str:
@@ -49,7 +50,11 @@ def grouped[Key](names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, l
 
 
 def masks_among(pictures: Collection[Path]) -> list[Path]:
-    """a_mask.png beside a.png, and mask_1.png beside img_1.png; with few colours, also a.png beside a.jpg."""
+    """a_mask.png beside a.png, and mask_1.png beside img_1.png.
+
+    With few colours, also a.png beside a.jpg, a_anything.png beside a.png, and one channel among colour photographs.
+    """
+    plain_ones = {path for path in pictures if path.suffix.lower() not in JPEGS and has_one_channel(path)}
     worded = {path for path in pictures if any(re.fullmatch(WORDS, word) for word in words_of(path.name))}
     stems = {stem_of(path.name) for path in pictures}
     cores = {core_of(path.name) for path in pictures if path not in worded}
@@ -61,9 +66,18 @@ def masks_among(pictures: Collection[Path]) -> list[Path]:
             return has_few_colours(path)
         if AFFIX.search(stem) and AFFIX.sub("", stem) in stems:
             return True
+        extends = any(stem[: match.start()] in stems for match in SEPARATOR.finditer(stem))
+        if (extends or (path in plain_ones and len(plain_ones) < len(pictures))) and has_few_colours(path):
+            return True
         return path in worded and bool(cores) and (core_of(path.name) in cores or has_few_colours(path))
 
     return list(filter(is_mask, pictures))
+
+
+def has_one_channel(path: Path) -> bool:
+    with suppress(OSError, SyntaxError, ValueError, Image.DecompressionBombError), Image.open(path) as image:
+        return len(image.getbands()) == 1
+    return False
 
 
 def has_few_colours(path: Path) -> bool:
@@ -74,7 +88,7 @@ def has_few_colours(path: Path) -> bool:
 
 
 def partners(frames: Collection[str], masks: Collection[str]) -> dict[str, str]:
-    """The mask's name for each frame's that has one: the same, or else the same core, or else its numbers alone."""
+    """The mask's name for each frame's that has one: the same, the same core, its numbers, or it and more words."""
     pairs = {name: name for name in frames if name in masks}
     for key in (core_of, numbers_of):
         taken = set(pairs.values())
@@ -88,6 +102,12 @@ def partners(frames: Collection[str], masks: Collection[str]) -> dict[str, str]:
                         f" {', '.join(offered[core])}: give each mask its frame's name"
                     )
                 pairs[names[0]] = offered[core][0]
+    taken, longer = set(pairs.values()), dict[str, list[str]]()
+    for name in (name for name in masks if name not in taken):
+        for match in SEPARATOR.finditer(name):
+            if not re.search(r"\d", name[match.start() :]):
+                longer.setdefault(name[: match.start()], []).append(name)
+    pairs |= {name: longer[name][0] for name in frames if name not in pairs and len(longer.get(name, ())) == 1}
     return pairs
 
 

@@ -27,7 +27,7 @@ COLUMNS = {  # a heading is of the first kind that has one of its words
     "name": "name|label|title|source|category|from|structure|tissue",
     "class": "class",
 }
-ROW_COUNTERS = ("index", "idx", "number")
+NUMBERED_LINE = re.compile(r"(\d{1,9})(?: *[:=] *| +)([^\W\d][^,;:\t]*)")  # 1 iris, or 1: iris
 LABEL_MAP_LINE = re.compile(r"([^:]+):\s*(\d+\s*,\s*\d+\s*,\s*\d+)?\s*:[^:]*:[^:]*")  # name:r,g,b:parts:actions
 
 
@@ -126,7 +126,7 @@ def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
     notes, unknown = columns.pop("note", {}), columns.pop(None, {})
     if "value" in columns:
         columns.pop("id", None)  # beside a value, it only counts the rows
-    elif any(plain(heading) in ROW_COUNTERS for heading in columns.get("id", ())):
+    elif "id" in columns:
         columns["id"] |= {heading: x for heading, x in unknown.items() if heading and isinstance(x, int)}
     if not columns.keys() & {"value", "id", "colour", "red"}:
         columns["id"] = {heading: x for heading, x in unknown.items() if heading and not isinstance(x, str)}
@@ -164,6 +164,8 @@ def text_rows(content: str) -> Iterator[list[Source]]:
     lines = [line for line in map(str.strip, content.splitlines()) if line and not line.startswith("#")]
     if any(map(LABEL_MAP_LINE.fullmatch, lines)):
         return label_map_rows([label_of(line) for line in lines])
+    if lines and all(numbered := [NUMBERED_LINE.fullmatch(line) for line in lines]):
+        return ([int(match[1]), match[2]] for match in numbered if match)
     if lines and not re.search("[,;\t]", content):
         return list_rows(lines)
     return csv_rows(content)

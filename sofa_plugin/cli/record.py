@@ -50,7 +50,7 @@ def take_attempt(args: argparse.Namespace) -> Attempt:
     if other_run or given.keys() - withheld:
         raise InputError("an attempt has its own --set, --seed, --fps and --dt: leave them out")
     for name in withheld - given.keys():
-        raise InputError(f"an attempt holds no file's name: give it again, with --set {name}=...")
+        raise InputError(f"an attempt holds no text that may name a file: give it again, with --set {name}=...")
     args.set, args.setting_seed, args.fps = attempt.arguments | given, attempt.seed, attempt.fps
     args.frames = args.frames or attempt.frames
     return attempt

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
 
 def take_stdout() -> TextIO:
     """Scenes print, and so does SofaPython3 up to the process's end. That goes to stderr; this is for results."""
-    stdout = os.fdopen(os.dup(1), "w")
+    stdout = os.fdopen(os.dup(1), "w", errors="backslashreplace")
     os.dup2(2, 1)
     return stdout
 

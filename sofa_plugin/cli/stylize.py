@@ -133,7 +133,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
     folder = args.out or footage_options.default_folder(args.input, "stylized")
     names = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, METRICS, footage_options.PLOT]
-    moving = bool(footage.video or manifest)
+    moving, last_time = bool(footage.video or manifest), 0.0
     with (
         Results(args.command, folder, names, [args.input, *args.masks], args.overwrite) as results,
         ExitStack() as files,
@@ -149,6 +149,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
                     labels = [replace(x, see_through=x.class_name not in pipeline.style.looks) for x in labels]
             if not told:
                 labels = [replace(x, see_through=x.see_through and x.id not in capture.labels) for x in labels]
+            if capture.time < last_time:  # the scene was reset
+                pipeline.reset()
+            last_time = capture.time
             frame = pipeline(capture, labels, *(other for _, other in right))
             for side, view in zip(sides, (frame, frame.right or frame)):
                 writer.write(f"stylized{side}", shot, view.stylized)

@@ -1,6 +1,7 @@
 """Hashes of what decides a data set's frames, by which a resumed one notices that it has changed."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
@@ -11,10 +12,12 @@ from typing import Any
 
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.experiments.parameters import arguments_in
-from sofa_plugin.privacy import names_a_file
+from sofa_plugin.installation import BUNDLED
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.messages import raise_errors
-from sofa_plugin.simulator.sources import BUNDLED, Source
+from sofa_plugin.simulator.sources import Source
+
+REFERENCES = {".obj": re.compile(rb"(?m)^[ \t]*mtllib (.+)"), ".mtl": re.compile(rb"(?m)^[ \t]*(?:map_\w+|bump) (.+)")}
 
 
 def digest(values: bytes, files: Iterable[str | bytes | os.PathLike[str]]) -> str:
@@ -34,9 +37,21 @@ def scene_digest(recipe: Recipe, seed: int) -> str:
     with closing(host().Scene(1, 1, source.search_paths(recipe.data))) as scene:
         root = source.load(scene, seed, arguments, recipe.host)
         raise_errors(source.name, scene.take_messages())
-        found = digest(*scene.contents())
+        values, files = scene.contents()
+        found = digest(values, with_materials(Path(os.fsdecode(file)) for file in files))
         del root
     return found
+
+
+def with_materials(files: Iterable[Path]) -> Iterator[Path]:
+    """An OBJ file names its materials' file, and that one their textures."""
+    for path in filter(Path.is_file, files):
+        yield path
+        if reference := REFERENCES.get(path.suffix.lower()):
+            names = [os.fsdecode(line.strip()) for line in reference.findall(path.read_bytes())]
+            names += [word for name in names for word in name.split()]  # several files, or options before one
+            named = (path.parent / name for name in dict.fromkeys(names))
+            yield from with_materials(x for x in named if x.suffix.lower() not in (".obj", path.suffix.lower()))
 
 
 def sources_digest(recipe: Recipe) -> str:
@@ -44,7 +59,7 @@ def sources_digest(recipe: Recipe) -> str:
     path = Source.find(recipe.scene).path
     code = [] if path is None else sorted(path.parent.rglob("*.py")) if recipe.scene in BUNDLED else modules_of(path)
     named = list(leaves([recipe.camera, recipe.arguments, recipe.vary]))
-    withheld = [str(value) for value in named if isinstance(value, str | os.PathLike) and names_a_file(value)]
+    withheld = [str(value) for value in named if isinstance(value, str | os.PathLike)]
     return digest(repr(list(filterfalse(os.path.isfile, withheld))).encode(), [*code, *withheld])
 
 

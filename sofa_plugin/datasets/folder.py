@@ -11,7 +11,7 @@ from sofa_plugin.datasets.plan import Run
 from sofa_plugin.media.lock import remove_if_empty
 from surreal_native import InputError
 
-PROGRESS = ("finished", "frames", "failed")  # the manifest's entries that change as the work goes on
+PROGRESS = ("finished", "frames", "failed", "patients")  # the manifest's entries that change as the work goes on
 DAMAGED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 DIGESTS = {
     "scene_digest": "scene, or a file that it loads,",

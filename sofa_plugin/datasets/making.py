@@ -116,7 +116,10 @@ def make_dataset(
         sweep_up(layout, files_of(layout.folder, manifest, done))
         failed = dict(sorted(manifest["failed"].items()))
         manifest |= {"finished": not failed, "frames": outcome.frames, "failed": failed}
-        summarize(layout, recipe, survey, [run for run in made if lost.get(run.seed) != run.count], manifest)
+        emptied = {run.seed for run in made if lost.get(run.seed) == run.count}
+        for split, seeds in manifest["splits"].items():
+            patients[split] = min(patients[split], len({*seeds} - emptied))
+        summarize(layout, recipe, survey, [run for run in made if run.seed not in emptied], manifest)
         manifests.write(layout.folder / MANIFEST, manifest)
     return outcome
 

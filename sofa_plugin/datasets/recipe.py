@@ -15,7 +15,7 @@ from sofa_plugin.datasets.table import PRESETS, as_names
 from sofa_plugin.datasets.toml import read_toml
 from sofa_plugin.experiments.parameters import is_setting, read_setting
 from sofa_plugin.layering import require_fields, stacked
-from sofa_plugin.privacy import WITHHELD, public, public_name, public_scene, public_settings
+from sofa_plugin.privacy import WITHHELD, public, public_arguments, public_name, public_scene, public_settings
 from sofa_plugin.settings import Settings
 from sofa_plugin.simulator.sources import SceneSpec, located
 from sofa_plugin.simulator.viewpoint import CameraSpec
@@ -145,16 +145,19 @@ class Recipe:
         return vars(self) | {
             "scene": public_scene(str(getattr(self.scene, "__name__", self.scene))),
             "annotations": public_name(self.annotations and str(self.annotations).lower(), PRESETS),
-            **{name: public(getattr(self, name)) for name in ("camera", "data", "arguments")},
+            "camera": public(self.camera),
+            "data": public(self.data, any_text=True),
+            "arguments": public_arguments(self.scene, self.arguments),
             "settings": public_settings(self.settings),
             "vary": {x: own if isinstance(own, str) else [self.shown(x, y) for y in own] for x, own in vary.items()},
         }
 
     def shown(self, name: str, value: Any) -> Any:
-        """One of the values that vary. A file is told by its place among the choices."""
-        shown = public_settings({name: value})[name] if is_setting(name) else public(value)
+        """One of the values that vary. What is withheld is told by its place among the choices."""
+        one = {name: value}
+        shown = (public_settings(one) if is_setting(name) else public_arguments(self.scene, one))[name]
         if isinstance(shown, str) and shown == WITHHELD:
-            return f"file {self.vary[name].index(value) + 1}"
+            return f"choice {self.vary[name].index(value) + 1}"
         return shown
 
     def draw(self, seed: int, frame: int | None = None) -> dict[str, Any]:

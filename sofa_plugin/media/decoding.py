@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from typing import Any
 
 import av
+import av.filter
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc
 from numpy.typing import NDArray
@@ -40,7 +41,14 @@ def promised_duration(container: Any) -> float:
     if stream.frames:
         period = stream.time_base if container.format.name == "avi" else 1 / (stream.guessed_rate or 30)
         return float(stream.frames * period)
-    return 0 if may_be_joined(container) else (container.duration or 0) / av.time_base
+    if may_be_joined(container):
+        return 0
+    duration = (container.duration or 0) / av.time_base
+    if "matroska" in container.format.name:  # whose duration counts from 0, wherever the first frame is
+        with suppress(av.FFmpegError), av.open(container.name) as again:
+            first = next(again.demux(video=0))
+            duration -= float((first.pts or 0) * stream.time_base)
+    return duration
 
 
 def pixel_aspect(container: Any) -> Fraction | None:

@@ -16,6 +16,7 @@ from PIL import Image
 
 from sofa_plugin.media.background import prefetched
 from sofa_plugin.media.pictures import read_frame
+from sofa_plugin.media.results import frames_in
 from sofa_plugin.media.video import open_video
 from sofa_plugin.recording.layout import MANIFEST
 from sofa_plugin.recording.manifest import check as check_manifest
@@ -45,6 +46,7 @@ class Footage:
     """
 
     def __init__(self, path: Path, stream: str = "stylized") -> None:
+        path = frames_in(path)
         self.path, self.manifest = path, read_manifest(path)
         self.fps: float | None = self.manifest.get("fps")
         self.count: int | None = None

@@ -33,7 +33,7 @@ class Results:
         folder = self.folder
         if (folder / MANIFEST).exists():
             raise InputError(f"{folder} is a recording, whose files would be lost: choose another folder with --out")
-        if (other := self._listing().get("command", self._command)) != self._command:
+        if (other := read_listing(folder).get("command", self._command)) != self._command:
             raise InputError(f"{folder} holds the results of surreal {other}: choose another folder with --out")
         for source in inputs:
             if source.resolve() == folder.resolve() or any(
@@ -72,16 +72,29 @@ class Results:
             (self.folder / name).parent.mkdir(exist_ok=True)
             (aside / name).replace(self.folder / name)
 
-    def _listing(self) -> dict[str, Any]:
-        try:
-            listing = json.loads((self.folder / LISTING).read_bytes())
-            return {"command": listing["command"], "files": [name for name in listing["files"] if "\0" not in name]}
-        except (OSError, ValueError, TypeError, LookupError, RecursionError):
-            return {}
-
     def _earlier(self) -> list[Path]:
-        paths = [self.folder / str(name) for name in self._listing().get("files", ())]
+        paths = [self.folder / name for name in read_listing(self.folder).get("files", ())]
         return [path for path in paths if path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()]
+
+
+def frames_in(path: Path) -> Path:
+    """Of a command's results, the frames, and not the plots beside them. Any other path stands for itself."""
+    command = read_listing(path).get("command")
+    if command is None:
+        return path
+    for name in ("restored", "restored.mp4") if command == "restore" else ("stylized", "stylized.mp4"):
+        if any(name in Path(file).parts for file in read_listing(path)["files"]):
+            return path / name
+    raise InputError(f"{path} holds the results of surreal {command}, which are no frames: name its input")
+
+
+def read_listing(folder: Path) -> dict[str, Any]:
+    try:
+        listing = json.loads((folder / LISTING).read_bytes())
+        files = [name for name in listing["files"] if isinstance(name, str) and "\0" not in name]
+        return {"command": listing["command"], "files": files}
+    except (OSError, ValueError, TypeError, LookupError, RecursionError):
+        return {}
 
 
 def require_free(targets: Iterable[Path], overwrite: bool, inputs: Iterable[Path] = ()) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sofa_plugin.live.takes import claim
-from sofa_plugin.privacy import public, public_scene
+from sofa_plugin.privacy import public_arguments, public_scene
 from surreal_native import InputError, replacing
 from surreal_native.arrays import as_number, as_whole_number
 
@@ -32,7 +32,8 @@ class Attempt:
     @classmethod
     def of(cls, simulation: "Simulation") -> Self:
         procedure = simulation.procedure
-        run = public_scene(simulation.name), public(simulation.arguments), simulation.seed, simulation.fps
+        arguments = public_arguments(simulation.name, simulation.arguments)
+        run = public_scene(simulation.name), arguments, simulation.seed, simulation.fps
         return cls(VERSION, *run, simulation.number + 1, procedure.score_sheet(), procedure.inputs, simulation.first_dt)
 
     def replay(self, simulation: "Simulation") -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from sofa_plugin.camera import Camera
 from sofa_plugin.frame import Frame
 from sofa_plugin.installation import built_for
-from sofa_plugin.privacy import public, public_scene, public_settings
+from sofa_plugin.privacy import public_arguments, public_scene, public_settings
 from sofa_plugin.spelling import spell_weights
 from sofa_plugin.stereo import StereoRig
 from surreal_native import Degradation, InputError, Keyframes, Optics, RandomBlend, replacing
@@ -94,7 +94,7 @@ def describe(
         "streams": streams,
         "files": files,
         "scene": public_scene(run.scene),
-        "arguments": public(run.arguments),
+        "arguments": public_arguments(run.scene, run.arguments),
         "seed": attachment.settings.seed,
         "dt": run.dt,
         "units": attachment.settings.units,

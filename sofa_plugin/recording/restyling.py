@@ -32,8 +32,9 @@ def settings_by_frame(
         style = own if own and (again or not named) else named
         if style is None:
             raise InputError(f"{folder} was made with a style that is not bundled: name that or another with --style")
-        values = {name: from_json(name, value) for name, value in stage.items() if name in names}
-        recorded = Settings(**values | {"style": own or "", "restore": stages[0].get("restore", False)})
+        values: dict[str, Any] = {name: from_json(name, value) for name, value in stage.items() if name in names}
+        values |= {"style": own or "", "restore": stages[0].get("restore", False)}
+        recorded = Settings(**values)
         if style is not own and isinstance(recorded.alpha, Mapping):  # strengths hold for the classes that it has
             alpha = {WHOLE: 1} | {name: x for name, x in recorded.alpha.items() if name in style.looks}
             recorded = recorded.updated(style=style, alpha=alpha)
@@ -59,7 +60,8 @@ def recorded_stages(manifest: Mapping[str, Any]) -> Iterator[tuple[int, dict[str
 def labels_by_frame(manifest: Mapping[str, Any], settings: Mapping[int, Settings]) -> dict[int, tuple[Label, ...]]:
     """Their classes are found as when recording: by the settings' patterns, and else among the style's."""
     paths = [label["name"] for label in sorted(manifest["labels"], key=lambda label: label["id"])]
-    legends = {0: {"count": len(paths), "see_through": []}} | {x["frame"]: x for x in manifest.get("label_changes", ())}
+    legends: dict[int, Any] = {0: {"count": len(paths), "see_through": []}}
+    legends |= {change["frame"]: change for change in manifest.get("label_changes", ())}
     result, legend, current = {}, legends[0], settings[0]
     for frame in sorted({*legends, *settings}):
         legend, current = legends.get(frame, legend), settings.get(frame, current)

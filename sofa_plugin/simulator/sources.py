@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 from sofa_plugin.errors import SceneError
 from sofa_plugin.hosts import Node, sofapython3
-from sofa_plugin.installation import GET_SOFAPYTHON3
+from sofa_plugin.installation import BUNDLED, GET_SOFAPYTHON3
 from surreal_native import InputError, UnavailableError
 
 type SceneSpec = str | PathLike[str] | Callable[..., object]
@@ -22,7 +22,6 @@ type SceneSpec = str | PathLike[str] | Callable[..., object]
 type Folder = str | PathLike[str]
 
 SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
-BUNDLED: dict[object, Path] = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("scenes/[!_]*.py"))}
 
 
 def located(scene: SceneSpec, folder: Path = Path()) -> SceneSpec:

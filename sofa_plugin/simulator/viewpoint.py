@@ -33,7 +33,7 @@ class Viewpoint:
         # SOFA's init fills in the rest, and then it counts as set too.
         self._given = {name: data.value for name in POSE + OPTICS if (data := self.camera.findData(name)).isSet()}
         self._optics = {name: self.camera.findData(name).value for name in OPTICS}
-        self._guide = None if is_placed(self.camera) else self._add({})
+        self._guide: Any = None if is_placed(self.camera) else self._add({})
         self._view_file: Path | None = None
         if scene_path and self._guide is not None and self._given.keys().isdisjoint(POSE):
             views = (Path(f"{scene_path}{suffix}") for suffix in (".view", ".qglviewer.view"))
@@ -66,7 +66,8 @@ class Viewpoint:
         own, usual = (math.radians(camera.findData("fieldOfView").value) for camera in (self.camera, self._guide))
         radius = np.linalg.norm(position - centre) * math.sin(usual / 2) + np.linalg.norm(target - centre)
         distance = self._given.get("distance") or radius / math.sin(own / 2)
-        self._set(dict(zip(POSE, (target + distance * backwards, target, orientation, distance))))
+        if math.isfinite(distance):  # a scene that draws nothing has no size, and is refused at its first frame
+            self._set(dict(zip(POSE, (target + distance * backwards, target, orientation, distance))))
 
     def _set(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():

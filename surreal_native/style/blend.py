@@ -17,7 +17,8 @@ def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floa
     """For each level, the named classes' means (K, C) and the roots of their covariances plus the ridge (K, C, C)."""
     codec, distinct = CODECS[style.codec], list(dict.fromkeys(names))
     rows = [distinct.index(name) for name in names]
-    means, roots = [], []
+    means: list[Floats] = []
+    roots: list[Floats] = []
     for level, channels in enumerate(codec.widths):
         looks = [(style.looks[name][level], shares[name]) for name in distinct]
         covariances = np.reshape([look.covariances.blend(share) for look, share in looks], (-1, channels, channels))

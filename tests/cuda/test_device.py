@@ -30,6 +30,7 @@ def test_a_cuda_build_loads_and_uses_the_cpu_where_there_is_no_device():
     assert b"-arch sm_75" in Path(spec.origin).read_bytes()
 
 
+@pytest.mark.long
 def test_auto_takes_a_gpu_that_passes_its_check():
     doctor = pytest.importorskip("sofa_plugin.cli.doctor", exc_type=ImportError)
     with emulation.in_use(checked=False) as controls:
@@ -39,6 +40,7 @@ def test_auto_takes_a_gpu_that_passes_its_check():
         assert doctor.gpu() == "emulator; its results match the CPU's"
 
 
+@pytest.mark.long
 def test_auto_says_so_once_and_takes_the_cpu_if_it_does_not():
     doctor = pytest.importorskip("sofa_plugin.cli.doctor", exc_type=ImportError)
     with emulation.in_use(checked=False) as controls:
@@ -50,12 +52,14 @@ def test_auto_says_so_once_and_takes_the_cpu_if_it_does_not():
             doctor.gpu()
 
 
+@pytest.mark.long
 def test_auto_takes_the_cpu_if_the_gpu_is_full():
     with emulation.in_use(checked=False) as controls, pytest.warns(sn.SurrealWarning, match="out of memory"):
         controls.memory_limit = 1
         assert sn.Restorer().backend == "cpu"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("what", ["a larger frame", "more classes", "restoration", "stereo"])
 def test_running_out_of_memory_anywhere_leaves_things_usable(cataract, what):
     small, large = picture(9, 14), picture(33, 47)
@@ -82,6 +86,7 @@ def test_running_out_of_memory_anywhere_leaves_things_usable(cataract, what):
         assert failures > 5
 
 
+@pytest.mark.long
 def test_a_stylizer_replays_a_graph_and_nothing_comes_back_but_the_frame(cataract):
     frame, labels = picture(20, 30)
     with emulation.in_use() as controls:
@@ -94,6 +99,7 @@ def test_a_stylizer_replays_a_graph_and_nothing_comes_back_but_the_frame(catarac
     assert (after - before).tolist() == [2, 1, frame.size, 0]  # the launches read the frame and the labels
 
 
+@pytest.mark.long
 def test_a_simulated_frame_stays_on_the_device_through_all_stages():
     sofa_plugin = pytest.importorskip("sofa_plugin", exc_type=ImportError)
     stages = {"photorealism": True, "optics": sn.Optics(1, 9, 1, gain={"iris": 1.2}), "degrade": sn.Degradation(0.4)}
@@ -111,6 +117,7 @@ def test_a_simulated_frame_stays_on_the_device_through_all_stages():
     assert frames["auto"].visibility.score == pytest.approx(frames["cpu"].visibility.score, rel=0.01)
 
 
+@pytest.mark.long
 def test_a_forked_child_takes_the_cpu_and_says_why_an_old_stylizer_cannot(cataract):
     frame, labels = picture(9, 9)
     with emulation.in_use():
@@ -120,7 +127,9 @@ def test_a_forked_child_takes_the_cpu_and_says_why_an_old_stylizer_cannot(catara
                 stylizer(frame, labels)
             except sn.UnavailableError as error:
                 del stylizer
-                os._exit("spawn" not in str(error) or sn.Restorer().backend != "cpu")
+                with pytest.warns(sn.SurrealWarning, match="the CPU is used"):
+                    backend = sn.Restorer().backend
+                os._exit("spawn" not in str(error) or backend != "cpu")
             finally:
                 os._exit(1)
         assert os.wait()[1] == 0

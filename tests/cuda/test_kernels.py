@@ -59,6 +59,7 @@ def test_a_long_weak_edge_hangs_on_one_strong_pixel(gpu):
     assert ours.sharpness == reference.sharpness == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("size", [(45, 277), LARGE])
 def test_results_do_not_depend_on_the_order_of_threads(size):
     with emulation.in_use() as controls:

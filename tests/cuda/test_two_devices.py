@@ -62,6 +62,7 @@ def test_a_gpu_that_cannot_be_opened_leaves_the_callers_current(emulated):  # no
     assert cuda.call_on(1, attempt) == 1
 
 
+@pytest.mark.long
 def test_a_worker_that_cannot_open_its_gpu_says_so(monkeypatch):
     monkeypatch.setenv(backend.KEEP_TO_GPU, "1")
     with emulation.in_use(checked=False) as controls:

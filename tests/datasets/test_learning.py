@@ -75,9 +75,9 @@ def test_a_loader_stacks_recorded_frames_in_forked_workers(recorded):
 
 
 def test_frames_simulated_on_demand_are_those_of_the_data_set(ring_set, ring_recipe):
-    written = DataSetFrames(ring_set, "train")
-    on_demand = {(x["seed"], x["frame"]): x for x in SimulatedFrames(ring_recipe, every=0.3, patients=3)}
-    assert len(on_demand) == len(written) == 9
+    written = DataSetFrames(ring_set)
+    on_demand = {(x["seed"], x["frame"]): x for x in SimulatedFrames(ring_recipe, every=0.3, patients=4)}
+    assert len(on_demand) == len(written) == 12
     for item in written:
         assert all(torch.equal(item[x], on_demand[item["seed"], item["frame"]][x]) for x in ("image", "mask"))
 
@@ -93,7 +93,7 @@ print([sorted(set(batch["seed"].tolist())) for batch in islice(loader, 6)])"""
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("observation", ["stylized", "raw"])
+@pytest.mark.parametrize("observation", ["stylized", pytest.param("raw", marks=pytest.mark.long)])
 def test_gymnasium_accepts_the_environment(observation):
     with gymnasium.make(ENVIRONMENT, observation=observation, render_mode="rgb_array") as environment:
         check_env(environment.unwrapped)

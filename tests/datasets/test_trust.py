@@ -56,6 +56,7 @@ def test_a_view_that_another_split_has_is_left_out(ring_recipe, tmp_path):
         with pytest.warns(SurrealWarning, match="3 frames are left out"):
             assert make_dataset(tmp_path, ring_recipe, **options).frames == 21
         assert [frame["split"] for frame in DataSet(tmp_path)] == ["train"] * 21
+        assert DataSet(tmp_path).manifest["patients"]["val"] == 0
         assert not [*tmp_path.glob("*/val/*"), *tmp_path.glob("coco/val.json")]
 
 
@@ -77,6 +78,17 @@ def test_resuming_notices_an_edited_mesh_or_module(tmp_path):
     shutil.copy(tmp_path / "1.obj", tmp_path / "0.obj")
     with pytest.raises(InputError, match="a file that it loads"):
         make()
+
+
+def test_resuming_notices_an_edited_material(tmp_path):
+    (tmp_path / "a.obj").write_text("mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    (tmp_path / "a.mtl").write_text("newmtl a\nKd 1 0 0\n")
+    (tmp_path / "a.scn").write_text('<Node><OglModel name="iris" filename="a.obj"/></Node>')
+    options = {"scene": tmp_path / "a.scn", "count": 1, "splits": {"train": 1}, **SMALL}
+    make_dataset(tmp_path / "set", **options)
+    (tmp_path / "a.mtl").write_text("newmtl a\nKd 0 1 0\n")
+    with pytest.raises(InputError, match="a file that it loads"):
+        make_dataset(tmp_path / "set", **options)
 
 
 def test_groups_keep_the_table_or_are_refused_by_name(surreal, tmp_path):

@@ -71,7 +71,8 @@ def test_only_what_is_missing_is_made_and_only_our_files_are_replaced(ring_set, 
     assert files_of(folder) == files_of(ring_set)
     with pytest.raises(sn.InputError, match="whose count differs"):
         make_dataset(folder, ring_recipe, count=4)
-    assert make_dataset(folder, ring_recipe, count=2, estimate=True).patients == {"train": 1, "val": 1}
+    with pytest.warns(sn.SurrealWarning, match="belongs to val"):
+        assert make_dataset(folder, ring_recipe, count=2, estimate=True).patients == {"train": 2}
     (folder / "images/train/20240101_120000.png").touch()
     make_dataset(folder, ring_recipe, count=4, save=[], export=[], overwrite=True, workers=1)
     assert len(list(folder.glob("*/*/*"))) == 3 * 4 + 1 and (folder / "images/train/20240101_120000.png").exists()

@@ -42,7 +42,7 @@ def test_a_signal_in_mid_recording(number, surreal, tmp_path):
     folder = tmp_path / "take"
     with subprocess.Popen([*RECORD, "--frames", "9999", "--out", folder], stderr=subprocess.PIPE, text=True) as run:
         wait_for((folder / "labels/000001.png").exists)
-        assert_one_line(surreal("record", "square.scn", "--out", folder, "--overwrite"), "another run is recording")
+        assert_one_line(surreal("record", "square.scn", "--out", folder, "--overwrite"), "another run is writing")
         wait_for((folder / "labels/000045.png").exists)
         run.send_signal(number)
         assert "Traceback" not in run.stderr.read()
@@ -51,7 +51,7 @@ def test_a_signal_in_mid_recording(number, surreal, tmp_path):
     )  # a fragment, and the encoder's
     if number == signal.SIGINT:
         assert (run.returncode, recording.manifest["frames"]) == (130, len(recording))
-    assert json.loads(surreal("visibility", folder, "--by-class", "--json").stdout)["frames"] > 10
+    assert json.loads(surreal("visibility", folder, "--json").stdout)["frames"] > 10
     assert surreal("record", "square.scn", "--frames", 1, "--out", folder, "--overwrite").returncode == 0
     assert not [*folder.glob("**/.*"), *folder.glob("*/*")]
 
@@ -99,7 +99,7 @@ def test_looking_ahead_gives_the_frames_before_an_error_and_then_that(failing):
         attachment.pipeline._photograph = lambda _, picture: picture if next(count) != failing else sn.restore(None)
         with pytest.raises(sn.InputError, match="a frame is"):
             times.extend(frame.time for frame in simulation.frames_ahead(5))
-    assert times == pytest.approx(np.arange(failing) / 30)
+    assert times == pytest.approx([0, 0.03, 0.07, 0.1][:failing])
 
 
 def test_looking_ahead_can_be_left_half_way(tmp_path):

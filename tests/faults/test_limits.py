@@ -39,9 +39,8 @@ for call in (
     assert len(lines) == 14 and all("at most" in line or "a frame is 1 to" in line for line in lines), lines
 
 
-def test_one_label_too_many(long):
-    if not long:
-        pytest.skip("SOFA takes 2.6 GB for so many models: --long runs it")
+@pytest.mark.long  # SOFA takes 2.6 GB for so many models
+def test_one_label_too_many():
     code = """
 import sofa_plugin
 def createScene(root):

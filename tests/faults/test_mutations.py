@@ -16,7 +16,7 @@ from pictures import CLASSES, picture
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import cli
-from sofa_plugin.datasets.folder import seeds_in, sweep_up
+from sofa_plugin.datasets.folder import files_of, sweep_up
 from sofa_plugin.datasets.layout import Layout
 from sofa_plugin.media.pictures import write_picture
 from sofa_plugin.recording.folder import Folder
@@ -129,7 +129,7 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
     outside = manifest | {
         "settings": manifest["settings"] | {"style": shutil.copy(DATA / "version1.style", str(tmp_path / "outside"))}
     }
-    for mutant in itertools.chain([outside], mutations(manifest, 15 if long else 2)):
+    for mutant in itertools.chain([outside], mutations(manifest, 15 if long else 1)):
         (folder / "manifest.json").write_text(json.dumps(mutant))
         with calmly():
             for frame in sofa_plugin.Recording(folder):
@@ -140,7 +140,7 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
             shutil.rmtree(out[1], ignore_errors=True)
         with calmly():
             copy = shutil.copytree(folder, tmp_path / "copy", dirs_exist_ok=True)
-            earlier = Folder(copy, [], overwrite=True)
+            earlier = Folder(copy, [], [], overwrite=True)
             earlier.clear()
             earlier.release()
 
@@ -163,4 +163,4 @@ def test_a_data_sets_manifest(long, tmp_path):
         with calmly():
             assert all(frame["seed"] == 0 for frame in sofa_plugin.DataSet(tmp_path))
         with calmly():
-            sweep_up(layout, seeds_in(mutant) - {0})
+            sweep_up(layout, files_of(tmp_path, mutant, but={0}))

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from surreal_native.backend import instruction_sets
 
 ROOT = Path(__file__).parents[2]
@@ -17,7 +19,8 @@ def run(*command, **environment):
     return done.stdout.strip()
 
 
-def test_the_core_under_sanitizers(long):
+@pytest.mark.long
+def test_the_core_under_sanitizers():
     import pybind11
 
     folder = ROOT / "build" / "sanitized"
@@ -28,13 +31,12 @@ def test_the_core_under_sanitizers(long):
         "CMAKE_CXX_COMPILER": "c++",
     }
     run("cmake", "-G", "Ninja", "-B", folder, *(f"-D{name}={value}" for name, value in settings.items()))
-    chosen = instruction_sets() if long else instruction_sets()[:1]
+    chosen = instruction_sets()
     cores = (f"_core_{name}" for name in chosen)
-    left_out = " and ".join(f"not {name}" for name in {"cuda", "python-", *instruction_sets()} - {*chosen})
     run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))), "--target", *cores)
     report = run(
         *(sys.executable, "-m", "pytest", "-q", "-x", "--capture=sys", "-p", "sanitized", "-p", "no:cacheprovider"),
-        *("tests/native", "--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", left_out),
+        *("tests/native", "--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", "not cuda and not python-"),
         SURREAL_SANITIZED=str(folder),
         PYTHONPATH=str(ROOT / "tests"),
         LD_PRELOAD=" ".join(run("c++", f"-print-file-name={name}") for name in ("libasan.so", "libstdc++.so")),

@@ -146,7 +146,7 @@ print(locale.str(0.5), digest(), digest("a.scn"), digest("cataract"))
 with sofa_plugin.Simulation("a.scn", (32, 32), classes={"iris": "iris"}, units=chr(181)) as simulation:
     with sofa_plugin.Recorder(simulation, "take", overwrite=True) as recorder:
         recorder.write(simulation.draw())
-print(open("take/metrics.csv").read(), simulation.dt)
+    print(open("take/metrics.csv").read(), simulation.dt)
 print(ascii(sofa_plugin.Recording("take").manifest["units"]), locale.str(0.5))"""
     german, plain = (
         python(DIGEST + code, cwd=tmp_path, LC_ALL=x, LOCPATH=str(tmp_path)).split() for x in ("de_DE", "C")

@@ -67,6 +67,7 @@ def test_it_is_exact_by_default_and_comes_back_from_a_file(style, tmp_path):
     assert np.array_equal(*(sn.Stylizer(s, CLASSES, depth=2)(*picture(33, 40)) for s in (style, loaded)))
 
 
+@pytest.mark.long
 def test_the_error_falls_as_the_rank_grows_and_progress_is_shown(encoder):
     titles, frames = set(), [picture(96, 128, seed)[0] for seed in range(2)]
 

@@ -2,7 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
-import emulation
 import numpy as np
 import pytest
 from pictures import CLASSES, hard_cases, painted, picture, psnr, worst
@@ -21,8 +20,7 @@ def test_matches_the_codecs_definition(depth, backend):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_native_matches_python_on_random_videos(cataract, native, seed, long):
-    emulation.skip_unless(long or seed < 4, native)
+def test_native_matches_python_on_random_videos(cataract, native, seed):
     rng = np.random.default_rng(seed)
     height, width = rng.integers(1, 150), rng.integers(1, 700)
     settings = {"alpha": {"iris": rng.random()}, "depth": int(rng.integers(1, 5)), "smoothing": rng.random()}

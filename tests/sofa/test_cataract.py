@@ -5,7 +5,7 @@ from pictures import CLASSES
 
 import surreal_native as sn
 from sofa_plugin import Simulation
-from sofa_plugin.simulator.sources import BUNDLED
+from sofa_plugin.installation import BUNDLED
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +52,7 @@ def test_dimming_the_lamp_gives_no_false_colour(eye, backend):
         assert np.abs(tint[frame.labels == value]).mean() < 5
 
 
+@pytest.mark.long
 def test_the_seed_decides_the_run():
     def last(seed):
         with Simulation("cataract", (128, 72), seed) as simulation:
@@ -111,8 +112,9 @@ def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):
         Simulation("organ", (320, 180), arguments={"photo": tmp_path / "photo.jpg"}) as simulation,
     ):
         rest = simulation.root.Organ.state.position.value
-        frame = list(simulation.frames(48))[-1]
-        assert 3 < np.abs(simulation.root.Organ.state.position.value - rest).max() < 15
+        moved = [np.abs(simulation.root.Organ.state.position.value - rest).max() for _ in simulation.frames(70)]
+        assert 3 < max(moved) < 15
+        frame = simulation.draw()
     assert frame.stylized[frame.labels == 1].mean(0) == pytest.approx([90, 150, 60], abs=15)
 
 

@@ -138,7 +138,7 @@ def test_keys_cycle_blend_and_weaken_the_style(cataract):
     assert after("NMMM").weights == {"case5013": 0.25, "case5014": 0.75}
     assert after("NMMMM").weights == after("NMN").weights == {"case5014": 1}
     assert after("NNNNMM").weights == {"case_53153": 0.5, "case5013": 0.5}
-    assert (after("DDD").alpha, after("UU").alpha, after("D", alpha={"iris": 0}).alpha["skin"]) == (0.7, 1, 0.9)
+    assert (after("DDD").alpha, after("UU").alpha, after("D", alpha={"iris": 0}).alpha["*"]) == (0.7, 1, 0.9)
 
 
 def decoded(path):
@@ -164,7 +164,7 @@ def test_live_recordings_skip_pauses_and_the_overlay_and_never_overwrite(live, t
         (1, 320, True),
     ]
     video = decoded(tmp_path / "take-001/stylized.mp4")
-    assert [time for time, _ in video] == pytest.approx([0, 1 / 30, 2 / 30])
+    assert [time for time, _ in video] == pytest.approx([0, 0.03, 0.07])  # the scene steps by 0.01
     assert psnr(video[-1][1], frames[-1].stylized) > 33 > psnr(video[-1][1], frames[-1].shown)
     assert not (tmp_path / "take-001/viewport.mp4").exists()
     with_overlay = decoded(tmp_path / "take-003/viewport.mp4")[0][1]
@@ -352,7 +352,7 @@ def test_a_host_that_never_draws_is_told():
     batch.build(lambda root: (scene(root), sofa_plugin.attach(root)))
     batch.init()
     with pytest.warns(sn.SurrealWarning, match="batch mode") as caught:
-        batch.step(0.001, 150)
+        batch.advance(1.5)
         batch.close()
     assert len(caught) == 1
 

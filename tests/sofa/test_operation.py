@@ -36,7 +36,7 @@ def from_above(place, pressed):
     return Pointer(np.array([place.real, place.imag, 187.0]), np.array([0, 0, -1.0]), pressed).to_event()
 
 
-@pytest.mark.parametrize("seed", [0, 1, 10])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in (1, 10))])
 def test_the_script_does_the_whole_operation_through_its_incisions(seed):
     with Simulation("cataract", (64, 36), seed) as simulation:
         operation, used = simulation.procedure, {}

@@ -69,8 +69,8 @@ def area(pixels, colour):
 
 
 def test_keys_and_resizing(open_viewer, tmp_path):
-    viewer = open_viewer("--min-fps", "0", "--optics", "blur=1")  # grain would differ with each draw
-    with Simulation("cataract", SIZE, smoothing=0, optics={"blur": 1}) as reference:
+    viewer = open_viewer("--min-fps", "0", "--optics", "grain=0")  # grain would differ with each draw
+    with Simulation("cataract", SIZE, smoothing=0, optics={"grain": 0}) as reference:
         first, second = reference.frames(2)
         viewer.xdotool("key", "space", "r")
         viewer.shows(first.stylized)
