@@ -16,7 +16,7 @@ from timing import race
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin.media.video import VideoWriter, open_video
+from sofa_plugin.io.video import VideoWriter, open_video
 
 type Call = Callable[[], object]
 
@@ -75,21 +75,21 @@ def sofa_alone(case: Case, steps: int = 1, draws: int = 1) -> float:
 def media_times(size: tuple[int, int]) -> dict[str, float]:
     """PyAV and OpenCV alone, on the cataract scene's frames with fresh grain."""
     frame, count = first_frame(size)[0], Case("cataract", size).count
-    pictures = [sn.Optics(1.4, grain=2.5)(frame.raw, seed=seed) for seed in range(count)]
+    images = [sn.Optics(1.4, grain=2.5)(frame.raw, seed=seed) for seed in range(count)]
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         with closing(VideoWriter(path := Path(folder, "a.mp4"), *size, 30)) as video:
-            for picture in pictures:
-                video.write(picture)
+            for image in images:
+                video.write(image)
         middle = time.perf_counter()
         with open_video(path) as container:
             for decoded in container.decode(video=0):
                 decoded.to_ndarray(format="rgb24")
     times = {"encode": 1000 * (middle - start) / count, "decode": 1000 * (time.perf_counter() - middle) / count}
-    pair = pictures[0], frame.labels.astype(np.uint8)
-    files = [cv2.imencode(".png", picture)[1] for picture in pair]
+    pair = images[0], frame.labels.astype(np.uint8)
+    files = [cv2.imencode(".png", image)[1] for image in pair]
     times["write PNGs"], times["read PNGs"] = quick(
-        lambda: [cv2.imencode(".png", picture) for picture in pair],
+        lambda: [cv2.imencode(".png", image) for image in pair],
         lambda: [cv2.imdecode(file, cv2.IMREAD_UNCHANGED) for file in files],
     )
     return times

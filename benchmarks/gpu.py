@@ -44,7 +44,7 @@ def run_part(name: str) -> None:
     """One of the scripts beside this one, in this process."""
     import numpy as np
 
-    from surreal_native import cuda
+    from surreal_native.backend import cuda
     from surreal_native.style.codecs import LIVE
 
     if cuda.absence():

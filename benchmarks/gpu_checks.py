@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import surreal_native as sn
-from surreal_native import trial
+from surreal_native import self_test as trial
 
 SIZES = [(1, 1), (37, 5), (131, 257), (367, 641), (1080, 1920)]
 

@@ -13,7 +13,8 @@ from peers import pca_kd_stack
 from timing import print_table, race
 
 import surreal_native as sn
-from surreal_native import cuda, trial
+from surreal_native import self_test as trial
+from surreal_native.backend import cuda
 
 HEIGHT, WIDTH = 1080, 1920
 

@@ -31,9 +31,9 @@ class Segmenter(nn.Module):
         self.mixers = nn.ModuleList(block(64, 64, 3) for _ in range(3))
         self.head = nn.Conv2d(64, 4 * len(CLASSES), 1)
 
-    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
         """From uint8 (N, H, W, 3) to the classes' logits at half the size."""
-        scaled = (pictures / 255 - torch.tensor([0.485, 0.456, 0.406])) / torch.tensor([0.229, 0.224, 0.225])
+        scaled = (images / 255 - torch.tensor([0.485, 0.456, 0.406])) / torch.tensor([0.229, 0.224, 0.225])
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
             levels = self.encoder(scaled.permute(0, 3, 1, 2), output_hidden_states=True).hidden_states[:0:-1]
             merged, *finer = (side(level) for side, level in zip(self.sides, levels))
@@ -42,7 +42,7 @@ class Segmenter(nn.Module):
             return F.pixel_shuffle(self.head(merged).float(), 2)
 
 
-def augmented(picture: Any, mask: Any, rng: np.random.Generator) -> tuple[Any, Any]:
+def augmented(image: Any, mask: Any, rng: np.random.Generator) -> tuple[Any, Any]:
     """A turned, scaled and perhaps mirrored crop; with another exposure, white balance, saturation, focus and noise."""
     height, width = mask.shape
     centre = np.array([width, height]) * rng.uniform(0.22, 0.78, 2)
@@ -51,7 +51,7 @@ def augmented(picture: Any, mask: Any, rng: np.random.Generator) -> tuple[Any, A
     warp[:, 2] -= centre
     warp[0] *= rng.choice([-1, 1])
     warp[:, 2] += CROP / 2
-    crop = cv2.warpAffine(picture, warp, (CROP, CROP)).astype(np.float32) / 255
+    crop = cv2.warpAffine(image, warp, (CROP, CROP)).astype(np.float32) / 255
     warp[:, 2] -= 0.5
     mask = cv2.warpAffine(mask, warp / 2, (CROP // 2, CROP // 2), flags=cv2.INTER_NEAREST)
     grey = crop.mean(2, keepdims=True)
@@ -71,7 +71,7 @@ def loss_of(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
     return F.cross_entropy(logits, targets, ignore_index=-1) + 1 - dice.mean()
 
 
-def train(pictures: Sequence[Any], masks: Sequence[Any], steps: int, seed: int) -> Segmenter:
+def train(images: Sequence[Any], masks: Sequence[Any], steps: int, seed: int) -> Segmenter:
     """One seed gives every kind of frame the same start, the same crops and the same augmentation."""
     torch.manual_seed(seed)
     rng, model = np.random.default_rng(seed), Segmenter().to(**LAYOUT).train()
@@ -79,7 +79,7 @@ def train(pictures: Sequence[Any], masks: Sequence[Any], steps: int, seed: int) 
     optimizer = torch.optim.AdamW([{"params": model.encoder.parameters()}, {"params": new}], fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, [3e-4, 3e-3], total_steps=steps, pct_start=0.1)
     for _ in range(steps):
-        pairs = [augmented(pictures[i], masks[i], rng) for i in rng.integers(len(masks), size=BATCH).tolist()]
+        pairs = [augmented(images[i], masks[i], rng) for i in rng.integers(len(masks), size=BATCH).tolist()]
         crops, targets = (torch.from_numpy(np.stack(part)) for part in zip(*pairs))
         optimizer.zero_grad()
         loss_of(model(crops), targets).backward()
@@ -89,8 +89,8 @@ def train(pictures: Sequence[Any], masks: Sequence[Any], steps: int, seed: int) 
 
 
 @torch.no_grad()
-def predict(model: Segmenter, picture: Any) -> Any:
-    """A mask of the picture's size."""
-    small = cv2.resize(picture, (WIDTH, WIDTH * len(picture) // picture.shape[1]), interpolation=cv2.INTER_AREA)
-    logits = F.interpolate(model(torch.from_numpy(small)[None]), picture.shape[:2], mode="bilinear")
+def predict(model: Segmenter, image: Any) -> Any:
+    """A mask of the image's size."""
+    small = cv2.resize(image, (WIDTH, WIDTH * len(image) // image.shape[1]), interpolation=cv2.INTER_AREA)
+    logits = F.interpolate(model(torch.from_numpy(small)[None]), image.shape[:2], mode="bilinear")
     return logits[0].max(0).indices.numpy().astype(np.uint8) + 1

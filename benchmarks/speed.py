@@ -24,7 +24,7 @@ from inputs import SCENES, SIZES
 from timing import print_table, time_command
 
 import surreal_native as sn
-from sofa_plugin.spelling import size as parse_size
+from sofa_plugin.config.text import size as parse_size
 
 HEADER = ["Feature", "Input", "Size", "Ours", "Peer", "Peer ÷ ours", "Limit", "Ours ÷ limit"]
 INTERFACES = {"python": speed_python, "controller": speed_controller, "commands": speed_commands}

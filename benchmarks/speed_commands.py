@@ -40,7 +40,7 @@ def scene_options(case: Case) -> list[str]:
 
 @cache
 def recordings(case: Case) -> Path:
-    """A short one and a long one, with both views and with pictures."""
+    """A short one and a long one, with both views and with images."""
     folder = FOLDER / "{}x{}".format(*case.size) / "COUNT"
     more = "--stereo=22", "--save=stylized,labels", "--frames=COUNT", "--out", folder
     for count in (FEW, case.count):

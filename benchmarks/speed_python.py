@@ -36,7 +36,7 @@ def contests(case: Case) -> list[Contest]:
 def each_contest(case: Case) -> Iterator[Contest]:
     cataract = case.scene == "cataract"
     frame, classes = first_frame(case.size, case.scene, stereo=22 if cataract else None, optics=sn.Optics(blur=1))
-    picture, labels = frame.stylized, frame.labels
+    image, labels = frame.stylized, frame.labels
 
     def moving(bytes_a_pixel: int) -> Callable[[], float]:
         return lambda: bytes_a_pixel * labels.size * limits.time_of_a_byte()
@@ -56,17 +56,17 @@ def each_contest(case: Case) -> Iterator[Contest]:
     yield "stylize, gliding", timed(lambda: gliding(time=next(clock) / 30), stacks, products)
     if labels.size <= PAPER_PIXELS:
         yield "stylize, paper", partial(paper_codec, frame, classes)
-    fit, plain = twins(sn.Style.fit, [picture], [labels], classes, rank=None)
+    fit, plain = twins(sn.Style.fit, [image], [labels], classes, rank=None)
     yield "fit", timed(fit, plain, partial(limits.time_of_the_products, plain[0]))
-    guide, source = (x.astype(np.float32) / 255 for x in (frame.raw, picture))
+    guide, source = (x.astype(np.float32) / 255 for x in (frame.raw, image))
     for name, pair in (("grey", (guide[..., 1].copy(), source[..., 1].copy())), ("colour", (guide, source))):
         filtering, others = partial(sn.guided_filter, *pair, 8, 1e-4), [peers.guided_filter(*pair, 8, 1e-4)]
         yield f"guided, {name}", timed(filtering, others, moving(3 * pair[0].nbytes // labels.size))
-    yield "camera", timed(*twins(OPTICS, picture), moving(6))
-    yield "degrade", timed(*twins(DEGRADATION, picture), moving(6))
-    yield "visibility", timed(*twins(sn.visibility, picture), moving(3))
-    yield "restore", timed(*twins(sn.restore, DEGRADATION(picture)), moving(6))
-    views = picture, frame.right.stylized, *DISPARITIES
+    yield "camera", timed(*twins(OPTICS, image), moving(6))
+    yield "degrade", timed(*twins(DEGRADATION, image), moving(6))
+    yield "visibility", timed(*twins(sn.visibility, image), moving(3))
+    yield "restore", timed(*twins(sn.restore, DEGRADATION(image)), moving(6))
+    views = image, frame.right.stylized, *DISPARITIES
     yield "stereo", timed(partial(sn.disparity, *views), [partial(peers.sgbm_with_wls, *views)], moving(10))
 
 

@@ -2,7 +2,7 @@
 
 ./run python benchmarks/transfer.py --real FOLDER --work out/transfer
 
-FOLDER holds frames/, labels/ and instrument-masks/, with pictures of the same names: SURGERY_NUMBER.png. The surgeries
+FOLDER holds frames/, labels/ and instrument-masks/, with images of the same names: SURGERY_NUMBER.png. The surgeries
 are halved: looks are fitted on one half and tested on the other, and then the other way round.
 """
 
@@ -19,8 +19,8 @@ from timing import keep_freed_memory, print_table
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin.media.pictures import read_picture, write_picture
-from sofa_plugin.media.sheets import overlay, sheet
+from sofa_plugin.io.images import read_image, write_image
+from sofa_plugin.processing.sheets import overlay, sheet
 from surreal_native.style.weighting import shares_at
 
 NAMES = dict(enumerate(CLASSES, 1))
@@ -31,17 +31,17 @@ KINDS = ["raw", "colour-matched", "stylized"]
 
 class Real(NamedTuple):
     surgery: str
-    picture: Any
+    image: Any
     regions: Any  # model-labelled, and 0 where unsure
     instrument: Any  # the data set's authors'
 
 
 def read_real(folder: Path) -> list[Real]:
     def mask(kind: str, path: Path) -> Any:
-        return read_picture(folder / kind / path.name, cv2.IMREAD_GRAYSCALE)
+        return read_image(folder / kind / path.name, cv2.IMREAD_GRAYSCALE)
 
     return [
-        Real(path.stem.rpartition("_")[0], read_picture(path), mask("labels", path), mask("instrument-masks", path) > 0)
+        Real(path.stem.rpartition("_")[0], read_image(path), mask("labels", path), mask("instrument-masks", path) > 0)
         for path in sorted((folder / "frames").glob("*.png"))
     ]
 
@@ -51,7 +51,7 @@ class Simulated:
 
     def __init__(self, folder: Path, real: Sequence[Real]) -> None:
         recipe = sofa_plugin.Recipe.load(Path(__file__).with_suffix(".toml"))
-        examples = [cv2.resize(frame.picture, recipe.size, interpolation=cv2.INTER_AREA) for frame in real]
+        examples = [cv2.resize(frame.image, recipe.size, interpolation=cv2.INTER_AREA) for frame in real]
         regions = [cv2.resize(frame.regions, recipe.size, interpolation=cv2.INTER_NEAREST_EXACT) for frame in real]
         self._style = sn.Style.fit(examples, regions, NAMES)
         self._colours = {
@@ -68,7 +68,7 @@ class Simulated:
         self._frames = [frames[index] for index in range(len(frames))]
         self.masks = [merged[frame["mask"]] for frame in self._frames]
 
-    def pictures(self, kind: str) -> list[Any]:
+    def images(self, kind: str) -> list[Any]:
         if kind == "colour-matched":
             return [self._matched(index) for index in range(len(self.masks))]
         return [frame["raw" if kind == "raw" else "image"] for frame in self._frames]
@@ -116,13 +116,13 @@ def experiment(kind: str, halves: list[tuple[list[str], Simulated]], real: Seque
     """Each half is the surgeries to test on, and the frames in the style of the others."""
     predictions: list[list[Any]] = [[None] * len(real) for _ in range(args.seeds)]
     for tested, simulated in [([frame.surgery for frame in real], halves[0][1])] if kind == "raw" else halves:
-        inputs, masks = simulated.pictures(kind), simulated.masks
-        write_picture(args.work / f"{kind}-inputs.png", sheet([(x, "") for x in inputs[:: len(inputs) // 15][:15]], 5))
+        inputs, masks = simulated.images(kind), simulated.masks
+        write_image(args.work / f"{kind}-inputs.png", sheet([(x, "") for x in inputs[:: len(inputs) // 15][:15]], 5))
         for seed, own in enumerate(predictions):
             model = segmenter.train(inputs, masks, args.steps, seed)
-            own[:] = [segmenter.predict(model, x.picture) if x.surgery in tested else y for x, y in zip(real, own)]
-    panels = [(overlay(frame.picture, mask, NAMES), frame.surgery) for frame, mask in zip(real, predictions[0])]
-    write_picture(args.work / f"{kind}.png", sheet(panels, 5))
+            own[:] = [segmenter.predict(model, x.image) if x.surgery in tested else y for x, y in zip(real, own)]
+    panels = [(overlay(frame.image, mask, NAMES), frame.surgery) for frame, mask in zip(real, predictions[0])]
+    write_image(args.work / f"{kind}.png", sheet(panels, 5))
     scores = np.array([overlaps(real, own) for own in predictions])
     each = ", ".join(f"{score:.3f}" for score in scores.mean(1))
     return [kind.capitalize(), *(f"{score:.3f}" for score in scores.mean(0)), f"**{scores.mean():.3f}**", each]

@@ -16,7 +16,7 @@ from sofa_plugin.scenes.operation.mouse import Mouse
 from sofa_plugin.scenes.operation.operation import Operation, number_of
 from sofa_plugin.scenes.operation.scenery import Scenery
 from surreal_native import InputError
-from surreal_native.arrays import as_number
+from surreal_native.backend.arrays import as_number
 
 WORKING_DISTANCE = 190
 FIELD_HEIGHT = 26

@@ -10,7 +10,7 @@ import numpy as np
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Node
-from sofa_plugin.media.pictures import read_frame
+from sofa_plugin.io.images import read_frame
 from sofa_plugin.scenes.eye import meshes
 from sofa_plugin.scenes.eye.canvas import Canvas
 from sofa_plugin.scenes.eye.models import temporary_folder
@@ -23,7 +23,7 @@ CONTACT = 25.0  # the radius that pushes the nodes: a smaller ball would slip be
 def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     """The seed draws the organ's size and texture, the view and the tool's path.
 
-    `photo` is a picture of the real tissue, cropped to it. Without one, the organ looks like a sclera.
+    `photo` is an image of the real tissue, cropped to it. Without one, the organ looks like a sclera.
     """
     rng = np.random.default_rng(seed)
     size = SIZE * rng.uniform([0.75, 0.75, 0.9], [1.05, 1.1, 1])
@@ -83,7 +83,7 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     if photo is None:
         sofa_plugin.attach(root, classes={"/Organ": "sclera"}, units="mm", lookahead=True)
     else:
-        picture = read_frame(Path(photo).expanduser())
-        everywhere = np.ones(picture.shape[:2], np.uint8)
-        style = sn.Style.fit([picture], [everywhere], {1: "organ"}, rank=None)
+        image = read_frame(Path(photo).expanduser())
+        everywhere = np.ones(image.shape[:2], np.uint8)
+        style = sn.Style.fit([image], [everywhere], {1: "organ"}, rank=None)
         sofa_plugin.attach(root, style=style, units="mm", lookahead=True)

@@ -1,21 +1,22 @@
-from .attachment import Attachment, attach
-from .camera import Camera
+from .config.settings import Settings
 from .datasets.making import make_dataset
 from .datasets.reader import DataSet
 from .datasets.recipe import Recipe
 from .errors import SceneError
-from .events import Pointer, on_key, on_pointer, on_reset, on_step
 from .experiments.sweep import sweep
-from .frame import Frame
-from .hosts import Node, include
-from .labels import Label
-from .motion import Motion
-from .procedure import Instrument, Procedure
+from .frames.camera import Camera
+from .frames.frame import Frame
+from .frames.instrument import Instrument
+from .frames.labels import Label
+from .frames.motion import Motion
+from .frames.stereo import StereoRig
+from .procedures.procedure import Procedure
 from .recording.reader import Recording
 from .recording.recorder import Recorder
-from .settings import Settings
+from .simulator.attachment import Attachment, attach
+from .simulator.events import Pointer, on_key, on_pointer, on_reset, on_step
+from .simulator.hosts import Node, include
 from .simulator.simulation import Simulation
-from .stereo import StereoRig
 
 __all__ = [
     "Attachment",

@@ -1,7 +1,7 @@
 """Arrays in, arrays out: style transfer, visibility, restoration and stereo. Nothing here needs SOFA."""
 
-from surreal_native.arrays import to_device
-from surreal_native.backend import Backend, backends, instruction_set, thread_count
+from surreal_native.backend.arrays import to_device
+from surreal_native.backend.choice import Backend, backends, instruction_set, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
 from surreal_native.style.model import Style

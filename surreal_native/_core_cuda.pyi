@@ -1,4 +1,4 @@
-"""The CUDA core. It also has the CPU core's operations, whose pictures are then DeviceArrays."""
+"""The CUDA core. It also has the CPU core's operations, whose images are then DeviceArrays."""
 
 from collections.abc import Callable
 from typing import Any

@@ -9,9 +9,10 @@ import emulation
 import pytest
 from commands import SQUARE
 
+import sofa_plugin
 import surreal_native as sn
-from surreal_native import cuda
-from surreal_native.backend import instruction_sets
+from surreal_native.backend import cuda
+from surreal_native.backend.choice import instruction_sets
 
 
 def pytest_configure(config):
@@ -95,7 +96,7 @@ def encoder():
 @pytest.fixture(scope="session")
 def real_data():
     if "SURREAL_DATA" not in os.environ:
-        pytest.skip("needs real pictures: set SURREAL_DATA")
+        pytest.skip("needs real images: set SURREAL_DATA")
     return Path(os.environ["SURREAL_DATA"])
 
 
@@ -128,3 +129,16 @@ def display(tmp_path_factory):
         os.environ["SURREAL_TEST_SCREEN"] = str(folder / "Xvfb_screen0")
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
+
+
+@pytest.fixture(scope="session")
+def ring_recipe():
+    return Path(__file__).parent / "datasets/ring.toml"
+
+
+@pytest.fixture(scope="session")
+def ring_set(ring_recipe, tmp_path_factory):
+    """Made by one undisturbed worker."""
+    folder = tmp_path_factory.mktemp("ring")
+    sofa_plugin.make_dataset(folder, ring_recipe, workers=1)
+    return folder

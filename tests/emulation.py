@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from surreal_native import backend, cuda
+from surreal_native.backend import choice as backend
+from surreal_native.backend import cuda
 
 ROOT = Path(__file__).parents[1]
 COUNTS = ["reverse", "spoil_tensor_cores", "memory_limit", "memory_used", "uploaded", "downloaded", "launches"]

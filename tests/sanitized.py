@@ -16,6 +16,6 @@ sys.meta_path.insert(0, Sanitized)
 
 
 def pytest_terminal_summary(terminalreporter):
-    from surreal_native.backend import core
+    from surreal_native.backend.choice import core
 
     terminalreporter.write_line(f"ran {core('cpu').__file__}")

@@ -1,4 +1,4 @@
-"""Small SOFA scenes whose pictures are known."""
+"""Small SOFA scenes whose images are known."""
 
 import numpy as np
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 from commands import SQUARE, result_of
-from pictures import CLASSES, picture
+from images import CLASSES, image
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin.media.pictures import write_picture
-from sofa_plugin.media.video import VideoWriter
-from sofa_plugin.recording.attempts import Attempt
+from sofa_plugin.io.images import write_image
+from sofa_plugin.io.video import VideoWriter
+from sofa_plugin.procedures.attempts import Attempt
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,15 +36,15 @@ def examples(language):
 @pytest.fixture(scope="module")
 def users_files(tmp_path_factory):
     """All that the examples name."""
-    folder, pictures = tmp_path_factory.mktemp("user"), [picture(144, 192, seed) for seed in range(2)]
+    folder, images = tmp_path_factory.mktemp("user"), [image(144, 192, seed) for seed in range(2)]
     for name in ("frames", "masks", "share", "out/live"):
         (folder / name).mkdir(parents=True)
-    for number, (frame, labels) in enumerate(pictures):
-        write_picture(folder / f"frames/{number}.png", frame)
-        write_picture(folder / f"masks/{number}.png", labels)
-    write_picture(folder / "liver.jpg", frame)
+    for number, (frame, labels) in enumerate(images):
+        write_image(folder / f"frames/{number}.png", frame)
+        write_image(folder / f"masks/{number}.png", labels)
+    write_image(folder / "liver.jpg", frame)
     (folder / "classes.csv").write_text("".join(f"{value},{name}\n" for value, name in CLASSES.items()))
-    sn.Style.fit(*zip(*pictures), CLASSES, groups=["monday", "tuesday"]).save(folder / "clinic.style")
+    sn.Style.fit(*zip(*images), CLASSES, groups=["monday", "tuesday"]).save(folder / "clinic.style")
     for name in ("video.mp4", "dim.mp4"):
         with closing(VideoWriter(folder / name, 192, 144, 30)) as video:
             video.write(frame // 2)

@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import pytest
 from commands import assert_one_line, python
-from pictures import picture
+from images import image
 
 ROOT = Path(__file__).parents[1]
 STUBS = sorted(ROOT.glob("*/_[a-z]*.pyi"))
@@ -44,9 +44,9 @@ def run(*command, cwd, check=True, **environment):
     return done
 
 
-def add_pictures(folder):
+def add_images(folder):
     for seed, name in enumerate(["a.png", "b.png"]):
-        cv2.imwrite(folder / name, picture(seed=seed)[0])
+        cv2.imwrite(folder / name, image(seed=seed)[0])
 
 
 @pytest.mark.parametrize("stub", STUBS, ids=lambda path: path.stem)
@@ -60,7 +60,7 @@ def test_a_stub_names_what_its_module_has(stub):
 
     name, text = f"{stub.parent.name}.{stub.stem}", stub.read_text()
     if find_spec(name) is None or (
-        "avx" in name and stub.stem[6:] not in import_module("surreal_native.backend").instruction_sets()
+        "avx" in name and stub.stem[6:] not in import_module("surreal_native.backend.choice").instruction_sets()
     ):
         pytest.skip("needs that module")
     module, tree = (
@@ -84,7 +84,7 @@ def test_without_any_extension(tmp_path):
         assert [x for x in files if not {"cpp", "__pycache__"} & {*x.parts} and not (tmp_path / x).is_file()] == []
     hide = "import sys; sys.meta_path[:] = [x for x in sys.meta_path if 'editable' not in type(x).__module__]\n"
     assert python(hide + ARRAYS, cwd=tmp_path) == "('python',) {(24, 32, 3)} True True"
-    add_pictures(tmp_path)
+    add_images(tmp_path)
     surreal = [sys.executable, "-c", hide + "from sofa_plugin.cli import main; sys.exit(main())"]
     assert_works_without_sofa(surreal, tmp_path, ["restore a.png", "stylize a.png"], ["record"])
 
@@ -156,7 +156,7 @@ def test_a_plain_environment_without_sofa(source, tmp_path):
     tools = tmp_path / "venv/bin"
     run(tools / "pip", "install", source, cwd=tmp_path, **plain)
     assert run(tools / "python", "-c", ARRAYS, cwd=tmp_path).stdout == "('cpu', 'python') {(24, 32, 3)} True True\n"
-    add_pictures(tmp_path)
+    add_images(tmp_path)
     assert_works_without_sofa([tools / "surreal"], tmp_path, ARRAY_COMMANDS, ["record", "labels", "view", "dataset"])
     assert_one_line(run(tools / "surreal", "dataset", "--ray", "auto", cwd=tmp_path, check=False), "needs Ray")
     for module, needs in (("data", "needs PyTorch"), ("gym", "needs Gymnasium")):

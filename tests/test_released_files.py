@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import result_of, table
-from pictures import worst
+from images import worst
 
 from sofa_plugin import DataSet, Recording
-from sofa_plugin.media.pictures import read_picture
+from sofa_plugin.io.images import read_image
 
 DATA = Path(__file__).parent / "data"
 
@@ -40,7 +40,7 @@ def test_a_recording_whose_settings_change_is_restyled_to_its_own_frames(surreal
     done = surreal("stylize", DATA / "version1.changes", "--pictures", "--out", "again")
     assert (done.returncode, done.stderr) == (0, "")
     for frame in Recording(DATA / "version1.changes"):
-        again = read_picture(tmp_path / f"again/stylized/{frame.index:06d}.png")
+        again = read_image(tmp_path / f"again/stylized/{frame.index:06d}.png")
         assert worst(again, frame.stylized) <= 2  # another processor rounds otherwise
 
 

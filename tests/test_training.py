@@ -7,7 +7,7 @@ import pytest
 import torch
 import train_live
 import train_vgg
-from pictures import picture
+from images import image
 from safetensors.torch import load_file
 
 from surreal_native.style import vgg, wct
@@ -20,7 +20,7 @@ from surreal_native.style.networks import LiveNetwork
 def tiles(tmp_path):
     (tmp_path / "tiles").mkdir()
     for seed in range(3):
-        cv2.imwrite(str(tmp_path / "tiles" / f"{seed}.png"), picture(128, 128, seed)[0])
+        cv2.imwrite(str(tmp_path / "tiles" / f"{seed}.png"), image(128, 128, seed)[0])
     return tmp_path / "tiles"
 
 
@@ -55,8 +55,8 @@ def test_a_short_run_of_the_live_recipe_gives_weights_that_the_product_takes(enc
 def test_the_live_recipe_lowers_its_loss(encoder, tiles):
     args = argparse.Namespace(encoder=None, batch=3, size=96, steps=8, rate=0.2)
     torch.manual_seed(0)
-    network, pictures, seen = train_live.with_norms().to(**loop.LAYOUT), train_live.load_tiles(tiles), []
-    losses = train_live.Losses(network, loop.open_vgg(args, pictures), pictures, 3, 96)
+    network, images, seen = train_live.with_norms().to(**loop.LAYOUT), train_live.load_tiles(tiles), []
+    losses = train_live.Losses(network, loop.open_vgg(args, images), images, 3, 96)
 
     def on_one_batch():
         torch.manual_seed(1)

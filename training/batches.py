@@ -10,8 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sofa_plugin.media.footage import list_pictures
-from sofa_plugin.media.pictures import read_frame
+from sofa_plugin.io.images import read_frame
+from sofa_plugin.processing.sequences import list_images
 from surreal_native.style.paper import placement
 
 DEVICE, PRECISION = placement()
@@ -31,11 +31,11 @@ def chance(n: int, p: float) -> Tensor:
 
 
 def load_tiles(folder: Path) -> Tensor:
-    """A folder of square pictures of one size, 512 pixels as a rule, as one uint8 tensor."""
+    """A folder of square images of one size, 512 pixels as a rule, as one uint8 tensor."""
     with ThreadPoolExecutor() as pool:
-        tiles = list(pool.map(read_frame, list_pictures(folder)))
+        tiles = list(pool.map(read_frame, list_images(folder)))
     if len({side for tile in tiles for side in tile.shape[:2]}) > 1:
-        raise SystemExit(f"the pictures in {folder} must be squares of one size")
+        raise SystemExit(f"the images in {folder} must be squares of one size")
     return torch.from_numpy(np.stack(tiles)).permute(0, 3, 1, 2).to(DEVICE)
 
 
@@ -98,7 +98,7 @@ def regions(n: int, size: int) -> tuple[Tensor, Tensor]:
 
 
 def scenes(tiles: Tensor, n: int, size: int, share_rendered: float) -> tuple[Tensor, Tensor]:
-    """Three-region 8-bit pictures and their masks."""
+    """Three-region 8-bit images and their masks."""
     masks, coverage = regions(n, size)
     fills = torch.where(chance(3 * n, share_rendered), rendered(3 * n, size), crops(tiles, 3 * n, size))
     image = (fills.view(n, 3, 3, size, size) * coverage[:, :, None]).sum(1)

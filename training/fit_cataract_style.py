@@ -2,7 +2,7 @@
 
 ./run python training/fit_cataract_style.py FOLDER
 
-FOLDER holds frames/ and labels/, with pictures of the same names: SURGERY_NUMBER.png. CREDITS.md says which they are.
+FOLDER holds frames/ and labels/, with images of the same names: SURGERY_NUMBER.png. CREDITS.md says which they are.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 
 import surreal_native as sn
-from sofa_plugin.media.pictures import read_picture
+from sofa_plugin.io.images import read_image
 from surreal_native.style.storage import BUNDLED
 
 CLASSES = {1: "skin", 2: "sclera", 3: "iris", 4: "pupil", 5: "instrument", 6: "speculum"}
@@ -30,8 +30,8 @@ def main() -> None:
     args = parser.parse_args()
     paths = sorted((args.folder / "frames").glob("*.png"))
     style = sn.Style.fit(
-        (read_picture(path) for path in paths),
-        (read_picture(args.folder / "labels" / path.name, cv2.IMREAD_GRAYSCALE) for path in paths),
+        (read_image(path) for path in paths),
+        (read_image(args.folder / "labels" / path.name, cv2.IMREAD_GRAYSCALE) for path in paths),
         CLASSES,
         names=[path.stem for path in paths],
         groups=[path.stem.rpartition("_")[0] for path in paths],

@@ -1,4 +1,4 @@
-"""How far a stylized picture is from its style, and from its content."""
+"""How far a stylized image is from its style, and from its content."""
 
 from collections.abc import Callable, Sequence
 
@@ -45,7 +45,7 @@ def box(values: Tensor) -> Tensor:
 
 
 def affine_error(guide: Tensor) -> Callable[[Tensor], Tensor]:
-    """How far a picture is from a locally affine recolouring of the guide."""
+    """How far an image is from a locally affine recolouring of the guide."""
     wide = guide.double()  # float32 cannot invert these nearly singular covariances
     mean = box(wide)
     covariance = box(wide[:, :, None] * wide[:, None]) - mean[:, :, None] * mean[:, None]

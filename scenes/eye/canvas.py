@@ -1,4 +1,4 @@
-"""A picture to paint a texture on."""
+"""An image to paint a texture on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Texture:
 
 
 class Canvas:
-    """An RGB picture about the eye's axis, with every length in millimetres."""
+    """An RGB image about the eye's axis, with every length in millimetres."""
 
     def __init__(
         self, reach: tuple[float, float], density: int, colour: Sequence[float], rng: np.random.Generator

@@ -15,7 +15,7 @@ from sofa_plugin.scenes.eye.meshes import Array, Mesh
 SHADERS = Path(__file__).parent / "shaders"
 STATE = 8  # the rows of `state` in common.glsl
 
-# SOFA draws a model as see-through when its material says so; the shader then decides how much.
+# SOFA draws a model as transparent when its material says so; the shader then decides how much.
 SEE_THROUGH = "clear Diffuse 1 1 1 1 0.1 Ambient 0 0 0 0 1 Specular 0 0 0 0 1 Emissive 0 0 0 0 1 Shininess 0 1"
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from surreal_native import InputError
-from surreal_native.arrays import as_number
+from surreal_native.backend.arrays import as_number
 
 IRISES = {
     "blue": (0.42, 0.55, 0.6),
@@ -66,6 +66,6 @@ class Patient:
 
     @property
     def wounds(self) -> tuple[float, float]:
-        """The directions of the main incision and of the side port. The surgeon sits below the picture."""
+        """The directions of the main incision and of the side port. The surgeon sits below the image."""
         main, side = math.radians(-60), math.radians(-122)
         return (main, side) if self.hand == "right" else (-math.pi - main, -math.pi - side)

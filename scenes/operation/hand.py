@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from sofa_plugin.scenes.eye import anatomy
 from sofa_plugin.scenes.eye.meshes import Array
 
-OUT = -10.0  # how far a tip is from its incision when it has left the picture
+OUT = -10.0  # how far a tip is from its incision when it has left the image
 ENTRY = math.radians(6)  # the slope of the incision's tunnel
 WIDEST, STEEPEST = math.radians(70), math.radians(65)
 INSIDE, OUTSIDE = 30.0, 90.0  # the greatest speeds

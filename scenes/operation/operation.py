@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sofa_plugin.procedure import NOT_VALIDATED, Instrument
+from sofa_plugin.frames.instrument import Instrument
+from sofa_plugin.procedures.procedure import NOT_VALIDATED
 from sofa_plugin.scenes.eye.meshes import Array
 from sofa_plugin.scenes.operation import phases
 from sofa_plugin.scenes.operation.field import CUT, Field

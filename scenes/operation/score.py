@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sofa_plugin.procedure import NOT_VALIDATED
+from sofa_plugin.procedures.procedure import NOT_VALIDATED
 from sofa_plugin.scenes.eye import anatomy
 from sofa_plugin.scenes.operation.field import Field
 from sofa_plugin.scenes.operation.hand import Hand

@@ -14,10 +14,10 @@ COMMANDS = {
     "labels": "List a scene's labels: each one's path, class and pixels in the first frame.",
     "dataset": "Make a labelled data set from many runs of a scene.",
     "style": "Fit a style to your own surgery, look into one, or blend four.",
-    "stylize": "Give pictures, a video or an earlier recording a style. It needs no SOFA.",
-    "visibility": "Score how visible the field is in pictures or a video.",
-    "restore": "Restore the visibility of dim or unevenly lit pictures or video.",
-    "stereo": "Match rectified stereo pictures or videos: disparity, density, depth and a coloured surface.",
+    "stylize": "Give images, a video or an earlier recording a style. It needs no SOFA.",
+    "visibility": "Score how visible the field is in images or a video.",
+    "restore": "Restore the visibility of dim or unevenly lit images or video.",
+    "stereo": "Match rectified stereo images or videos: disparity, density, depth and a coloured surface.",
     "doctor": "Say what is present, and how to get the rest.",
 }
 

@@ -8,15 +8,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin import spelling
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.cli.scene_options import parsed_by
+from sofa_plugin.config import text as spelling
+from sofa_plugin.config.layering import merged
 from sofa_plugin.datasets.layout import REPORT
 from sofa_plugin.datasets.making import Outcome, make_dataset
 from sofa_plugin.datasets.recipe import EXPORTS, EXTRAS, NO_SETTINGS, Recipe
 from sofa_plugin.datasets.table import PRESETS
-from sofa_plugin.layering import merged
 
 SAME_NAME = (
     "count every patients phases duration splits size annotations save export jpeg stereo fps dt camera samples host"
@@ -61,9 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fps", type=float, metavar="F", help="frames a simulated second; flow is over one of them (default: 30)")
     add = parser.add_argument_group("the files").add_argument
     add("--annotations", metavar="TABLE", help=f"the classes: a TOML file, or {', '.join(PRESETS)}")
-    add("--save", **names, metavar="STREAM,...", help=f"beside pictures and masks: {', '.join(EXTRAS)} or none (depth)")
+    add("--save", **names, metavar="STREAM,...", help=f"beside images and masks: {', '.join(EXTRAS)} or none (depth)")
     add("--export", **names, metavar="FORMAT,...", help=f"{', '.join(EXPORTS)} (default: all)")
-    add("--jpeg", action=argparse.BooleanOptionalAction, help="pictures as JPEG, not PNG")
+    add("--jpeg", action=argparse.BooleanOptionalAction, help="images as JPEG, not PNG")
     add("--stereo", type=float, metavar="BASELINE", help="also a right view, this far away, and the disparity")
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import surreal_native as sn
-from sofa_plugin.hosts import Node
 from sofa_plugin.installation import GET_SOFAPYTHON3, built_for
 from sofa_plugin.simulator.host import host
+from sofa_plugin.simulator.hosts import Node
 from sofa_plugin.simulator.simulation import Simulation
-from surreal_native import backend, cuda
+from surreal_native.backend import choice as backend
+from surreal_native.backend import cuda
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.annotations.classes import PRESETS
-from sofa_plugin.annotations.examples import Examples, Skipping
+from sofa_plugin.io.annotations.classes import PRESETS
+from sofa_plugin.processing.examples import Examples, Skipping
 
 
 def add_arguments(parser: argparse.ArgumentParser, partly: bool = True) -> None:

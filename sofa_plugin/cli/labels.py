@@ -28,7 +28,7 @@ def show(result: dict[str, Any]) -> str:
             str(label["id"]),
             label["name"],
             label["class"],
-            "see-through" if label["see_through"] else str(label["pixels"]),
+            "transparent" if label["see_through"] else str(label["pixels"]),
         )
         for label in result["labels"]
     ]

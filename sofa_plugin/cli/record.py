@@ -8,12 +8,12 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.privacy import WITHHELD, public_scene
-from sofa_plugin.procedure import sheet_text
+from sofa_plugin.config.privacy import WITHHELD, public_scene
+from sofa_plugin.config.text import items
+from sofa_plugin.procedures.attempts import Attempt
+from sofa_plugin.procedures.procedure import sheet_text
 from sofa_plugin.recording import layout
-from sofa_plugin.recording.attempts import Attempt
 from sofa_plugin.recording.recorder import Recorder
-from sofa_plugin.spelling import items
 from surreal_native import InputError, SurrealWarning
 
 
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="STREAM,...",
-        help=f"also keep a picture a frame of: {', '.join(layout.OF_A_VIEW | layout.OF_A_PAIR)}",
+        help=f"also keep an image a frame of: {', '.join(layout.OF_A_VIEW | layout.OF_A_PAIR)}",
     )
     parser.add_argument(
         "--stereo", type=float, metavar="BASELINE", help="record two views, this far apart in scene units"

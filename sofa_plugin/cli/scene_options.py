@@ -7,11 +7,11 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from sofa_plugin.layering import layered, merged
-from sofa_plugin.settings import Settings
+from sofa_plugin.config.layering import layered, merged
+from sofa_plugin.config.settings import Settings
+from sofa_plugin.config.text import SPELLINGS, pair, parse, size
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
-from sofa_plugin.spelling import SPELLINGS, pair, parse, size
 
 LIVE_ONLY = ("overlay", "record", "out", "save")
 

@@ -11,23 +11,24 @@ import cv2
 import numpy as np
 
 import surreal_native as sn
-from sofa_plugin.annotations.classes import plain
-from sofa_plugin.annotations.examples import Examples
-from sofa_plugin.cli import example_options, footage_options, scene_options
+from sofa_plugin.cli import example_options, file_options, scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.frame import Capture
-from sofa_plugin.labels import Label
-from sofa_plugin.media.footage import Shot, read_manifest
-from sofa_plugin.media.pictures import preview, read_picture, write_picture
-from sofa_plugin.media.results import Results
-from sofa_plugin.pipeline import Pipeline
-from sofa_plugin.recording import restyling
+from sofa_plugin.config.settings import Settings
+from sofa_plugin.config.text import parse
+from sofa_plugin.frames.frame import Capture
+from sofa_plugin.frames.labels import Label
+from sofa_plugin.io.annotations.classes import plain
+from sofa_plugin.io.images import preview, read_image, write_image
+from sofa_plugin.pipeline.pipeline import Pipeline
+from sofa_plugin.processing import restyling
+from sofa_plugin.processing.examples import Examples
+from sofa_plugin.processing.results import Results
+from sofa_plugin.processing.sequences import Shot
 from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT, with_right
+from sofa_plugin.recording.manifest import read_manifest
 from sofa_plugin.recording.reader import Recording
-from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import parse
-from surreal_native.arrays import as_number
-from surreal_native.style.classes import WHOLE
+from surreal_native.backend.arrays import as_number
+from surreal_native.backend.classes import WHOLE
 
 LOOK = (
     "style",
@@ -47,13 +48,11 @@ STREAMS = with_right(["stylized", "restored"], stereo=True)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input", type=Path, metavar="INPUT", help=f"{footage_options.INPUT} made with --save raw,labels"
-    )
+    parser.add_argument("input", type=Path, metavar="INPUT", help=f"{file_options.INPUT} made with --save raw,labels")
     example_options.add_arguments(parser, partly=False)
     scene_options.add_settings(parser, "settings (a recording's own are the default)", [*LOOK, "encoder"])
-    parser.add_argument("--pictures", action="store_true", help="also keep a picture a frame of a video or recording")
-    footage_options.add_arguments(parser, "the folder for the results (default: out/INPUT-stylized)")
+    parser.add_argument("--pictures", action="store_true", help="also keep an image a frame of a video or recording")
+    file_options.add_arguments(parser, "the folder for the results (default: out/INPUT-stylized)")
 
 
 def recorded_times(folder: Path) -> list[float]:
@@ -66,12 +65,12 @@ def recorded_times(folder: Path) -> list[float]:
 
 def settings_for(args: argparse.Namespace, examples: Examples, own_labels: bool) -> dict[int, Settings]:
     """From each of these frames on."""
-    footage, given = examples.sources[0].footage, scene_options.given_settings(args) | {"backend": args.backend}
-    if not footage.manifest:
-        return {0: respelled(Settings(smoothing=0.9 * footage.continuous).updated(**given), examples)}
+    sequence, given = examples.sources[0].sequence, scene_options.given_settings(args) | {"backend": args.backend}
+    if not sequence.manifest:
+        return {0: respelled(Settings(smoothing=0.9 * sequence.continuous).updated(**given), examples)}
     if own_labels and args.classes:
         given["classes"] = parse("classes", ",".join(args.classes))
-    stages = restyling.settings_by_frame(args.input, footage.manifest, [*LOOK, "classes", "groups"], given)
+    stages = restyling.settings_by_frame(args.input, sequence.manifest, [*LOOK, "classes", "groups"], given)
     return {frame: respelled(settings, examples) for frame, settings in stages.items()}
 
 
@@ -94,22 +93,22 @@ def labels_for(examples: Examples, pipeline: Pipeline) -> Sequence[Label]:
 
 
 def captures(examples: Examples, side: str, needs_depth: bool, own_labels: bool) -> Iterator[tuple[Shot, Capture]]:
-    folder, manifest = examples.sources[0].footage.path, examples.sources[0].footage.manifest
+    folder, manifest = examples.sources[0].sequence.path, examples.sources[0].sequence.manifest
     if needs_depth and "depth" not in manifest.get("streams", ()):
         raise sn.InputError("an aperture needs a recording made with --save depth: pass --optics aperture=0")
     times = recorded_times(folder) if manifest else []
     for index, example in enumerate(examples):
-        shot, size = example.shot, example.shot.picture.shape[:2]
+        shot, size = example.shot, example.shot.image.shape[:2]
         depth = np.broadcast_to(np.float32(1), size)
         if needs_depth:
-            depth = read_picture(folder / f"depth{side}" / f"{shot.name}.tiff", cv2.IMREAD_UNCHANGED)
+            depth = read_image(folder / f"depth{side}" / f"{shot.name}.tiff", cv2.IMREAD_UNCHANGED)
         labels = np.ones(size, np.uint16) if example.labels is None else example.labels.astype(np.uint16)
         if own_labels:
-            labels = read_picture(folder / f"labels{side}" / f"{shot.name}.png", cv2.IMREAD_UNCHANGED)
+            labels = read_image(folder / f"labels{side}" / f"{shot.name}.png", cv2.IMREAD_UNCHANGED)
         time = index / 30 if shot.time is None else shot.time
         if index < len(times) and abs(times[index] - time) > 1e-6:  # the table's times are rounded
             time = times[index]
-        yield shot, Capture(time, shot.picture, labels, depth, cast(Any, None))  # no stage reads the camera
+        yield shot, Capture(time, shot.image, labels, depth, cast(Any, None))  # no stage reads the camera
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
@@ -123,25 +122,25 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     views = [example_options.open_examples(options, [args.input], stream="raw" + side) for side in sides]
     if len(views[0].sources) > 1:
         raise sn.InputError(
-            f"{args.input} holds several sets of frames: name one, such as {views[0].sources[0].footage.path}"
+            f"{args.input} holds several sets of frames: name one, such as {views[0].sources[0].sequence.path}"
         )
-    footage, stages = views[0].sources[0].footage, settings_for(args, views[0], own_labels)
-    pipeline, report = Pipeline(stages[0]), footage_options.Report()
+    sequence, stages = views[0].sources[0].sequence, settings_for(args, views[0], own_labels)
+    pipeline, report = Pipeline(stages[0]), file_options.Report()
     legends = restyling.labels_by_frame(manifest, stages) if own_labels else {}
     needs_depth = any(settings.optics and settings.optics.aperture for settings in stages.values())
-    told = own_labels and "label_changes" in manifest  # which labels are see-through
+    told = own_labels and "label_changes" in manifest  # which labels are transparent
 
-    folder = args.out or footage_options.default_folder(args.input, "stylized")
-    names = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, METRICS, footage_options.PLOT]
-    moving, last_time = bool(footage.video or manifest), 0.0
+    folder = args.out or file_options.default_folder(args.input, "stylized")
+    names = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, METRICS, file_options.PLOT]
+    moving, last_time = bool(sequence.video or manifest), 0.0
     with (
         Results(args.command, folder, names, [args.input, *args.masks], args.overwrite) as results,
         ExitStack() as files,
     ):
-        writer = footage_options.FootageWriter(results, footage, files, moving, args.pictures or not moving)
+        writer = file_options.SequenceWriter(results, sequence, files, moving, args.pictures or not moving)
         frames = zip(*(captures(view, side, needs_depth, own_labels) for view, side in zip(views, sides)))
         for number, ((given, capture), *right) in enumerate(progress(frames, "stylizing", len(views[0].picks))):
-            shot = footage_options.named(given, number, args)
+            shot = file_options.named(given, number, args)
             if number in stages or number in legends:
                 pipeline.configure(stages.get(number, pipeline.settings))
                 labels = legends.get(number) or labels_for(views[0], pipeline)
@@ -158,11 +157,11 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
                 if view.restored is not None:
                     writer.write(f"restored{side}", shot, view.restored)
             if not report.before:
-                write_picture(results.path(PREVIEW), preview(frame))
+                write_image(results.path(PREVIEW), preview(frame))
             report.add(shot, frame.visibility, frame.restored_visibility)
         report.write(results)
     return report.summary(results)
 
 
 def show(result: dict[str, Any]) -> str:
-    return footage_options.show(result, first="stylized")
+    return file_options.show(result, first="stylized")

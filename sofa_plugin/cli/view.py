@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from sofa_plugin.cli import scene_options
-from sofa_plugin.procedure import sheet_text
+from sofa_plugin.procedures.procedure import sheet_text
 from sofa_plugin.simulator.host import host
-from surreal_native.arrays import as_number
+from surreal_native.backend.arrays import as_number
 
 PRACTICE_PACE = 0.4
 

@@ -22,7 +22,7 @@ def write(path: Path, layout: Layout, seeds: Sequence[int], table: Table, credit
         for number, record in enumerate(layout.records(seeds), 1):
             size = {name: record["camera"][name] for name in ("width", "height")}
             own = {name: record[name] for name in OF_AN_IMAGE}
-            yield {"id": number, "file_name": layout.picture("image", record).name, **size, **own}
+            yield {"id": number, "file_name": layout.image("image", record).name, **size, **own}
 
     def annotations() -> Iterator[Any]:
         for number, record in enumerate(layout.records(seeds), 1):

@@ -8,7 +8,7 @@ from typing import Any
 
 from sofa_plugin.datasets.layout import COCO, FOLDERS, FRAMES, MANIFEST, REPORT, RUNS, YOLO, Layout
 from sofa_plugin.datasets.plan import Run
-from sofa_plugin.media.lock import remove_if_empty
+from sofa_plugin.io.folder import remove_if_empty
 from surreal_native import InputError
 
 PROGRESS = ("finished", "frames", "failed", "patients")  # the manifest's entries that change as the work goes on
@@ -37,7 +37,7 @@ def remove_summaries(layout: Layout, manifest: Mapping[str, Any]) -> None:
 
 
 def files_of(folder: Path, manifest: Mapping[str, Any], but: Collection[int]) -> Iterator[Path]:
-    """The records and pictures of this manifest's runs, but for some seeds'."""
+    """The records and images of this manifest's runs, but for some seeds'."""
     with suppress(*DAMAGED):
         layout = Layout(folder, manifest["recipe"]["jpeg"])
         for split, own in manifest["splits"].items():
@@ -65,7 +65,7 @@ def resumes(layout: Layout, earlier: Mapping[str, Any], manifest: Mapping[str, A
 def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
     try:
         records = list(layout.records([run.seed]))
-        present = all(layout.picture(stream, record).stat().st_size for record in records for stream in streams)
+        present = all(layout.image(stream, record).stat().st_size for record in records for stream in streams)
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         return False
     return present and len(records) == run.count

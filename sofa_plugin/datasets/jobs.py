@@ -12,17 +12,17 @@ from sofa_plugin.datasets.layout import MANIFEST, Layout, stored
 from sofa_plugin.datasets.plan import Run
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sample import Sample
-from sofa_plugin.datasets.sampling import Sampler, Survey
+from sofa_plugin.datasets.sampling import Probe, Sampler
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.media.background import Background
-from sofa_plugin.media.pictures import encode_picture
+from sofa_plugin.io.background import Background
+from sofa_plugin.io.images import encode_image
 from sofa_plugin.recording.manifest import plain
 from surreal_native import InputError, replacing
 
 
-def survey(recipe: Recipe) -> Survey:
+def probe(recipe: Recipe) -> Probe:
     with Sampler(recipe, recipe.seed) as sampler:
-        return sampler.survey()
+        return sampler.probe()
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ class Writer:
                 encoder.submit(partial(self._save, sample))
 
     def files(self, sample: Sample) -> Iterator[tuple[str, bytes]]:
-        for stream, picture in sample.pictures.items():
-            yield stream, encode_picture(self.layout.suffix(stream), stored(stream, picture))
+        for stream, image in sample.images.items():
+            yield stream, encode_image(self.layout.suffix(stream), stored(stream, image))
         if "yolo" in self.recipe.export:
             yield "yolo", yolo.label_file(sample, list(self.table.classes)).encode()
 
     def _save(self, sample: Sample) -> None:
         for stream, content in self.files(sample):
-            path = self.layout.picture(stream, sample.record)
+            path = self.layout.image(stream, sample.record)
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as hidden:
                 hidden.write_bytes(content)

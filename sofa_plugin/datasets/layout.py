@@ -1,4 +1,4 @@
-"""The names in a data set's folder, and how each picture is stored."""
+"""The names in a data set's folder, and how each image is stored."""
 
 import json
 import re
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.datasets.recipe import SPLIT
-from sofa_plugin.media.pictures import read_picture
+from sofa_plugin.io.images import read_image
 from surreal_native import InputError
 
 VERSION = 1
@@ -33,7 +33,7 @@ class Layout:
     folder: Path
     jpeg: bool
 
-    def picture(self, stream: str, record: Mapping[str, Any]) -> Path:
+    def image(self, stream: str, record: Mapping[str, Any]) -> Path:
         if not SPLIT.fullmatch(record["split"]):
             raise InputError(f"{self.folder} is damaged: {record['split']!r} is no split")
         return self.folder / FOLDERS[stream] / record["split"] / f"{name_of(record)}{self.suffix(stream)}"
@@ -42,7 +42,7 @@ class Layout:
         return ".jpg" if self.jpeg and stream in PHOTOS else SUFFIXES[stream]
 
     def relative(self, stream: str, record: Mapping[str, Any]) -> str:
-        return self.picture(stream, record).relative_to(self.folder).as_posix()
+        return self.image(stream, record).relative_to(self.folder).as_posix()
 
     def run(self, seed: int) -> Path:
         """Its records, a line each. It is written last, so it says that the run is done."""
@@ -54,15 +54,13 @@ class Layout:
                 yield from map(json.loads, lines)
 
     def frame_files(self, stream: str, split: str, seeds: Collection[int]) -> Iterator[Path]:
-        for path in self.picture(stream, {"split": split, "seed": 0, "frame": 0}).parent.glob(
-            f"*{self.suffix(stream)}"
-        ):
+        for path in self.image(stream, {"split": split, "seed": 0, "frame": 0}).parent.glob(f"*{self.suffix(stream)}"):
             if (match := FRAME_NAME.fullmatch(path.stem)) and int(match[1]) in seeds:
                 yield path
 
     def read(self, stream: str, record: Mapping[str, Any]) -> NDArray[Any]:
         mode = cv2.IMREAD_COLOR_RGB if stream in PHOTOS else cv2.IMREAD_UNCHANGED
-        stored = read_picture(self.picture(stream, record), mode)
+        stored = read_image(self.image(stream, record), mode)
         if stream == "flow":  # blue, green, red
             flow = (stored[..., :0:-1].astype(np.float32) - FLOW_ZERO) / FLOW_STEPS
             return np.where(stored[..., :1] > 0, flow, np.float32("nan"))
@@ -73,9 +71,9 @@ def name_of(record: Mapping[str, Any]) -> str:
     return f"{record['seed']:06d}_{record['frame']:06d}"
 
 
-def stored(stream: str, picture: NDArray[Any]) -> NDArray[Any]:
+def stored(stream: str, image: NDArray[Any]) -> NDArray[Any]:
     if stream == "flow":
-        steps = np.rint(picture * FLOW_STEPS)
+        steps = np.rint(image * FLOW_STEPS)
         valid = np.maximum(abs(steps[..., :1]), abs(steps[..., 1:])) < FLOW_ZERO
         return np.dstack([np.where(valid, steps, 0) + FLOW_ZERO, valid]).astype(np.uint16)
-    return picture
+    return image

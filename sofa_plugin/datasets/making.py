@@ -1,4 +1,4 @@
-"""Makes a data set: survey, plan, runs, summaries."""
+"""Makes a data set: probe, plan, runs, summaries."""
 
 import csv
 import json
@@ -18,13 +18,13 @@ from sofa_plugin.datasets.folder import files_of, is_done, read_manifest, remove
 from sofa_plugin.datasets.layout import COCO, FRAMES, MANIFEST, REPORT, RUNS, VERSION, YOLO, Layout
 from sofa_plugin.datasets.plan import Run, plan, wanted_phases
 from sofa_plugin.datasets.recipe import Recipe
-from sofa_plugin.datasets.sampling import Survey
+from sofa_plugin.datasets.sampling import Probe
 from sofa_plugin.datasets.splits import in_order
 from sofa_plugin.datasets.twins import remove_twins
 from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.workers import Failure, Workers
-from sofa_plugin.media.lock import FolderLock
-from sofa_plugin.media.metrics import PARTS, as_text
+from sofa_plugin.io.folder import FolderLock
+from sofa_plugin.io.metrics import PARTS, as_text
 from sofa_plugin.recording import manifest as manifests
 from surreal_native import InputError, SurrealError, SurrealWarning, replacing
 
@@ -71,19 +71,19 @@ def make_dataset(
     recipe = Recipe.of(recipe, entries)
     layout = Layout(Path(folder).expanduser().absolute(), recipe.jpeg)
     with FolderLock(layout.folder), Workers(workers, ray, min(recipe.patients or recipe.count, recipe.count)) as pool:
-        survey = take_survey(pool, recipe)
-        runs, writer = plan(recipe, survey.durations, survey.alike), jobs.Writer(recipe, survey.table, layout)
-        sizes = {stream: -(-len(content) // BLOCK) * BLOCK for stream, content in writer.files(survey.sample)}
-        manifest = describe(recipe, survey, runs, list(sizes))
+        probe = take_probe(pool, recipe)
+        runs, writer = plan(recipe, probe.durations, probe.alike), jobs.Writer(recipe, probe.table, layout)
+        sizes = {stream: -(-len(content) // BLOCK) * BLOCK for stream, content in writer.files(probe.sample)}
+        manifest = describe(recipe, probe, runs, list(sizes))
         earlier = read_manifest(layout.folder)
         resuming = not overwrite and resumes(layout, earlier, manifest, refuse=not estimate)
         done = {run.seed for run in runs if resuming and is_done(layout, run, list(sizes))}
-        if survey.sources["scene_digest"]:  # other patients than the first may have meshes of their own
+        if probe.sources["scene_digest"]:  # other patients than the first may have meshes of their own
             digests = pool.map(partial(scene_digest, recipe), sorted(done))
             done = {seed for seed, digest in digests if next(layout.records([seed])).get("scene_digest") == digest}
         left = [run for run in runs if run.seed not in done]
 
-        missing, record = sum(run.count for run in left), len(json.dumps(survey.sample.record, default=manifests.plain))
+        missing, record = sum(run.count for run in left), len(json.dumps(probe.sample.record, default=manifests.plain))
         needed = round(MARGIN * missing * (sum(sizes.values()) + 2 * record))  # COCO repeats the records
         patients = manifest["patients"]
         unfilled = [split for split in recipe.splits if split not in patients]
@@ -119,29 +119,29 @@ def make_dataset(
         emptied = {run.seed for run in made if lost.get(run.seed) == run.count}
         for split, seeds in manifest["splits"].items():
             patients[split] = min(patients[split], len({*seeds} - emptied))
-        summarize(layout, recipe, survey, [run for run in made if run.seed not in emptied], manifest)
+        summarize(layout, recipe, probe, [run for run in made if run.seed not in emptied], manifest)
         manifests.write(layout.folder / MANIFEST, manifest)
     return outcome
 
 
-def take_survey(pool: Workers, recipe: Recipe) -> Survey:
+def take_probe(pool: Workers, recipe: Recipe) -> Probe:
     """In a worker too, so that this process needs no SOFA and outlives a scene that crashes."""
-    ((_, survey),) = pool.map(jobs.survey, [recipe])
-    if isinstance(survey, Failure):
-        error = survey.error if isinstance(survey.error, SurrealError) else None
-        raise error or SceneError(f"the scene fails with seed {recipe.seed}: {survey.reason}")
-    if survey.alike and len(recipe.splits) > 1:
+    ((_, probe),) = pool.map(jobs.probe, [recipe])
+    if isinstance(probe, Failure):
+        error = probe.error if isinstance(probe.error, SurrealError) else None
+        raise error or SceneError(f"the scene fails with seed {recipe.seed}: {probe.reason}")
+    if probe.alike and len(recipe.splits) > 1:
         message = "the scene takes no seed and no argument varies over a range, so it is one patient, in one split"
         warnings.warn(message, SurrealWarning, stacklevel=3)
-    return survey
+    return probe
 
 
-def describe(recipe: Recipe, survey: Survey, runs: Sequence[Run], streams: Sequence[str]) -> dict[str, Any]:
+def describe(recipe: Recipe, probe: Probe, runs: Sequence[Run], streams: Sequence[str]) -> dict[str, Any]:
     """The manifest, as JSON gives it back."""
     splits: dict[str, list[int]] = {name: [] for name in in_order({run.split: 1 for run in runs})}
     for run in runs:
         splits[run.split].append(run.seed)
-    phases = [survey.table.phases.get(phase, phase) for phase in wanted_phases(recipe, survey.durations) if phase]
+    phases = [probe.table.phases.get(phase, phase) for phase in wanted_phases(recipe, probe.durations) if phase]
     manifest = {
         "version": VERSION,
         "finished": False,
@@ -149,12 +149,12 @@ def describe(recipe: Recipe, survey: Survey, runs: Sequence[Run], streams: Seque
         "failed": {},
         "recipe": recipe.to_json(),
         "streams": streams,
-        "table": asdict(survey.table),
+        "table": asdict(probe.table),
         "phases": list(dict.fromkeys(phases)),
-        **survey.sources,
+        **probe.sources,
         "surreal": manifests.own_version(),
         "splits": splits,
-        "patients": {split: 1 if survey.alike else len(seeds) for split, seeds in splits.items()},
+        "patients": {split: 1 if probe.alike else len(seeds) for split, seeds in splits.items()},
     }
     return dict(json.loads(json.dumps(manifest, default=manifests.plain)))
 
@@ -168,17 +168,17 @@ def require_space(layout: Layout, needed: int, doomed: Iterable[Path]) -> None:
         )
 
 
-def summarize(layout: Layout, recipe: Recipe, survey: Survey, runs: Sequence[Run], manifest: dict[str, Any]) -> None:
+def summarize(layout: Layout, recipe: Recipe, probe: Probe, runs: Sequence[Run], manifest: dict[str, Any]) -> None:
     splits = {name: [run.seed for run in runs if run.split == name] for name in manifest["splits"]}
     splits = {name: own for name, own in splits.items() if own}
     seeds = [run.seed for run in runs]
     if "coco" in recipe.export:
         (layout.folder / COCO).mkdir(exist_ok=True)
         for split, own in splits.items():
-            coco.write(layout.folder / COCO / f"{split}.json", layout, own, survey.table, manifest["style_credit"])
+            coco.write(layout.folder / COCO / f"{split}.json", layout, own, probe.table, manifest["style_credit"])
     if "yolo" in recipe.export:
         with replacing(layout.folder / YOLO) as hidden:
-            hidden.write_text(yolo.description(list(survey.table.classes), splits), "utf-8")
+            hidden.write_text(yolo.description(list(probe.table.classes), splits), "utf-8")
     with replacing(layout.folder / FRAMES) as hidden, hidden.open("w", encoding="utf-8", newline="") as file:
         table, columns = csv.writer(file, lineterminator="\n"), ["split", "seed", "frame", "time", "phase", *PARTS]
         table.writerow(["image", *columns, *map(as_text, recipe.vary)])
@@ -187,4 +187,4 @@ def summarize(layout: Layout, recipe: Recipe, survey: Survey, runs: Sequence[Run
             table.writerow(
                 [layout.relative("image", record), *(as_text(x) if isinstance(x, str) else x for x in cells)]
             )
-    report.write(layout.folder / REPORT, layout, seeds, survey.table, manifest)
+    report.write(layout.folder / REPORT, layout, seeds, probe.table, manifest)

@@ -15,11 +15,11 @@ from surreal_native import InputError
 
 
 class DataSet:
-    """A sequence of frames, each a dictionary of its record and its pictures. See docs/formats.md.
+    """A sequence of frames, each a dictionary of its record and its images. See docs/formats.md.
 
     Args:
         split: only its frames; otherwise all.
-        streams: only these pictures; otherwise all.
+        streams: only these images; otherwise all.
 
     Attributes:
         table: the classes and their values.

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sofa_plugin import spelling
+from sofa_plugin.config import text as spelling
+from sofa_plugin.config.layering import require_fields, stacked
+from sofa_plugin.config.privacy import WITHHELD, public, public_arguments, public_name, public_scene, public_settings
+from sofa_plugin.config.settings import Settings
 from sofa_plugin.datasets.table import PRESETS, as_names
-from sofa_plugin.datasets.toml import read_toml
 from sofa_plugin.experiments.parameters import is_setting, read_setting
-from sofa_plugin.layering import require_fields, stacked
-from sofa_plugin.privacy import WITHHELD, public, public_arguments, public_name, public_scene, public_settings
-from sofa_plugin.settings import Settings
+from sofa_plugin.io.toml import read_toml
 from sofa_plugin.simulator.sources import SceneSpec, located
 from sofa_plugin.simulator.viewpoint import CameraSpec
 from surreal_native import InputError
-from surreal_native.arrays import as_number, as_size, as_whole_number
+from surreal_native.backend.arrays import as_number, as_size, as_whole_number
 from surreal_native.style.storage import bundled
 
 MAX_COUNT = 10_000_000

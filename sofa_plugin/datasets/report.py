@@ -10,9 +10,9 @@ import numpy as np
 
 from sofa_plugin.datasets.layout import Layout, name_of
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.media.metrics import PARTS
-from sofa_plugin.media.pictures import colour_labels, encode_picture
-from sofa_plugin.media.sheets import thumbnail
+from sofa_plugin.io.images import colour_labels, encode_image
+from sofa_plugin.io.metrics import PARTS
+from sofa_plugin.processing.sheets import thumbnail
 from surreal_native import replacing
 
 SHOWN, WIDTH, BINS = 28, 400, 24
@@ -63,7 +63,7 @@ def card(layout: Layout, record: Mapping[str, Any], table: Table, colours: Any) 
     palette[[entry.value for entry in table.classes.values()]] = colours[1:]
     camera, encoded = (
         record["camera"],
-        {"image": encode_picture(".jpg", image), "mask": encode_picture(".png", palette[mask])},
+        {"image": encode_image(".jpg", image), "mask": encode_image(".png", palette[mask])},
     )
     tips = [x["pixel"] for x in record["instruments"] if x["visible"]]
     return {

@@ -1,4 +1,4 @@
-"""One labelled frame: its pictures, and a record of all else."""
+"""One labelled frame: its images, and a record of all else."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from pycocotools import mask as rle
 
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.frame import Frame
-from sofa_plugin.labels import Label
-from sofa_plugin.media.metrics import PARTS
-from sofa_plugin.procedure import Instrument
+from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames.instrument import Instrument
+from sofa_plugin.frames.labels import Label
+from sofa_plugin.io.metrics import PARTS
 
 # A tip lies within its instrument, a little behind the surface that is seen: by up to this share of the frame's height.
 TIP_DEPTH = 0.02
@@ -23,7 +23,7 @@ TIP_DEPTH = 0.02
 class Sample:
     """docs/formats.md describes both."""
 
-    pictures: dict[str, NDArray[Any]]
+    images: dict[str, NDArray[Any]]
     record: dict[str, Any]
 
 
@@ -36,8 +36,8 @@ def make_sample(
     extras: Collection[str],
 ) -> Sample:
     mask, instances, classes = table.annotate(frame.labels, frame.layers, labels, frame.phase)
-    pictures: dict[str, Any] = {"image": frame.stylized, "mask": mask, "instances": instances}
-    pictures |= {name: getattr(frame, name) for name in extras if name != "flow"}
+    images: dict[str, Any] = {"image": frame.stylized, "mask": mask, "instances": instances}
+    images |= {name: getattr(frame, name) for name in extras if name != "flow"}
     record = {
         **origin,
         "time": round(frame.time, 6),
@@ -49,12 +49,12 @@ def make_sample(
         "objects": list(describe_objects(instances, classes, table)),
     }
     if frame.right:
-        pictures |= {"right": frame.right.stylized, "disparity": frame.disparity, "occlusion": frame.occlusion}
+        images |= {"right": frame.right.stylized, "disparity": frame.disparity, "occlusion": frame.occlusion}
         record["right_camera"] = frame.right.camera.to_json()
     if following and following.motion:
         motion, record["next_time"] = following.motion, round(following.time, 6)
-        pictures |= {"next": following.stylized, "flow": motion.flow, "flow_occlusion": motion.occlusion}
-    return Sample(pictures, record)
+        images |= {"next": following.stylized, "flow": motion.flow, "flow_occlusion": motion.occlusion}
+    return Sample(images, record)
 
 
 def view_digest(frame: Frame) -> str:

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from sofa_plugin.capture import node_paths
 from sofa_plugin.datasets import plan
 from sofa_plugin.datasets.digests import scene_digest, sources_digest
 from sofa_plugin.datasets.recipe import Range, Recipe
@@ -15,6 +14,7 @@ from sofa_plugin.datasets.sample import Sample, make_sample
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.parameters import arguments_in, settings_in
+from sofa_plugin.simulator.capture import node_paths
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, RandomBlend
 
@@ -23,7 +23,7 @@ TRIED = 12  # of a list of choices
 
 
 @dataclass(frozen=True)
-class Survey:
+class Probe:
     """What the first patient tells about all."""
 
     table: Table
@@ -72,7 +72,7 @@ class Sampler:
         needed = (self._recipe.count * plan.gap(self._recipe) + 1) / self._recipe.fps
         return scripted or {None: self._recipe.duration or max(SECONDS, needed * alone)}
 
-    def survey(self) -> Survey:
+    def probe(self) -> Probe:
         """It also tries each choice, and both ends of each range, so that a mistake shows before the work."""
         recipe, simulation = self._recipe, self._simulation
         for index in range(min(max(map(len, recipe.vary.values()), default=0), TRIED)):
@@ -94,7 +94,7 @@ class Sampler:
             "style_credit": style.credit,
         }
         alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._patient)
-        return Survey(self.table, self.durations, alike, self._sample(""), sources)
+        return Probe(self.table, self.durations, alike, self._sample(""), sources)
 
     def samples(self, run: plan.Run) -> Iterator[Sample]:
         """A phase begins where the scene says so. Steps between the frames are not drawn."""

@@ -11,12 +11,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.datasets.toml import read_toml
+from sofa_plugin.config.layering import require_fields
 from sofa_plugin.errors import SceneError
-from sofa_plugin.labels import Label, is_within, listed, matches
-from sofa_plugin.layering import require_fields
+from sofa_plugin.frames.labels import Label, is_within, listed, matches
+from sofa_plugin.io.toml import read_toml
 from surreal_native import InputError
-from surreal_native.arrays import as_whole_number
+from surreal_native.backend.arrays import as_whole_number
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "tables").glob("*.toml"))}
 MAX_VALUE = 65535
@@ -33,7 +33,7 @@ def as_names(what: str, names: Any) -> tuple[str, ...]:
 class Class:
     value: int
     labels: Sequence[str] = ()  # paths or patterns
-    over: Sequence[str] = ()  # where its see-through models lie in front of these labels, the pixels are its own
+    over: Sequence[str] = ()  # where its transparent models lie in front of these labels, the pixels are its own
     phases: Sequence[str] = ()  # it holds only in these
 
     def __post_init__(self) -> None:
@@ -109,7 +109,7 @@ class Table:
                         "leave that group out, or name a table for it with --annotations"
                     )
             if not entry.over and {label.see_through for label in labels if is_among(label, entry.labels)} == {True}:
-                raise InputError(f'the class {name} is see-through: say what it lies over, such as over = ["/"]')
+                raise InputError(f'the class {name} is transparent: say what it lies over, such as over = ["/"]')
             for pattern in (*entry.labels, *entry.over):
                 if not any(matches(pattern, path) for path in (*paths, *nodes)):
                     raise InputError(f"{pattern!r}, of the class {name}, matches no label; there are {listed(paths)}")
@@ -120,7 +120,7 @@ class Table:
                 raise InputError(f"the table names the phase {phase!r}; the scene has {', '.join(known) or 'none'}")
 
     def layers(self, labels: Sequence[Label]) -> list[str]:
-        """The see-through models that the table gives pixels to."""
+        """The transparent models that the table gives pixels to."""
         patterns = [pattern for entry in self.classes.values() if entry.over for pattern in entry.labels]
         return [label.name for label in labels if label.see_through and is_among(label, patterns)]
 

@@ -27,6 +27,6 @@ def remove_twins(layout: Layout, runs: Sequence[Run], streams: Sequence[str]) ->
                 partial.write_text("".join(json.dumps(x) + "\n" for x, twin in zip(records, twins) if not twin))
             for index in np.flatnonzero(twins):
                 for stream in streams:
-                    layout.picture(stream, records[index]).unlink()
+                    layout.image(stream, records[index]).unlink()
         seen = np.unique(np.concatenate(views))
     return lost

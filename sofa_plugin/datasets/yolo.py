@@ -38,7 +38,7 @@ def polygon(mask: NDArray[np.bool_]) -> Points:
 
 
 def label_file(sample: Sample, classes: Sequence[str]) -> str:
-    instances, lines = sample.pictures["instances"], []
+    instances, lines = sample.images["instances"], []
     for thing in sample.record["objects"]:
         x, y, width, height = thing["box"]
         own = instances[y : y + height, x : x + width] == thing["id"]

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sofa_plugin.layering import merged, stacked
-from sofa_plugin.settings import Settings
-from sofa_plugin.spelling import SPELLINGS, parse
+from sofa_plugin.config.layering import merged, stacked
+from sofa_plugin.config.settings import Settings
+from sofa_plugin.config.text import SPELLINGS, parse
 from surreal_native import InputError, Style
 
 IN_PARTS = ("alpha", "weights", "optics", "degrade")

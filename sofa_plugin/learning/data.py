@@ -32,7 +32,7 @@ type Folder = str | PathLike[str]
 
 
 def as_item(values: Mapping[str, Any], transform: Transform | None) -> Any:
-    """What `DataLoader` can stack: pictures with their channels first, and what each frame has one of."""
+    """What `DataLoader` can stack: images with their channels first, and what each frame has one of."""
     item: Item = {"phase": values["phase"] or "", "time": values["time"]}
     for name, value in values.items():
         if isinstance(value, np.ndarray) and value.ndim == 3:
@@ -49,7 +49,7 @@ class RecordedFrames(Dataset[Any]):
     """The frames of recordings, one after another. "mask" is there if they have labels.
 
     Args:
-        streams: more pictures for each item, such as raw or depth.
+        streams: more images for each item, such as raw or depth.
         annotations: a table or a preset for the masks; they hold the label ids otherwise.
     """
 
@@ -78,7 +78,7 @@ class RecordedFrames(Dataset[Any]):
         recording = self.recordings[which]
         frame = recording[index - self._starts[which]]
         values: Item = {"image": frame.stylized, "phase": frame.phase, "time": frame.time, "frame": frame.index}
-        values |= {stream: recording.picture(stream, frame.index) for stream in self._streams}
+        values |= {stream: recording.image(stream, frame.index) for stream in self._streams}
         if self.table:
             values["mask"] = self.table.annotate(frame.labels, {}, recording.labels, frame.phase)[0]
             values["phase"] = self.table.phases.get(values["phase"], values["phase"])
@@ -140,4 +140,4 @@ class SimulatedFrames(IterableDataset[Any]):
                 durations = sampler.durations
                 frames = deal(capacity(recipe, durations), wanted_phases(recipe, durations), index)
                 for sample in sampler.samples(Run(recipe.seed + index, "", frames)):
-                    yield as_item(sample.record | sample.pictures, self._transform)
+                    yield as_item(sample.record | sample.images, self._transform)

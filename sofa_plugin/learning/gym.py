@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sofa_plugin.frame import Frame
-from sofa_plugin.layering import stacked
+from sofa_plugin.config.layering import stacked
+from sofa_plugin.frames.frame import Frame
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, UnavailableError
-from surreal_native.arrays import Frame as Picture
-from surreal_native.arrays import as_size
+from surreal_native.backend.arrays import RGBImage, as_size
 
 try:
     import gymnasium
@@ -25,11 +24,11 @@ START, ARRIVING = (0, 0, -2.5), 15  # above the middle of the lens, and the step
 BOUNDS = (-6, -6, -8), (6, 6, 0)
 
 
-class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):  # type: ignore[misc]
+class CapsulorhexisEnv(gymnasium.Env[RGBImage, NDArray[np.float32]]):  # type: ignore[misc]
     """Tear a round opening of 5 to 6 mm in the capsule.
 
     An action is x, y and z from −1 to 1, which move the tip, and a fourth number that presses if it is above 0. An
-    observation is the microscope's picture. A reward is the change of the score, so an episode's add up to its score.
+    observation is the microscope's image. A reward is the change of the score, so an episode's add up to its score.
     It ends when the tear closes. `info` has the score `sheet`, the `tip`, and the `goal` that the tip makes for.
 
     Args:
@@ -56,7 +55,7 @@ class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):  # type: ig
             raise InputError(f"render_mode is rgb_array or None, not {render_mode!r}")
         self.render_mode, self._stream, self._size = render_mode, observation, as_size(size)
         self._arguments = dict(arguments or {})
-        # The scene's own camera blurs too much for a small picture.
+        # The scene's own camera blurs too much for a small image.
         look = (
             {"optics": {"blur": self._size[1] / 720, "grain": 1}}
             if observation == "stylized"
@@ -75,7 +74,7 @@ class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):  # type: ig
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Picture, dict[str, Any]]:
+    ) -> tuple[RGBImage, dict[str, Any]]:
         """Each episode has a new patient, drawn from the `seed` on."""
         super().reset(seed=seed)
         self.close()
@@ -87,7 +86,7 @@ class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):  # type: ig
             self.simulation.step()
         return self._observe()
 
-    def step(self, action: ArrayLike) -> tuple[Picture, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[RGBImage, float, bool, bool, dict[str, Any]]:
         simulation, move = self.simulation, np.asarray(action, float)
         if move.shape != (4,) or not np.isfinite(move).all():
             raise InputError(f"an action is four numbers from -1 to 1, not {action!r}")
@@ -107,7 +106,7 @@ class CapsulorhexisEnv(gymnasium.Env[Picture, NDArray[np.float32]]):  # type: ig
             self._simulation.close()
         self._simulation = None
 
-    def _observe(self) -> tuple[Picture, dict[str, Any]]:
+    def _observe(self) -> tuple[RGBImage, dict[str, Any]]:
         frame = self.simulation.draw()
         tip = np.array(frame.instruments["main"].tip) if "main" in frame.instruments else self._goal.copy()
         info = {"sheet": self.simulation.procedure.score_sheet(), "tip": tip, "goal": self._goal.copy()}

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.media.footage import read_manifest
-from sofa_plugin.media.lock import FolderLock, remove_if_empty
+from sofa_plugin.io.folder import FolderLock, remove_if_empty
 from sofa_plugin.recording import manifest
 from sofa_plugin.recording.layout import MANIFEST, SUFFIXES, files_of, frame_path
+from sofa_plugin.recording.manifest import read_manifest
 from surreal_native import InputError
 
 

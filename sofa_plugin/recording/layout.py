@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sofa_plugin.frame import Frame
+from sofa_plugin.frames.frame import Frame
 from surreal_native import InputError
 
 MANIFEST, METRICS, PREVIEW = "manifest.json", "metrics.csv", "preview.png"
@@ -59,8 +59,8 @@ def streams_to_save(wanted: Sequence[str], restore: bool, stereo: bool) -> list[
     return with_right(names, stereo)
 
 
-def picture_of(frame: Frame, stream: str) -> NDArray[Any]:
-    picture = getattr(frame.right if stream.endswith(RIGHT) else frame, stream.removesuffix(RIGHT), None)
-    if picture is None:
+def image_of(frame: Frame, stream: str) -> NDArray[Any]:
+    image = getattr(frame.right if stream.endswith(RIGHT) else frame, stream.removesuffix(RIGHT), None)
+    if image is None:
         raise InputError(f"this frame has no {stream}: a recording's streams cannot change while it runs")
-    return picture
+    return image

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sofa_plugin.camera import Camera
-from sofa_plugin.frame import Frame
+from sofa_plugin.config.privacy import public_arguments, public_scene, public_settings
+from sofa_plugin.config.text import spell_weights
+from sofa_plugin.frames.camera import Camera
+from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames.stereo import StereoRig
 from sofa_plugin.installation import built_for
-from sofa_plugin.privacy import public_arguments, public_scene, public_settings
-from sofa_plugin.spelling import spell_weights
-from sofa_plugin.stereo import StereoRig
+from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import Degradation, InputError, Keyframes, Optics, RandomBlend, replacing
-from surreal_native.arrays import as_number, as_size, as_whole_number
+from surreal_native.backend.arrays import as_number, as_size, as_whole_number
 
 if TYPE_CHECKING:
     from sofa_plugin import Attachment
@@ -111,7 +112,7 @@ def describe(
 
 
 def check(manifest: Mapping[str, Any]) -> None:
-    """Raises a ValueError, TypeError or KeyError for one that was not written by `describe`, or has been spoilt."""
+    """Raises a ValueError, TypeError or KeyError for one that was not written by `describe`, or has been corrupt."""
     if manifest["version"] != VERSION:
         raise InputError(f"it has version {manifest['version']!r}, and this SurReal reads {VERSION}")
     as_size(manifest["size"])
@@ -153,3 +154,18 @@ def plain(value: object) -> object:
 def write(path: Path, manifest: Mapping[str, Any]) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(manifest, indent=2, default=plain) + "\n")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Empty unless the folder is a recording. What its readers rely on is checked here."""
+    if not (folder / MANIFEST).is_file():
+        return {}
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if not isinstance(manifest, dict) or not {"streams", "labels", "size"} <= manifest.keys():
+            return {}
+        check(manifest)
+    except (ValueError, TypeError, LookupError, RecursionError, OverflowError) as error:
+        lacking = "it lacks " * isinstance(error, KeyError)
+        raise InputError(f"{folder / MANIFEST} is damaged: {lacking}{error}") from None
+    return manifest

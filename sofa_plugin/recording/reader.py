@@ -11,14 +11,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.camera import Camera
-from sofa_plugin.labels import Label
-from sofa_plugin.media.footage import read_manifest
-from sofa_plugin.media.metrics import PARTS, RESTORED_PARTS, from_text
-from sofa_plugin.media.pictures import read_picture
-from sofa_plugin.media.video import VideoReader
-from sofa_plugin.procedure import Instrument
+from sofa_plugin.frames.camera import Camera
+from sofa_plugin.frames.instrument import Instrument
+from sofa_plugin.frames.labels import Label
+from sofa_plugin.io.images import read_image
+from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS, from_text
+from sofa_plugin.io.video import VideoReader
 from sofa_plugin.recording import layout
+from sofa_plugin.recording.manifest import read_manifest
 from surreal_native import InputError, Visibility
 
 type Row = dict[str, str]
@@ -30,7 +30,7 @@ class Recording:
     Attributes:
         manifest: see docs/formats.md.
         labels: what the ids in the frames stand for.
-        streams: the pictures that its frames have.
+        streams: the images that its frames have.
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
@@ -59,7 +59,7 @@ class Recording:
     def __iter__(self) -> Iterator["RecordedFrame"]:
         return (self[index] for index in range(self._count))
 
-    def picture(self, stream: str, index: int) -> NDArray[Any]:
+    def image(self, stream: str, index: int) -> NDArray[Any]:
         """From its file, which is exact, or else from the video."""
         if stream not in self.streams:
             name = stream.removesuffix(layout.RIGHT)
@@ -67,10 +67,10 @@ class Recording:
         if stream not in self._saved:
             return self._videos[stream].read(index)[: self.size[1], : self.size[0]]
         coloured = stream.startswith(("raw", "stylized", "restored"))
-        picture = read_picture(
+        image = read_image(
             layout.frame_path(self.folder, stream, index), cv2.IMREAD_COLOR_RGB if coloured else cv2.IMREAD_UNCHANGED
         )
-        return picture > 0 if stream == "occlusion" else picture
+        return image > 0 if stream == "occlusion" else image
 
     def rows(self, table: str, index: int) -> list[Row]:
         """One frame's, in one of the CSV files."""
@@ -79,7 +79,7 @@ class Recording:
         return self._table(table)[str(index)]
 
     def count(self, stream: str) -> int:
-        """The frames that have this picture. The videos of a run that was killed end up to a second early."""
+        """The frames that have this image. The videos of a run that was killed end up to a second early."""
         return (
             self._count
             if stream in self._saved or stream not in self._videos
@@ -108,8 +108,8 @@ class RecordedFrame:
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in layout.OF_A_VIEW | layout.OF_A_PAIR:
             raise AttributeError(f"a recorded frame has no {name}")
-        setattr(self, name, picture := self._recording.picture(name + self._side, self.index))
-        return picture
+        setattr(self, name, image := self._recording.image(name + self._side, self.index))
+        return image
 
     @cached_property
     def right(self) -> "RecordedFrame | None":

@@ -11,14 +11,14 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, Self
 
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frame import Frame
-from sofa_plugin.media.background import Background
-from sofa_plugin.media.pictures import preview, write_picture
-from sofa_plugin.media.video import VideoWriter
+from sofa_plugin.frames.frame import Frame
+from sofa_plugin.io.background import Background
+from sofa_plugin.io.images import preview, write_image
+from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.recording import layout, manifest, tables
 from sofa_plugin.recording.folder import Folder
 from surreal_native import InputError
-from surreal_native.arrays import Frame as Picture
+from surreal_native.backend.arrays import RGBImage
 
 if TYPE_CHECKING:
     from sofa_plugin import Attachment, Simulation
@@ -36,7 +36,7 @@ class Recorder:
     Args:
         source: where the frames come from: a Simulation, or what `attach` returned.
         folder: made if need be.
-        save: what to keep as a picture a frame, beside the video: raw, stylized, restored, labels and depth, which a
+        save: what to keep as an image a frame, beside the video: raw, stylized, restored, labels and depth, which a
             stereo pair has twice, and its disparity and occlusion.
         overwrite: whether an earlier recording there is replaced, once the first frame is at hand.
     """
@@ -65,7 +65,7 @@ class Recorder:
         self._described: tuple[float, object] = 0, ()  # when the manifest was written, and in which state
         self._score: Mapping[str, object] = {}
         self._disparities: list[float] = []  # the least and the most so far
-        self._preview: Picture | None = None
+        self._preview: RGBImage | None = None
 
     def write(self, frame: Frame, time: float | None = None) -> None:
         """`time` is the frame's place in the videos, in seconds; without it, frames are evenly spaced."""
@@ -84,8 +84,8 @@ class Recorder:
             if monotonic() > self._described[0] + 1 or self._state != self._described[1]:
                 self._write_manifest(finished=False)  # for a run that is killed
         # Copies, as the caller may draw on its frame while they are being written.
-        pictures = {stream: layout.picture_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
-        self._writer.submit(partial(self._store, self.count, pictures, tables.rows_of(frame, self._restore), time))
+        images = {stream: layout.image_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
+        self._writer.submit(partial(self._store, self.count, images, tables.rows_of(frame, self._restore), time))
         self._score = frame.score or {}
         if frame.disparity is not None and frame.labels.any():
             seen = frame.disparity[frame.labels > 0]
@@ -108,7 +108,7 @@ class Recorder:
             if self._procedure and self._history:
                 manifest.write(self._folder.path / layout.SCORE, self._score)
             if self._preview is not None:
-                write_picture(self._folder.path / layout.PREVIEW, self._preview)
+                write_image(self._folder.path / layout.PREVIEW, self._preview)
                 whole = finished
         finally:
             with ExitStack() as stack:
@@ -139,12 +139,12 @@ class Recorder:
         self._files.callback(self._writer.close)
 
     def _store(
-        self, number: int, pictures: Mapping[str, Any], rows: Mapping[str, tables.Rows], time: float | None
+        self, number: int, images: Mapping[str, Any], rows: Mapping[str, tables.Rows], time: float | None
     ) -> None:
         for stream in self._streams:
-            write_picture(layout.frame_path(self._folder.path, stream, number), pictures[stream])
+            write_image(layout.frame_path(self._folder.path, stream, number), images[stream])
         for stream, video in self._videos.items():
-            video.write(pictures[stream], time)
+            video.write(images[stream], time)
         for name in self._tables:
             tables.append(self._folder.path / name, ([number, *row] for row in rows[name]))
         self._stored = number + 1

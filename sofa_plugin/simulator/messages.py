@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frame import Frame
+from sofa_plugin.frames.frame import Frame
 from surreal_native import SurrealWarning
 
 MISSING_FILE = re.compile(r"File (.+?) NOT FOUND in")
@@ -38,7 +38,7 @@ class Watch:
         raise_errors(self._scene_name, [message for message in errors if "Python exception" in message.text])
         problems = {message.source: describe(message) for message in errors}
         if not frame.labels.max():
-            unlabelled = "what is in view has no labels: it is see-through (see --opaque), or made by a shader"
+            unlabelled = "what is in view has no labels: it is transparent (see --opaque), or made by a shader"
             problems["no labels"] = unlabelled if frame.raw.any() else "nothing is in the camera's view"
         elif not frame.raw.max():
             problems["black"] = "the frame is black: the scene's lights do not reach what the camera sees"

@@ -9,22 +9,22 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin import hosts
-from sofa_plugin.attachment import attach
-from sofa_plugin.capture import MAX_LAYERS
+from sofa_plugin.config.settings import Settings
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frame import Frame
-from sofa_plugin.hosts import Node
-from sofa_plugin.labels import Label, is_within, listed
-from sofa_plugin.procedure import Procedure
+from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames.labels import Label, is_within, listed
+from sofa_plugin.procedures.procedure import Procedure
 from sofa_plugin.recording.manifest import Run
-from sofa_plugin.settings import Settings
 from sofa_plugin.simulator import host as embedded
+from sofa_plugin.simulator import hosts
+from sofa_plugin.simulator.attachment import attach
+from sofa_plugin.simulator.capture import MAX_LAYERS
+from sofa_plugin.simulator.hosts import Node
 from sofa_plugin.simulator.messages import Watch, raise_errors
 from sofa_plugin.simulator.sources import Folder, SceneSpec, Source
 from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
 from surreal_native import InputError
-from surreal_native.arrays import as_number, as_size, as_whole_number
+from surreal_native.backend.arrays import as_number, as_size, as_whole_number
 
 
 class Simulation:
@@ -151,7 +151,7 @@ class Simulation:
 
     @property
     def layers(self) -> tuple[str, ...]:
-        """Paths of see-through models, for each of which the frames' `layers` say where it is. It can be set."""
+        """Paths of transparent models, for each of which the frames' `layers` say where it is. It can be set."""
         return self.attachment.capture.layers
 
     @layers.setter
@@ -159,9 +159,9 @@ class Simulation:
         paths, clear = [paths] if isinstance(paths, str) else paths, [x.name for x in self.labels if x.see_through]
         for path in paths:
             if not any(is_within(name, path) for name in clear):
-                raise InputError(f"{path!r} is the path of no see-through model; there are: {listed(clear) or 'none'}")
+                raise InputError(f"{path!r} is the path of no transparent model; there are: {listed(clear) or 'none'}")
         if len(paths) > MAX_LAYERS:
-            raise InputError(f"at most {MAX_LAYERS} see-through models can have masks, not {len(paths)}")
+            raise InputError(f"at most {MAX_LAYERS} transparent models can have masks, not {len(paths)}")
         self.attachment.capture.layers = paths
 
     @property

@@ -13,8 +13,8 @@ from typing import Any, Self
 from xml.etree import ElementTree
 
 from sofa_plugin.errors import SceneError
-from sofa_plugin.hosts import Node, sofapython3
 from sofa_plugin.installation import BUNDLED, GET_SOFAPYTHON3
+from sofa_plugin.simulator.hosts import Node, sofapython3
 from surreal_native import InputError, UnavailableError
 
 type SceneSpec = str | PathLike[str] | Callable[..., object]

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from trimesh.transformations import quaternion_from_matrix, rotation_matrix
 
-from sofa_plugin.camera import OPENGL_TO_OPENCV, Camera
-from sofa_plugin.hosts import Component
+from sofa_plugin.frames.camera import OPENGL_TO_OPENCV, Camera
+from sofa_plugin.simulator.hosts import Component
 
 
 class Orbit:

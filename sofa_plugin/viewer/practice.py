@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.procedure import sheet_rows
-from sofa_plugin.recording.attempts import Attempt
+from sofa_plugin.procedures.attempts import Attempt
+from sofa_plugin.procedures.procedure import sheet_rows
 from sofa_plugin.simulator.simulation import Simulation
 
 

@@ -4,10 +4,10 @@ import math
 import time
 import warnings
 
-from sofa_plugin.events import Pointer
-from sofa_plugin.live import keys
+from sofa_plugin.display import keys
+from sofa_plugin.simulator.events import Pointer
 from sofa_plugin.simulator.simulation import Simulation
-from sofa_plugin.viewer.governor import Governor
+from sofa_plugin.viewer.frame_rate import FrameRateControl
 from sofa_plugin.viewer.orbit import Orbit
 from sofa_plugin.viewer.practice import Practice
 from sofa_plugin.viewer.window import Mouse, Window
@@ -32,7 +32,7 @@ class Viewer:
         self._practice, window.hovering = practice, practice is not None
         self.frames, self.seconds = 0, 0.0  # while it ran, and spent on those
         self._simulation, self._attachment, self._window = simulation, simulation.attachment, window
-        self._governor = Governor(min_fps)
+        self._frame_rate = FrameRateControl(min_fps)
         self._paused = self._quit = False
         self._frame = simulation.draw()
         self._orbit = Orbit(simulation.camera, self._frame.camera, self._attachment.pipeline.focus or 1)
@@ -52,7 +52,7 @@ class Viewer:
                 continue
             if size != self._simulation.size:
                 self._simulation.resize(size)
-                self._governor.forget()
+                self._frame_rate.forget()
             if self._paused:
                 self._draw()  # also when nothing happened, so that notices come and go
                 continue
@@ -82,7 +82,7 @@ class Viewer:
         self.frames, self.seconds = self.frames + 1, self.seconds + seconds
         pipeline = self._attachment.pipeline
         if not pipeline.settings.record:
-            self._attachment.shrink_to_keep_up = self._governor.shrink(
+            self._attachment.shrink_to_keep_up = self._frame_rate.shrink(
                 pipeline.stylizer.shrink, seconds, pipeline.stylizing_time
             )
 

@@ -1,4 +1,4 @@
-"""A GLFW window that shows pictures and collects what the user does."""
+"""A GLFW window that shows images and collects what the user does."""
 
 import ctypes
 import warnings
@@ -8,7 +8,7 @@ from typing import Any
 import glfw
 
 from surreal_native import UnavailableError
-from surreal_native.arrays import Frame as Picture
+from surreal_native.backend.arrays import RGBImage
 
 GL_RGB, GL_UNSIGNED_BYTE, GL_UNPACK_ALIGNMENT, GL_TEXTURE_2D, GL_RGBA8 = 0x1907, 0x1401, 0x0CF5, 0x0DE1, 0x8058
 GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_COLOR_BUFFER_BIT, GL_NEAREST = 0x8CA8, 0x8CE0, 0x4000, 0x2600
@@ -74,11 +74,11 @@ class Window:
         events, self._events = self._events, []
         return events
 
-    def show(self, picture: Picture) -> None:
-        height, width = picture.shape[:2]
-        pixels = picture.ctypes.data_as(ctypes.c_void_p)
-        if picture.shape != self._texture_shape:
-            self._texture_shape = picture.shape
+    def show(self, image: RGBImage) -> None:
+        height, width = image.shape[:2]
+        pixels = image.ctypes.data_as(ctypes.c_void_p)
+        if image.shape != self._texture_shape:
+            self._texture_shape = image.shape
             gl("TexImage2D", GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGB, GL_UNSIGNED_BYTE, None)
             gl("FramebufferTexture2D", GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, self._texture, 0)
         gl("TexSubImage2D", GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels)

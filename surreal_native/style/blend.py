@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from surreal_native.arrays import Floats
+from surreal_native.backend.arrays import Floats
+from surreal_native.backend.classes import WHOLE
 from surreal_native.errors import InputError
-from surreal_native.style.classes import WHOLE
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.covariances import Exact, matrix_power
 from surreal_native.style.model import Look, Style

@@ -12,8 +12,8 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats, Frame, LabelMap
-from surreal_native.backend import Backend, choose, core
+from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
+from surreal_native.backend.choice import Backend, choose, core
 from surreal_native.errors import InputError, UnavailableError
 
 type Rank = int | Literal["adaptive"] | None
@@ -24,7 +24,7 @@ class Coder(Protocol):
     """`values` and `classes` are a ClassTable. Lists hold an array for each level, with a row for each class."""
 
     def statistics(
-        self, frame: Frame, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int, /
+        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int, /
     ) -> tuple[list[Floats], list[Floats]]:
         """The features' means and covariances; 0 for a class that is not in the frame."""
 
@@ -36,7 +36,7 @@ class Coder(Protocol):
 
     def stylize(
         self,
-        frame: Frame,
+        frame: RGBImage,
         labels: LabelMap,
         values: NDArray[np.int64],
         classes: NDArray[np.int32],
@@ -45,7 +45,7 @@ class Coder(Protocol):
         smoothing: float,
         second_view: bool,
         /,
-    ) -> Frame:
+    ) -> RGBImage:
         """WCT at each level up to `depth`. Pixels without a class, or with an `alpha` of 0, stay as they are.
 
         The second view of a stereo pair takes the first one's transforms, for the classes that it had.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats
+from surreal_native.backend.arrays import Floats
 
 DAMPING = 1e-6  # of the least squares
 

@@ -1,4 +1,4 @@
-"""From labelled pictures to a style."""
+"""From labelled images to a style."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import Floats, Frame, LabelMap, as_frame, as_label_map
-from surreal_native.backend import Backend, current_device
-from surreal_native.cuda import follows_input
+from surreal_native.backend.arrays import Floats, LabelMap, RGBImage, as_frame, as_label_map
+from surreal_native.backend.choice import Backend, current_device
+from surreal_native.backend.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
+from surreal_native.backend.cuda import follows_input
+from surreal_native.backend.pixels import nonzero
 from surreal_native.errors import InputError, SurrealWarning
-from surreal_native.pixels import nonzero
-from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
 from surreal_native.style.codecs import Codec, Coder, Encoder, Rank, codec_named
 from surreal_native.style.covariances import Exact, factor, relative_error
 from surreal_native.style.model import Look, Progress, Style
@@ -25,7 +25,7 @@ MAX_RANK = 1024
 
 
 class Measured(NamedTuple):
-    """One class in one picture."""
+    """One class in one image."""
 
     pixels: int
     means: list[Floats]  # a level each
@@ -52,7 +52,7 @@ def fit(
     elif rank not in (None, "adaptive"):
         raise InputError(f"rank is 'adaptive', None or a whole number from 1 to {MAX_RANK}, not {rank!r}")
     if (label_maps is None) != (classes is None):
-        raise InputError("label maps and classes go together: pass both, or neither for a style of the whole picture")
+        raise InputError("label maps and classes go together: pass both, or neither for a style of the whole image")
     classes = as_classes({} if classes is None else classes)
     class_names = list(dict.fromkeys(classes.values()))
     if WHOLE in class_names or len(class_names) > MAX_CLASSES:
@@ -62,20 +62,20 @@ def fit(
     check_count(count or 0, codec)
     coders: dict[object, Coder] = {}  # one on each GPU that the frames are on
 
-    def measured(index: int, picture: ArrayLike, label_map: ArrayLike | None) -> dict[str, Measured]:
+    def measured(index: int, image: ArrayLike, label_map: ArrayLike | None) -> dict[str, Measured]:
         chosen = codec.choose(backend)
         place = chosen, current_device(chosen)
         coder = coders[place] = coders.get(place) or codec.open(chosen, encoder)
-        frame, labels = checked(index, picture, label_map, chosen)
+        frame, labels = checked(index, image, label_map, chosen)
         return measure(coder, frame, labels, classes) | measure(coder, frame, nonzero(labels), {0: WHOLE, 1: WHOLE})
 
     pairs = progress(numbered_pairs(frames, label_maps, codec), "measuring", count)
-    pictures = list(starmap(follows_input(measured), pairs))
-    images, grouped = name_images(len(pictures), names, groups)
+    measurements = list(starmap(follows_input(measured), pairs))
+    images, grouped = name_images(len(measurements), names, groups)
 
-    pixels = {name: np.array([picture[name].pixels for picture in pictures]) for name in [*class_names, WHOLE]}
+    pixels = {name: np.array([image[name].pixels for image in measurements]) for name in [*class_names, WHOLE]}
     kept = large_enough(class_names, pixels)
-    looks = {name: looks_of([picture.pop(name) for picture in pictures]) for name in [*kept, WHOLE]}
+    looks = {name: looks_of([image.pop(name) for image in measurements]) for name in [*kept, WHOLE]}
     exact = Style(codec.name, None, kept, images, grouped, str(credit), {name: pixels[name] for name in looks}, looks)
     return exact if rank is None else factored(exact, rank, progress)
 
@@ -88,22 +88,22 @@ def check_count(count: int, codec: Codec) -> None:
 def numbered_pairs(
     frames: Iterable[ArrayLike], label_maps: Iterable[ArrayLike] | None, codec: Codec
 ) -> Iterator[tuple[int, ArrayLike, ArrayLike | None]]:
-    for index, (picture, labels) in enumerate(zip_longest(frames, () if label_maps is None else label_maps)):
+    for index, (image, labels) in enumerate(zip_longest(frames, () if label_maps is None else label_maps)):
         check_count(index + 1, codec)
-        if picture is None or (labels is None and label_maps is not None):
+        if image is None or (labels is None and label_maps is not None):
             raise InputError(f"{'label map' if labels is None else 'frame'} {index} is missing or None")
-        yield index, picture, labels
+        yield index, image, labels
 
 
-def checked(index: int, picture: ArrayLike, labels: ArrayLike | None, backend: Backend) -> tuple[Frame, LabelMap]:
+def checked(index: int, image: ArrayLike, labels: ArrayLike | None, backend: Backend) -> tuple[RGBImage, LabelMap]:
     try:
-        frame = as_frame(picture, backend)
+        frame = as_frame(image, backend)
         return frame, as_label_map(np.zeros(frame.shape[:2], np.uint8) if labels is None else labels, frame, backend)
     except InputError as error:
         raise InputError(f"style image {index}: {error}") from None
 
 
-def measure(coder: Coder, frame: Frame, labels: LabelMap, classes: Mapping[int, str]) -> dict[str, Measured]:
+def measure(coder: Coder, frame: RGBImage, labels: LabelMap, classes: Mapping[int, str]) -> dict[str, Measured]:
     if not classes:
         return {}
     names = sorted(set(classes.values()))
@@ -144,8 +144,8 @@ def large_enough(names: Sequence[str], pixels: Mapping[str, NDArray[np.int64]]) 
     return tuple(name for name in names if name not in small)
 
 
-def looks_of(pictures: Sequence[Measured]) -> list[Look]:
-    means, covariances = zip(*(picture.means for picture in pictures)), zip(*(p.covariances for p in pictures))
+def looks_of(images: Sequence[Measured]) -> list[Look]:
+    means, covariances = zip(*(image.means for image in images)), zip(*(p.covariances for p in images))
     return [Look(np.stack(mean), Exact(np.stack(covariance))) for mean, covariance in zip(means, covariances)]
 
 

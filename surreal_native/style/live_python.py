@@ -5,9 +5,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from surreal_native.arrays import Floats, Frame, LabelMap
+from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
+from surreal_native.backend.classes import ClassTable
 from surreal_native.style import wct
-from surreal_native.style.classes import ClassTable
 from surreal_native.style.codecs import LIVE
 from surreal_native.style.networks import LiveNetwork
 
@@ -23,7 +23,7 @@ class LiveCoder(wct.Transforms):
 
     @torch.no_grad()
     def statistics(
-        self, frame: Frame, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
+        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
     ) -> tuple[list[Floats], list[Floats]]:
         image, class_map = wct.padded(frame, ClassTable(values, classes).lookup(labels))
         levels = [wct.statistics(tap, class_map, count, self.dtype) for tap in self.network.encode(image)]
@@ -32,7 +32,7 @@ class LiveCoder(wct.Transforms):
     @torch.no_grad()
     def stylize(
         self,
-        frame: Frame,
+        frame: RGBImage,
         labels: LabelMap,
         values: NDArray[np.int64],
         classes: NDArray[np.int32],
@@ -40,7 +40,7 @@ class LiveCoder(wct.Transforms):
         depth: int,
         smoothing: float,
         second_view: bool,
-    ) -> Frame:
+    ) -> RGBImage:
         image, class_map = wct.padded(frame, ClassTable(values, classes).lookup(labels))
 
         def wct_change(level: int, features: Tensor) -> Tensor:

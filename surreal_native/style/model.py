@@ -1,4 +1,4 @@
-"""A style: what each class looks like, in each of a set of real pictures."""
+"""A style: what each class looks like, in each of a set of real images."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import Floats
-from surreal_native.backend import Backend
+from surreal_native.backend.arrays import Floats
+from surreal_native.backend.choice import Backend
 from surreal_native.style.codecs import Encoder, Rank
 from surreal_native.style.covariances import Exact, Factored
 
@@ -27,9 +27,9 @@ class Look:
 
 @dataclass(frozen=True, eq=False)
 class Style:
-    """Feature statistics of real pictures, class by class. It holds no picture.
+    """Feature statistics of real images, class by class. It holds no image.
 
-    `pixels` and `looks` have an entry for each class, and one named "*" for the whole picture.
+    `pixels` and `looks` have an entry for each class, and one named "*" for the whole image.
     """
 
     codec: str
@@ -69,14 +69,14 @@ class Style:
 
         Args:
             frames: uint8 (H, W, 3) RGB.
-            label_maps: integer (H, W), one a frame. Without them the style is one of the whole picture.
+            label_maps: integer (H, W), one a frame. Without them the style is one of the whole image.
             classes: value in the label map -> class; other values are ignored.
             codec: the network whose features are measured: "live" or "paper".
             rank: of the CP decomposition of each class's covariances. "adaptive" is the level's number of channels;
                 None keeps them exact. "auto" is adaptive for the live codec, and exact for the paper's.
             names: one a frame; "0", "1", ... otherwise.
             groups: for each frame, the surgery that it comes from.
-            credit: whose pictures these are, and under which licence.
+            credit: whose images these are, and under which licence.
             encoder: the folder that holds the paper codec's VGG-16; it is downloaded otherwise.
             progress: wraps the long loops, as `tqdm.tqdm` does.
         """

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from surreal_native.arrays import Floats, Frame, LabelMap
+from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
+from surreal_native.backend.classes import ClassTable
 from surreal_native.errors import InputError
 from surreal_native.style import vgg, vgg_file, wct
 from surreal_native.style.bands import in_bands, placed, streamlined
-from surreal_native.style.classes import ClassTable
 from surreal_native.style.codecs import PAPER, Encoder
 
 MARGIN = 16  # cut off again: VGG's zero padding marks the border
@@ -61,7 +61,7 @@ class PaperCoder(wct.Transforms):
 
     @torch.no_grad()
     def statistics(
-        self, frame: Frame, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
+        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
     ) -> tuple[list[Floats], list[Floats]]:
         image, class_map = self._padded(frame, ClassTable(values, classes).lookup(labels), 0)
         features, levels = self._normalized(image), []
@@ -74,7 +74,7 @@ class PaperCoder(wct.Transforms):
     @torch.no_grad()
     def stylize(
         self,
-        frame: Frame,
+        frame: RGBImage,
         labels: LabelMap,
         values: NDArray[np.int64],
         classes: NDArray[np.int32],
@@ -82,7 +82,7 @@ class PaperCoder(wct.Transforms):
         depth: int,
         smoothing: float,
         second_view: bool,
-    ) -> Frame:
+    ) -> RGBImage:
         which = ClassTable(values, classes).lookup(labels)
         image, class_map = self._padded(frame, which, MARGIN)
         for level in reversed(range(depth)):
@@ -102,7 +102,7 @@ class PaperCoder(wct.Transforms):
         styled = (result * 255).round().byte().permute(1, 2, 0).cpu().numpy()
         return np.where(np.append(alpha > 0, False).take(which)[..., None], styled, frame)  # class -1 takes the False
 
-    def _padded(self, frame: Frame, class_map: NDArray[np.int32], margin: int) -> tuple[Tensor, Tensor]:
+    def _padded(self, frame: RGBImage, class_map: NDArray[np.int32], margin: int) -> tuple[Tensor, Tensor]:
         if class_map.size > MAX_PIXELS:
             raise InputError(f"the paper codec takes at most {MAX_PIXELS:,} pixels, not {class_map.size:,}")
         image, classes = wct.padded(frame, class_map, margin)

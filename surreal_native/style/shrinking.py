@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Frame, LabelMap
-from surreal_native.backend import Backend
+from surreal_native.backend.arrays import LabelMap, RGBImage
+from surreal_native.backend.choice import Backend
 from surreal_native.vision.guided import photorealistic
 
 
-def shrunk(frame: Frame, labels: LabelMap, factor: int) -> tuple[Frame, LabelMap]:
+def shrunk(frame: RGBImage, labels: LabelMap, factor: int) -> tuple[RGBImage, LabelMap]:
     if factor == 1:
         return frame, labels
     import cv2
@@ -17,7 +17,7 @@ def shrunk(frame: Frame, labels: LabelMap, factor: int) -> tuple[Frame, LabelMap
     return np.asarray(cv2.resize(frame, small_labels.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8), small_labels
 
 
-def lifted(frame: Frame, small: Frame, unstyled: NDArray[np.bool_], backend: Backend) -> Frame:
+def lifted(frame: RGBImage, small: RGBImage, unstyled: NDArray[np.bool_], backend: Backend) -> RGBImage:
     """The small result at the frame's size, with the frame's edges and fine detail."""
     import cv2
 

@@ -9,9 +9,9 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from surreal_native.backend.classes import WHOLE
 from surreal_native.errors import InputError
 from surreal_native.files import replacing
-from surreal_native.style.classes import WHOLE
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.covariances import Exact, Factored
 from surreal_native.style.model import Look, Style

@@ -10,13 +10,22 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Floats, Frame, as_frame, as_label_map, as_number, as_pair, as_whole_number, like
-from surreal_native.backend import Backend, current_device
-from surreal_native.cuda import call_on, device_of
+from surreal_native.backend.arrays import (
+    Floats,
+    RGBImage,
+    as_frame,
+    as_label_map,
+    as_number,
+    as_pair,
+    as_whole_number,
+    like,
+)
+from surreal_native.backend.choice import Backend, current_device
+from surreal_native.backend.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
+from surreal_native.backend.cuda import call_on, device_of
+from surreal_native.backend.pixels import by_class, nonzero
 from surreal_native.errors import InputError, SurrealWarning
-from surreal_native.pixels import by_class, nonzero
 from surreal_native.style.blend import blend
-from surreal_native.style.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
 from surreal_native.style.codecs import CODECS, Coder, Encoder
 from surreal_native.style.model import Style
 from surreal_native.style.shrinking import lifted, shrunk
@@ -35,7 +44,7 @@ class Stylizer:
     Args:
         style: a Style, a bundled style's name or a path.
         classes: value in the label map -> class. Other values, and classes that the style lacks, keep their look. If
-            no class is the style's, all listed values take the style of the whole picture; with None, all but 0 do.
+            no class is the style's, all listed values take the style of the whole image; with None, all but 0 do.
         alpha: the strength, from 0 to 1: a number, or {class: number}. The classes left out take that of "*", or 1.
         depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec.
         weights: a number for each style image, {image or group: number}, one such name, {class: any of those},
@@ -79,7 +88,7 @@ class Stylizer:
         self.shrink = shrink
         self._configure(style, classes, weights, alpha)
 
-    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None, *, time: float | None = None) -> Frame:
+    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None, *, time: float | None = None) -> RGBImage:
         """The stylized frame, as a new array. Without `classes`, the label map can be left out too.
 
         Weights that change over time need the frame's `time`, in seconds.
@@ -97,10 +106,10 @@ class Stylizer:
         right_labels: ArrayLike | None,
         *,
         time: float | None = None,
-    ) -> tuple[Frame, Frame]:
+    ) -> tuple[RGBImage, RGBImage]:
         """Both views of a stereo pair. They share the left one's statistics, so a point looks the same in both."""
 
-        def both() -> tuple[Frame, Frame]:
+        def both() -> tuple[RGBImage, RGBImage]:
             views = as_pair(left, right, self.backend)
             return self._stylize(views[0], left_labels, time, False), self._stylize(views[1], right_labels, time, True)
 
@@ -116,7 +125,7 @@ class Stylizer:
             call_on(device, partial(coder.set_style, *blend(self._style, self._looks, self._shares)))
             self._coder, self.device = coder, device
 
-    def _stylize(self, frame: Frame, label_map: ArrayLike | None, time: float | None, second_view: bool) -> Frame:
+    def _stylize(self, frame: RGBImage, label_map: ArrayLike | None, time: float | None, second_view: bool) -> RGBImage:
         with self._lock:
             if changes_over_time(self._weights):
                 self._time = as_number("with weights that change over time, a frame's time", time, -1e12, 1e12)
@@ -256,7 +265,7 @@ def match_classes(style: Style, classes: Mapping[int, str] | None) -> tuple[dict
     lacking = ", ".join(sorted(set(classes.values()) - set(taken.values())))
     if taken or not classes:
         return taken, lacking and f"the style has no class {lacking}: those labels keep their look"
-    message = f"the style has no class {lacking}, only {', '.join(style.classes)}: using its whole-picture statistics"
+    message = f"the style has no class {lacking}, only {', '.join(style.classes)}: using its whole-image statistics"
     return {value: name for value, name in classes.items() if value != 0}, message if style.classes else ""
 
 

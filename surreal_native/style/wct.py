@@ -9,12 +9,12 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
 
-from surreal_native.arrays import Floats, Frame
+from surreal_native.backend.arrays import Floats, RGBImage
 
 CHUNK = 2**20  # values that are worked on at once, so that they stay in the cache
 
 
-def padded(frame: Frame, class_map: NDArray[np.int32], margin: int = 0) -> tuple[Tensor, Tensor]:
+def padded(frame: RGBImage, class_map: NDArray[np.int32], margin: int = 0) -> tuple[Tensor, Tensor]:
     """The image (1, 3, H, W) and the classes (H, W), their edge repeated to a multiple of 16 and then by a margin."""
     padding = [(margin, margin + -length % 16) for length in class_map.shape]
     image = torch.from_numpy(np.pad(frame, [*padding, (0, 0)], "edge"))[None].permute(0, 3, 1, 2) / 255

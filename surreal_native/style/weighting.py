@@ -10,11 +10,11 @@ from zlib import crc32
 
 import numpy as np
 
-from surreal_native.arrays import Floats, as_number, as_whole_number
+from surreal_native.backend.arrays import Floats, as_number, as_whole_number
 from surreal_native.errors import InputError
 from surreal_native.style.model import Style
 
-type Shares = dict[str, Floats]  # for each class and the whole picture, each image's share; they add up to 1
+type Shares = dict[str, Floats]  # for each class and the whole image, each image's share; they add up to 1
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import (
+from surreal_native.backend.arrays import (
     MAX_PIXELS,
     MAX_SIDE,
-    Frame,
+    RGBImage,
     as_array,
     as_frame,
     as_number,
@@ -17,10 +17,10 @@ from surreal_native.arrays import (
     like,
     placed,
 )
-from surreal_native.backend import Backend, choose, implementation
-from surreal_native.cuda import follows_input
+from surreal_native.backend.choice import Backend, choose, implementation
+from surreal_native.backend.cuda import follows_input
+from surreal_native.backend.pixels import keep_unchanged
 from surreal_native.errors import InputError
-from surreal_native.pixels import keep_unchanged
 
 
 @follows_input
@@ -30,12 +30,12 @@ def guided_filter(
     """Smooths `source` while keeping the edges of `guide`, at a cost that does not depend on the radius.
 
     In each (2 radius + 1)² window the source is fitted as a · guide + b, with the ridge `eps` on a; each pixel takes
-    the mean of the fits that cover it. Windows end at the picture's border.
+    the mean of the fits that cover it. Windows end at the image's border.
 
     Args:
         guide: grey (H, W) or colour (H, W, 3): floats in [0, 1], or uint8, which is read as /255.
         source: (H, W) or (H, W, C), likewise. The result has its shape, and is float32.
-        subsample: fits on pictures shrunk by this factor (He and Sun 2015), which is faster and a little smoother.
+        subsample: fits on images shrunk by this factor (He and Sun 2015), which is faster and a little smoother.
     """
     backend = choose(backend)
     guides, sources = as_planes("guide", guide, backend), as_planes("source", source, backend)
@@ -51,7 +51,7 @@ def guided_filter(
 
 
 @follows_input
-def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = "auto") -> Frame:
+def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = "auto") -> RGBImage:
     """Gives a stylized frame the edges of the frame that it was made from. Pixels that no style changed stay."""
     backend = choose(backend)
     before, after = as_frame(frame, backend), as_frame(stylized, backend)
@@ -61,8 +61,8 @@ def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = 
     return like(stylized, keep_unchanged(before, after, smooth))
 
 
-def as_planes(name: str, picture: ArrayLike, backend: Backend) -> NDArray[Any]:
-    array = as_array(picture)
+def as_planes(name: str, image: ArrayLike, backend: Backend) -> NDArray[Any]:
+    array = as_array(image)
     if array.ndim not in (2, 3) or not array.size or not (array.dtype == np.uint8 or array.dtype.kind in "fb"):
         raise InputError(f"the {name} is floats or uint8 of shape (H, W) or (H, W, C), not {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats
+from surreal_native.backend.arrays import Floats
 from surreal_native.vision.planes_python import box_mean, enlarge, shrink
 
 
 def guided_filter(guide: NDArray[Any], source: NDArray[Any], radius: int, eps: float, subsample: int) -> Floats | None:
-    """Pictures are (H, W, C). None if they are not finite."""
+    """Images are (H, W, C). None if they are not finite."""
     # In float32 a small eps would drown in the rounding of the variance.
     guide, source = (values / 255 if values.dtype == np.uint8 else values.astype(float) for values in (guide, source))
     if not (np.isfinite(guide).all() and np.isfinite(source).all()):

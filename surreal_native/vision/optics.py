@@ -1,4 +1,4 @@
-"""What a camera adds to a clean picture, and degradations to experiment with. Both run on the same kernel."""
+"""What a camera adds to a clean image, and degradations to experiment with. Both run on the same kernel."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Frame, as_frame, as_label_map, as_map, as_number, as_whole_number, like
-from surreal_native.backend import Backend, choose, implementation
-from surreal_native.cuda import follows_input
+from surreal_native.backend.arrays import RGBImage, as_frame, as_label_map, as_map, as_number, as_whole_number, like
+from surreal_native.backend.choice import Backend, choose, implementation
+from surreal_native.backend.classes import ClassTable, as_classes
+from surreal_native.backend.cuda import follows_input
+from surreal_native.backend.pixels import by_class
 from surreal_native.errors import InputError
-from surreal_native.pixels import by_class
-from surreal_native.style.classes import ClassTable, as_classes
 
 
 class Effects(NamedTuple):
@@ -90,22 +90,22 @@ class Optics:
         classes: Mapping[int, str] | None = None,
         seed: int = 0,
         backend: Backend = "auto",
-    ) -> Frame:
+    ) -> RGBImage:
         """An aperture needs `depth` and `focus`, and a gain `label_map` and `classes`. Give each frame its own seed."""
         backend = choose(backend)
-        picture = as_frame(frame, backend)
+        image = as_frame(frame, backend)
         depths = gains = None
         if self.aperture:
             if depth is None or focus is None:
                 raise InputError("an aperture needs the frame's depth, and the distance that is in focus")
-            depths, focus = as_map("depth", depth, picture, backend), as_number("focus", focus, 1e-12, 1e12)
+            depths, focus = as_map("depth", depth, image, backend), as_number("focus", focus, 1e-12, 1e12)
         if self.gain:
             if label_map is None or classes is None:
                 raise InputError("a gain needs the frame's label map and classes")
             self.require_classes(as_classes(classes).values())
             table, labels = (
                 ClassTable.of(as_classes(classes), list(self.gain)),
-                as_label_map(label_map, picture, backend),
+                as_label_map(label_map, image, backend),
             )
             gains = by_class(labels, table, np.array([*self.gain.values(), 1], np.float32))
         effects = Effects(
@@ -117,7 +117,7 @@ class Optics:
             vignette=self.vignette,
             noise=self.grain,
         )
-        return like(frame, implementation(backend, "optics").apply_effects(picture, depths, gains, effects))
+        return like(frame, implementation(backend, "optics").apply_effects(image, depths, gains, effects))
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Degradation:
         check_amounts(self)
 
     @follows_input
-    def __call__(self, frame: ArrayLike, *, seed: int = 0, backend: Backend = "auto") -> Frame:
+    def __call__(self, frame: ArrayLike, *, seed: int = 0, backend: Backend = "auto") -> RGBImage:
         effects = Effects(
             noise_key(1, seed), self.defocus, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats, Frame
+from surreal_native.backend.arrays import Floats, RGBImage
 from surreal_native.vision.optics import Effects
 from surreal_native.vision.planes_python import enlarge, gaussian, shrink
 
@@ -15,35 +15,35 @@ SHRUNK = 8
 GLARE_THRESHOLD = HAZE_LEVEL = 200
 
 
-def apply_effects(frame: Frame, depth: Floats | None, gains: Floats | None, effects: Effects) -> Frame:
+def apply_effects(frame: RGBImage, depth: Floats | None, gains: Floats | None, effects: Effects) -> RGBImage:
     height, width = frame.shape[:2]
     light = frame.astype(np.float32) * (1 if gains is None else gains[..., None])
-    picture = gaussian(light, effects.blur) if depth is None else defocus(light, depth, effects)
+    image = gaussian(light, effects.blur) if depth is None else defocus(light, depth, effects)
     if effects.glare:
         highlights = gaussian(shrink(np.maximum(light - GLARE_THRESHOLD, 0), SHRUNK), height / 30 / SHRUNK)
-        picture = picture + effects.glare * enlarge(highlights, SHRUNK, frame.shape)
+        image = image + effects.glare * enlarge(highlights, SHRUNK, frame.shape)
 
     dy, dx = np.ogrid[:height, :width]
     dy, dx = dy - (height - 1) / 2, dx - (width - 1) / 2
     along = 0.5 - 0.8 * dx / width - 0.2 * dy / height
     vignette = 1 - effects.vignette * (dx**2 + dy**2) / ((height**2 + width**2) / 4)
     lamp = effects.light * vignette * (1 - effects.uneven * along**2 * (3 - 2 * along))
-    picture = lamp[..., None] * (picture + effects.haze * (HAZE_LEVEL - picture))
+    image = lamp[..., None] * (image + effects.haze * (HAZE_LEVEL - image))
     if effects.noise:
-        picture += effects.noise * unit_noise(frame.size, effects.key).reshape(frame.shape)
-    return (picture.clip(0, 255) + 0.5).astype(np.uint8)
+        image += effects.noise * unit_noise(frame.size, effects.key).reshape(frame.shape)
+    return (image.clip(0, 255) + 0.5).astype(np.uint8)
 
 
 def defocus(light: Floats, depth: Floats, effects: Effects) -> Floats:
     """Each pixel mixes the two steps of blur around its own."""
     with np.errstate(divide="ignore"):
         sigma = np.fmin(effects.aperture * abs(1 - effects.focus / depth), DEFOCUS_STEPS[-1])
-    picture = np.zeros_like(light)
+    image = np.zeros_like(light)
     for step in DEFOCUS_STEPS:
         share = np.interp(sigma, DEFOCUS_STEPS, np.equal(DEFOCUS_STEPS, step))
         if share.any():
-            picture += share[..., None] * gaussian(light, math.hypot(effects.blur, step))
-    return picture
+            image += share[..., None] * gaussian(light, math.hypot(effects.blur, step))
+    return image
 
 
 def unit_noise(count: int, key: int) -> Floats:

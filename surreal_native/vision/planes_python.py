@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats
+from surreal_native.backend.arrays import Floats
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
@@ -31,7 +31,7 @@ def enlarge(values: Floats, factor: int, shape: tuple[int, ...]) -> Floats:
 
 
 def box_mean(values: Floats, radius: int) -> Floats:
-    """The mean of each (2 radius + 1)² window, over the part of it that lies in the picture."""
+    """The mean of each (2 radius + 1)² window, over the part of it that lies in the image."""
     size = tuple(2 * min(radius, length) + 1 for length in values.shape[1::-1])
     sums, counts = (
         cv2.boxFilter(plane, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import Floats, Frame, as_frame, as_number, as_pair, like
-from surreal_native.backend import Backend, choose, current_device, implementation
-from surreal_native.cuda import call_on, device_of, follows_input
-from surreal_native.pixels import keep_border, resampled
+from surreal_native.backend.arrays import Floats, RGBImage, as_frame, as_number, as_pair, like
+from surreal_native.backend.choice import Backend, choose, current_device, implementation
+from surreal_native.backend.cuda import call_on, device_of, follows_input
+from surreal_native.backend.pixels import keep_border, resampled
 
 CLIPPED = 0.01  # the share of pixels at each end of the retinex range that is cut off
 NARROWEST = 100  # bins: a nearly flat frame is not stretched over the whole range
@@ -41,10 +41,10 @@ class Restorer:
         self._size: tuple[int, ...] = ()
         self.reset()
 
-    def __call__(self, frame: ArrayLike) -> Frame:
+    def __call__(self, frame: ArrayLike) -> RGBImage:
         return like(frame, self._on_device(lambda: [as_frame(frame, self.backend)], frame)[0])
 
-    def pair(self, left: ArrayLike, right: ArrayLike) -> tuple[Frame, Frame]:
+    def pair(self, left: ArrayLike, right: ArrayLike) -> tuple[RGBImage, RGBImage]:
         """Both views of a stereo pair, restored with the same curves."""
         results = self._on_device(lambda: as_pair(left, right, self.backend), left, right)
         return like(left, results[0]), like(right, results[1])
@@ -58,14 +58,14 @@ class Restorer:
     def _new_eyes(self) -> list[Any]:
         return [implementation(self.backend, "restoration").Restoration() for _ in range(2)]
 
-    def _on_device(self, frames: Callable[[], Sequence[Frame]], *given: ArrayLike) -> list[Frame]:
+    def _on_device(self, frames: Callable[[], Sequence[RGBImage]], *given: ArrayLike) -> list[RGBImage]:
         """It moves to the GPU that the frames are on."""
         with self._lock:
             if self._device is not None and (device := device_of(*given)) not in (None, self._device):
                 self._eyes, self._device = call_on(device, self._new_eyes), device
             return call_on(self._device, lambda: self._restore(frames()))
 
-    def _restore(self, frames: Sequence[Frame]) -> list[Frame]:
+    def _restore(self, frames: Sequence[RGBImage]) -> list[RGBImage]:
         with self._lock:
             if frames[0].shape != self._size:
                 self.reset()
@@ -96,12 +96,12 @@ class Restorer:
 
 
 @follows_input
-def restore(frame: ArrayLike, *, backend: Backend = "auto") -> Frame:
-    """Brightens what is badly lit in one picture, and keeps its hues. For a video, use a `Restorer`."""
+def restore(frame: ArrayLike, *, backend: Backend = "auto") -> RGBImage:
+    """Brightens what is badly lit in one image, and keeps its hues. For a video, use a `Restorer`."""
     return Restorer(backend=backend)(frame)
 
 
-def border_level(frame: Frame) -> int:
+def border_level(frame: RGBImage) -> int:
     """How bright an endoscope's black border is; 0 without one. A border fills the corners and ends at a sharp edge."""
     sample = np.asarray(resampled(frame, (frame.shape[0] + 7) // 8, (frame.shape[1] + 7) // 8, 8))
     brightest = reduce(np.maximum, np.unstack(sample, axis=2))  # far faster than max(axis=2)

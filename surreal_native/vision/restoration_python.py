@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats, Frame
+from surreal_native.backend.arrays import Floats, RGBImage
 from surreal_native.vision.guided_python import LocalModel, apply
 from surreal_native.vision.planes_python import LUMA, box_mean, enlarge, gaussian, shrink
 from surreal_native.vision.restoration import OFFSET
@@ -19,8 +19,8 @@ BINS, BIN_WIDTH = 1024, 2
 class Restoration:
     """One view. `measure` a frame, then `fuse` the same frame."""
 
-    def measure(self, frame: Frame, black: int) -> tuple[Floats, Floats]:
-        """Histograms of the retinex picture's luminance, and of the frame's luma, over every fourth pixel."""
+    def measure(self, frame: RGBImage, black: int) -> tuple[Floats, Floats]:
+        """Histograms of the retinex image's luminance, and of the frame's luma, over every fourth pixel."""
         lit = frame.max(2) > black
         around, self.lighting = surround(frame, lit), lighting(frame, lit)
         self.position = np.clip(retinex(frame, around) @ LUMA / BIN_WIDTH + BINS / 2, 0, BINS - 0.5)
@@ -33,13 +33,13 @@ class Restoration:
 
     def fuse(
         self,
-        frame: Frame,
+        frame: RGBImage,
         curve: Floats,
         least_gain: float,
         most_gain: float,
         shade_gain: float,
         average_lighting: float,
-    ) -> Frame:
+    ) -> RGBImage:
         # One gain for R, G and B, below clipping, keeps each pixel's hue.
         luma = np.maximum(frame @ LUMA, 0.1) / 255
         headroom = np.float32(255) / np.maximum(frame.max(2), 1)
@@ -52,7 +52,7 @@ class Restoration:
         return (frame * gain[..., None] + 0.5).astype(np.uint8)
 
 
-def surround(frame: Frame, lit: NDArray[np.bool_]) -> Floats:
+def surround(frame: RGBImage, lit: NDArray[np.bool_]) -> Floats:
     """Shrunk: the mean logarithm of three blurs of the lit pixels."""
     values = frame.astype(np.float32) + OFFSET
     small = shrink(np.dstack([values, np.ones_like(values[..., 0])]) * lit[..., None], SHRUNK)
@@ -63,14 +63,14 @@ def surround(frame: Frame, lit: NDArray[np.bool_]) -> Floats:
     return total
 
 
-def lighting(frame: Frame, lit: NDArray[np.bool_]) -> Floats:
+def lighting(frame: RGBImage, lit: NDArray[np.bool_]) -> Floats:
     """Shrunk: a blur of the logarithm of luma, in which a glint counts for little."""
     small = shrink(np.dstack([np.log(frame @ LUMA + OFFSET) * lit, lit]), SHRUNK)
     blurred = gaussian(small, SIGMAS[1] / SHRUNK, border=cv2.BORDER_CONSTANT)
     return blurred[..., 0] / (blurred[..., 1] + 1e-9)
 
 
-def retinex(frame: Frame, around: Floats) -> Floats:
+def retinex(frame: RGBImage, around: Floats) -> Floats:
     """Multiscale retinex with colour recovery."""
     values = frame.astype(np.float32) + OFFSET
     colour = ETA * (np.log(KAPPA * values) - np.log(values.sum(2, keepdims=True)))
@@ -78,8 +78,8 @@ def retinex(frame: Frame, around: Floats) -> Floats:
 
 
 def fusion(plain: Floats, equalized: Floats) -> Floats:
-    """Li, Kang and Hu 2013, on luma. Saliency alone would pick the equalized picture everywhere."""
-    claim, rival = (saliency(picture) * exposure(picture) for picture in (equalized, plain))
+    """Li, Kang and Hu 2013, on luma. Saliency alone would pick the equalized image everywhere."""
+    claim, rival = (saliency(image) * exposure(image) for image in (equalized, plain))
     weight = claim / (claim + rival)
     guide = plain[..., None]
     for_base = apply(enlarge(LocalModel(shrink(guide, 4), 11, 0.3).fit(shrink(weight, 4)), 4, plain.shape), guide)

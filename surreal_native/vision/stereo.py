@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import MAX_SIDE, as_array, as_pair, as_whole_number, like
-from surreal_native.backend import Backend, choose, implementation
-from surreal_native.cuda import follows_input
+from surreal_native.backend.arrays import MAX_SIDE, as_array, as_pair, as_whole_number, like
+from surreal_native.backend.choice import Backend, choose, implementation
+from surreal_native.backend.cuda import follows_input
+from surreal_native.backend.pixels import resampled
 from surreal_native.errors import InputError
-from surreal_native.pixels import resampled
 from surreal_native.vision.restoration import Restorer
 
 MAX_DISPARITIES = 1024
@@ -47,9 +47,7 @@ def match_stereo(
     if high < low:
         raise InputError(f"max_disparity ({high}) is below min_disparity ({low})")
     if high - low >= MAX_DISPARITIES:
-        raise InputError(
-            f"at most {MAX_DISPARITIES} disparities are searched, not {high - low + 1}: shrink the pictures"
-        )
+        raise InputError(f"at most {MAX_DISPARITIES} disparities are searched, not {high - low + 1}: shrink the images")
     if restore:
         views = Restorer(backend=backend).pair(*views)
     height, width = views[0].shape[:2]

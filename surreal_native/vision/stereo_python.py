@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats, Frame
+from surreal_native.backend.arrays import Floats, RGBImage
 from surreal_native.vision.guided_python import LocalModel, apply
 
 BLOCK, RADIUS, EPS = 2, 3, 2  # the guided filter's windows are 7×7 blocks of 2×2 pixels; its guide is in bytes
@@ -19,7 +19,7 @@ MEDIAN_SPACE, MEDIAN_COLOUR = 12, 0.1 * 255
 BIT_COUNTS = np.array([number.bit_count() for number in range(2**15)])
 
 
-def match_stereo(left: Frame, right: Frame, low: int, high: int) -> tuple[Floats, NDArray[np.bool_]]:
+def match_stereo(left: RGBImage, right: RGBImage, low: int, high: int) -> tuple[Floats, NDArray[np.bool_]]:
     whole, fine = best_matches(left, right, 1, low, high)
     others = best_matches(right, left, -1, low, high)
 
@@ -35,7 +35,7 @@ def match_stereo(left: Frame, right: Frame, low: int, high: int) -> tuple[Floats
     ), consistent
 
 
-def features(frame: Frame) -> NDArray[Any]:
+def features(frame: RGBImage) -> NDArray[Any]:
     """Colour, both gradients of luma in quarter levels, and the census of a 3×5 window: (6, H, W)."""
     height, width = frame.shape[:2]
     padded = np.pad((frame @ np.array([77, 150, 29]) + 32) >> 6, ((2, 2), (1, 1)), "edge")
@@ -57,7 +57,7 @@ def costs(own: NDArray[Any], other: NDArray[Any], shift: int) -> Floats:
     return np.where((there >= 0) & (there < own.shape[2]), cost, OUT_OF_VIEW).astype(np.float32)
 
 
-def best_matches(view: Frame, other_view: Frame, sign: int, low: int, high: int) -> tuple[NDArray[Any], Floats]:
+def best_matches(view: RGBImage, other_view: RGBImage, sign: int, low: int, high: int) -> tuple[NDArray[Any], Floats]:
     """Each pixel's disparity of the lowest filtered cost, whole and to a fraction. The volume is never in memory."""
     own, other, guide = features(view), features(other_view), view.astype(np.float32)
     model = LocalModel(guide, RADIUS, EPS, BLOCK)
@@ -84,7 +84,7 @@ def fill(found: Floats, consistent: NDArray[np.bool_], low: int, high: int) -> F
     before = known.take(np.searchsorted(known, columns, "right") - 1, mode="clip")
     after = known.take(np.searchsorted(known, columns), mode="clip")
     filled = np.minimum(found[before], found[after])
-    # What the other view cannot see at the picture's border continues the surface beside it.
+    # What the other view cannot see at the image's border continues the surface beside it.
     for ramp, outside in ((known, columns < known[0]), (known[::-1], columns > known[-1])):
         ramp = ramp[abs(ramp - ramp[0]) < RAMP_LENGTH]
         steps: Floats = np.diff(found[ramp])
@@ -96,7 +96,7 @@ def fill(found: Floats, consistent: NDArray[np.bool_], low: int, high: int) -> F
     return filled
 
 
-def weighted_median(frame: Frame, values: Floats, where: NDArray[np.bool_]) -> Floats:
+def weighted_median(frame: RGBImage, values: Floats, where: NDArray[np.bool_]) -> Floats:
     """Of 7×7 samples around each chosen pixel, which count the more the nearer they are in place and colour."""
     dy, dx = np.array(list(product(MEDIAN_OFFSETS, repeat=2))).T
     result = values.copy()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.arrays import as_frame, as_map, as_number
+from surreal_native.backend.arrays import as_frame, as_map, as_number
 from surreal_native.errors import InputError
 from surreal_native.files import replacing
 

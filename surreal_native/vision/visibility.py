@@ -1,4 +1,4 @@
-"""How visible a surgical field is, without a reference picture."""
+"""How visible a surgical field is, without a reference image."""
 
 import math
 from collections.abc import Mapping
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from surreal_native.arrays import as_frame, as_label_map
-from surreal_native.backend import Backend, choose, implementation
-from surreal_native.cuda import follows_input
-from surreal_native.pixels import in_class, nonzero
-from surreal_native.style.classes import ClassTable, as_classes
+from surreal_native.backend.arrays import as_frame, as_label_map
+from surreal_native.backend.choice import Backend, choose, implementation
+from surreal_native.backend.classes import ClassTable, as_classes
+from surreal_native.backend.cuda import follows_input
+from surreal_native.backend.pixels import in_class, nonzero
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def visibility(frame: ArrayLike, mask: ArrayLike | None = None, *, backend: Back
     """The score of Luo et al. 2018, 0.5 ψ^0.3 + 0.4 χ^0.7 + 0.1 ln(1 + 255 C), and its three parts, on luma.
 
     Sharpness ψ is 1 over the width of the sharpest edges, naturalness χ how likely the brightness and local contrast
-    are for a natural picture, and contrast C the mean relative difference from the edge-weighted surroundings.
+    are for a natural image, and contrast C the mean relative difference from the edge-weighted surroundings.
     With a `mask` (H, W), only its nonzero pixels count; if it has none, all four values are 0.
     """
     backend = choose(backend)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.arrays import Floats, Frame
+from surreal_native.backend.arrays import Floats, RGBImage
 from surreal_native.vision.planes_python import block_sums
 
 CANNY_THRESHOLDS = (32, 80)  # on |dx| + |dy| of the 3×3 Sobel: a step of 8 levels may be an edge, one above 20 is
@@ -16,7 +16,7 @@ EDGE_BLOCK, DEVIATION_BLOCK = 32, 11
 SHARPEST_PERCENT = 22
 
 
-def visibility_measures(frame: Frame, mask: NDArray[Any] | None) -> tuple[float, float, float, float]:
+def visibility_measures(frame: RGBImage, mask: NDArray[Any] | None) -> tuple[float, float, float, float]:
     """Sharpness, mean luma, mean standard deviation of the 11×11 blocks, and contrast."""
     luma = (frame @ np.array([9798, 19235, 3735]) + 16384) >> 15  # BT.601, rounded
     smooth = luma.astype(np.float64)

@@ -9,10 +9,10 @@ import weakref
 import emulation
 import numpy as np
 import pytest
-from pictures import CLASSES, picture
+from images import CLASSES, image
 
 import surreal_native as sn
-from surreal_native import cuda
+from surreal_native.backend import cuda
 
 capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -62,7 +62,7 @@ def operations(cataract):
 
 @pytest.mark.parametrize("name", operations(None))
 def test_what_goes_in_on_the_gpu_comes_out_there(cataract, gpu, name):
-    frame, labels = picture(21, 35)
+    frame, labels = image(21, 35)
     call = operations(cataract)[name]
     result, expected = call(sn.to_device(frame // 2), sn.to_device(labels)), call(frame // 2, labels)
     assert isinstance(result, cuda.core().DeviceArray) and isinstance(expected, np.ndarray)
@@ -71,7 +71,7 @@ def test_what_goes_in_on_the_gpu_comes_out_there(cataract, gpu, name):
 
 
 def test_measures_and_fits_take_arrays_on_the_gpu(gpu):
-    frame, labels = picture(50, 61)
+    frame, labels = image(50, 61)
     there = sn.to_device(frame), sn.to_device(labels)
     assert sn.visibility_by_class(*there, CLASSES) == sn.visibility_by_class(frame, labels, CLASSES)
     assert sn.match_stereo(there[0], there[0], 2).density == sn.match_stereo(frame, frame, 2).density
@@ -79,13 +79,13 @@ def test_measures_and_fits_take_arrays_on_the_gpu(gpu):
     assert np.array_equal(*means)
 
 
-def test_a_picture_larger_than_the_staging_ring_arrives_whole(gpu):
+def test_an_image_larger_than_the_staging_ring_arrives_whole(gpu):
     values = np.random.default_rng(0).random((2001, 2500))
     assert np.array_equal(sn.to_device(values), values)
 
 
 def test_another_librarys_array_is_read_in_place_on_our_stream(emulated):
-    frame = picture(90, 130)[0]
+    frame = image(90, 130)[0]
     given, moved = Tensor(frame), emulated.uploaded + emulated.downloaded
     result = sn.Degradation(light=0.5)(given)
     assert emulated.uploaded + emulated.downloaded == moved
@@ -96,7 +96,7 @@ def test_another_librarys_array_is_read_in_place_on_our_stream(emulated):
 
 
 def test_it_is_given_back(emulated):
-    frame = picture(9, 9)[0]
+    frame = image(9, 9)[0]
     alive = weakref.ref(frame)
     sn.visibility(Tensor(frame))
     del frame
@@ -105,7 +105,7 @@ def test_it_is_given_back(emulated):
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"])
 def test_any_type_and_any_strides(emulated, dtype):
-    frame, labels = picture(19, 23)
+    frame, labels = image(19, 23)
     planes, values = (
         frame.transpose(2, 0, 1).copy().transpose(1, 2, 0),
         labels.T.astype(dtype).repeat(2, 0).T[::-1, ::2],
@@ -137,7 +137,7 @@ def test_torch_understands_what_is_lent_and_its_memory_is_not_reused_at_once(emu
 def test_mistakes_are_named(emulated):
     import torch
 
-    frame = picture(9, 9)[0]
+    frame = image(9, 9)[0]
     for call, says in [
         (lambda: sn.restore(Tensor(frame), backend="cpu"), "on the GPU"),
         (lambda: sn.disparity(Tensor(frame), Tensor(frame, (2, 1)), 2), "different GPUs"),

@@ -11,10 +11,10 @@ from pathlib import Path
 import emulation
 import numpy as np
 import pytest
-from pictures import CLASSES, picture, psnr
+from images import CLASSES, image, psnr
 
 import surreal_native as sn
-from surreal_native import cuda
+from surreal_native.backend import cuda
 
 
 def test_a_cuda_build_loads_and_uses_the_cpu_where_there_is_no_device():
@@ -62,7 +62,7 @@ def test_auto_takes_the_cpu_if_the_gpu_is_full():
 @pytest.mark.long
 @pytest.mark.parametrize("what", ["a larger frame", "more classes", "restoration", "stereo"])
 def test_running_out_of_memory_anywhere_leaves_things_usable(cataract, what):
-    small, large = picture(9, 14), picture(33, 47)
+    small, large = image(9, 14), image(33, 47)
     with emulation.in_use() as controls:
         stylizer, restorer = sn.Stylizer(cataract, {2: "iris"}, depth=2, smoothing=0), sn.Restorer(0)
         attempt = {
@@ -88,7 +88,7 @@ def test_running_out_of_memory_anywhere_leaves_things_usable(cataract, what):
 
 @pytest.mark.long
 def test_a_stylizer_replays_a_graph_and_nothing_comes_back_but_the_frame(cataract):
-    frame, labels = picture(20, 30)
+    frame, labels = image(20, 30)
     with emulation.in_use() as controls:
         stylizer = sn.Stylizer(cataract, CLASSES)
         stylizer(frame, labels), stylizer(frame, labels)
@@ -119,7 +119,7 @@ def test_a_simulated_frame_stays_on_the_device_through_all_stages():
 
 @pytest.mark.long
 def test_a_forked_child_takes_the_cpu_and_says_why_an_old_stylizer_cannot(cataract):
-    frame, labels = picture(9, 9)
+    frame, labels = image(9, 9)
     with emulation.in_use():
         stylizer = sn.Stylizer(cataract, CLASSES)
         if os.fork() == 0:

@@ -3,10 +3,10 @@
 import emulation
 import numpy as np
 import pytest
-from pictures import CLASSES, hard_cases, picture, psnr
+from images import CLASSES, hard_cases, image, psnr
 
 import surreal_native as sn
-from surreal_native import trial
+from surreal_native import self_test as trial
 
 LARGE = 357, 371  # smaller frames take two halves for each number
 
@@ -24,10 +24,10 @@ def test_a_glint_on_black_is_the_hardest(cataract, gpu, name):
 
 
 def test_the_most_classes_that_there_can_be(cataract, gpu):
-    frame = picture(40, 50)[0]
+    frame = image(40, 50)[0]
     labels = np.random.default_rng(0).integers(0, 257, (40, 50))
     classes = {value: f"part {value}" for value in range(1, 256)}
-    with pytest.warns(sn.SurrealWarning, match="whole-picture"):
+    with pytest.warns(sn.SurrealWarning, match="whole-image"):
         stylizers = [sn.Stylizer(cataract, classes, {"part 99": 0.5}, 2, backend=name) for name in (gpu, "cpu")]
     assert psnr(*(stylizer(frame, labels) for stylizer in stylizers)) > 50
 
@@ -39,13 +39,13 @@ def test_a_graph_follows_every_change(cataract, gpu):
         for name, value in change.items():
             setattr(ours, name, value), setattr(reference, name, value)
         for seed in range(3):
-            views = *picture(20, 30 if change else 50, step + seed, 20 + 30 * seed), *picture(20, 30 if change else 50)
+            views = *image(20, 30 if change else 50, step + seed, 20 + 30 * seed), *image(20, 30 if change else 50)
             assert psnr(np.array(ours.pair(*views)), np.array(reference.pair(*views))) > 55
 
 
 @pytest.mark.parametrize("radius", [64, 65, 200])
 def test_windows_wider_than_a_blocks_helpers(gpu, radius):
-    guide = picture(2 * radius + 9, 700)[0][..., 0]
+    guide = image(2 * radius + 9, 700)[0][..., 0]
     ours, reference = (sn.guided_filter(guide, guide[::-1], radius, 1e-4, backend=name) for name in (gpu, "python"))
     assert np.abs(ours - reference).max() < 1e-5
 

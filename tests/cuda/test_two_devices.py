@@ -8,14 +8,15 @@ from functools import partial
 import emulation
 import numpy as np
 import pytest
-from pictures import CLASSES, picture
+from images import CLASSES, image
 from test_arrays import Tensor, emulated, operations  # noqa: F401
 
 import surreal_native as sn
 from sofa_plugin.experiments.workers import Workers
-from surreal_native import backend, cuda
+from surreal_native.backend import choice as backend
+from surreal_native.backend import cuda
 
-FRAME, LABELS = picture(11, 13)
+FRAME, LABELS = image(11, 13)
 
 
 def on_second(*arrays):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sofa_plugin import DataSet
-from sofa_plugin.annotations.examples import Examples
+from sofa_plugin.processing.examples import Examples
 
 
 def test_a_data_set_gives_its_frames_with_its_tables_classes(ring_set):
@@ -17,5 +17,5 @@ def test_a_data_set_gives_its_frames_with_its_tables_classes(ring_set):
     classes = np.array(["", *examples.classes.values()])
     for example in examples:
         item = expected[example.shot.name]
-        assert np.array_equal(example.shot.picture, item["image"])
+        assert np.array_equal(example.shot.image, item["image"])
         assert np.array_equal(classes[example.labels], np.vectorize(names.get, [object])(item["mask"]))

@@ -16,7 +16,7 @@ from sofa_plugin.datasets.coco import run_lengths
 from sofa_plugin.datasets.layout import Layout, name_of, stored
 from sofa_plugin.datasets.sample import Sample
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.io.images import write_image
 from surreal_native import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")  # pycocotools'
@@ -117,8 +117,8 @@ def test_flow_is_stored_as_kittis(tmp_path):
         np.array([[[1.5, -2], [np.nan, np.nan], [600, 0]]], np.float32),
         {"split": "a", "seed": 0, "frame": 0},
     )
-    (path := Layout(tmp_path, False).picture("flow", record)).parent.mkdir(parents=True)
-    write_picture(path, stored("flow", flow))
+    (path := Layout(tmp_path, False).image("flow", record)).parent.mkdir(parents=True)
+    write_image(path, stored("flow", flow))
     assert cv2.imread(path, cv2.IMREAD_UNCHANGED)[0, 0, ::-1].tolist() == [2**15 + 96, 2**15 - 128, 1]
     np.testing.assert_array_equal(Layout(tmp_path, False).read("flow", record), [[[1.5, -2], *[[np.nan] * 2] * 2]])
 
@@ -241,7 +241,7 @@ def test_a_scene_without_a_seed_is_one_patient(surreal, tmp_path):
         (["--vary", "degrade.haze=0..3"], "haze is a number from 0 to 1"),
         (["--vary", "bad_seed=5,0"], "ValueError: no such patient"),
         (["--annotations", "phases.toml"], "names the phase 'Incision'; the scene has none"),
-        (["--annotations", "clear.toml"], "the class a is see-through"),
+        (["--annotations", "clear.toml"], "the class a is transparent"),
         (["--phases", "incision"], "there is no phase 'incision'"),
         (["--set", "bad_seed=0"], "ValueError: no such patient"),
         (["--count", "400000", "--patients", "100000", "--size", "2500x2500"], "GB free: try --jpeg"),

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from sofa_plugin import Label, Recipe, Settings
-from sofa_plugin.annotations.classes import CADIS_NAMES, CATARACT_1K_INSTRUMENTS
 from sofa_plugin.datasets import plan
 from sofa_plugin.datasets.table import PRESETS, Table
 from sofa_plugin.experiments.parameters import arguments_in, settings_in
+from sofa_plugin.io.annotations.classes import CADIS_NAMES, CATARACT_1K_INSTRUMENTS
 from surreal_native import InputError, Optics
 
 

@@ -79,7 +79,7 @@ def test_only_what_is_missing_is_made_and_only_our_files_are_replaced(ring_set, 
     assert not any((folder / name).exists() for name in ("coco", "labels", "depth", "yolo.yaml"))
 
 
-def test_someone_elses_pictures_are_in_the_way(ring_recipe, tmp_path):
+def test_someone_elses_images_are_in_the_way(ring_recipe, tmp_path):
     (tmp_path / "images").mkdir()
     with pytest.raises(sn.InputError, match="images exists"):
         make_dataset(tmp_path, ring_recipe)

@@ -15,8 +15,8 @@ from stage import add_square, simulate
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Recorder, Recording
+from sofa_plugin.io.images import read_image
 from sofa_plugin.learning.data import RecordedFrames
-from sofa_plugin.media.pictures import read_picture
 from sofa_plugin.scenes import cataract
 
 RECORD = [sys.executable, "-m", "sofa_plugin", "record", "--size", "160x90", "--fps", "10", "--save", "labels,raw"]
@@ -70,10 +70,10 @@ def test_a_full_disk(own_mounts, tmp_path, kilobytes):
 def test_a_disk_that_fills_with_the_very_last_fragment_is_noticed(own_mounts, tmp_path):
     code = """
 import numpy as np, pathlib
-from sofa_plugin.media.video import VideoReader, VideoWriter
+from sofa_plugin.io.video import VideoReader, VideoWriter
 video = VideoWriter(path := pathlib.Path("a.mp4"), 64, 64, 10)
-for picture in np.random.default_rng(0).integers(0, 256, (14, 64, 64, 3), np.uint8):
-    video.write(picture)
+for image in np.random.default_rng(0).integers(0, 256, (14, 64, 64, 3), np.uint8):
+    video.write(image)
 try:
     video.close()
 except OSError as error:
@@ -88,7 +88,7 @@ def test_a_frame_may_be_drawn_on_once_it_is_handed_over(tmp_path):
             recorder.write(frame)
             frame.raw[..., 2] = 99
     assert not any(frame.raw[..., 2].any() for frame in Recording(tmp_path))
-    assert not read_picture(tmp_path / "preview.png")[:, :160, 2].any()
+    assert not read_image(tmp_path / "preview.png")[:, :160, 2].any()
 
 
 @pytest.mark.parametrize("failing", [2, 4])
@@ -96,7 +96,7 @@ def test_looking_ahead_gives_the_frames_before_an_error_and_then_that(failing):
     with simulate(add_square, lookahead=True) as simulation:
         attachment, count, times = simulation.attachment, itertools.count(), []
         sofa_plugin.on_step(simulation.root, lambda time: setattr(attachment.controller.alpha, "value", str(time)))
-        attachment.pipeline._photograph = lambda _, picture: picture if next(count) != failing else sn.restore(None)
+        attachment.pipeline._photograph = lambda _, image: image if next(count) != failing else sn.restore(None)
         with pytest.raises(sn.InputError, match="a frame is"):
             times.extend(frame.time for frame in simulation.frames_ahead(5))
     assert times == pytest.approx([0, 0.03, 0.07, 0.1][:failing])

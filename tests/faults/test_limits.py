@@ -56,7 +56,7 @@ with sofa_plugin.Simulation(createScene, (32, 32)) as simulation:
     assert "at most 65,535 labels" in python(code)
 
 
-def test_a_small_file_of_a_huge_picture(surreal, tmp_path):
+def test_a_small_file_of_a_huge_image(surreal, tmp_path):
     def chunk(kind, content):
         return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
 

@@ -1,4 +1,4 @@
-"""A file that has been spoilt gives a result or a clear error, and leads nowhere outside its folder."""
+"""A file that has been corrupt gives a result or a clear error, and leads nowhere outside its folder."""
 
 import itertools
 import json
@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 import safetensors
 import safetensors.numpy
-from pictures import CLASSES, picture
+from images import CLASSES, image
 
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import cli
 from sofa_plugin.datasets.folder import files_of, sweep_up
 from sofa_plugin.datasets.layout import Layout
-from sofa_plugin.media.pictures import write_picture
+from sofa_plugin.io.images import write_image
 from sofa_plugin.recording.folder import Folder
 
 DATA = Path(__file__).parents[1] / "data"
@@ -84,7 +84,7 @@ def mutations(original, each):
 def use_style(path):
     with calmly():
         style = sn.Style.load(path)
-        frame, labels = picture(9, 12)
+        frame, labels = image(9, 12)
         assert sn.Stylizer(style, CLASSES, weights=sn.RandomBlend())(frame, labels).shape == frame.shape
         assert style.digest
         command("style", "info", path)
@@ -110,14 +110,14 @@ def test_styles(long, tmp_path):
             safetensors.numpy.save_file(mutant, path, {"surreal_style": json.dumps(metadata)})
             use_style(path)
     for _ in range(1000 if long else 60):
-        spoilt = np.frombuffer(content, np.uint8).copy()
-        spoilt[rng.integers(0, rng.choice([8, 3000, len(spoilt)]), 3)] = rng.integers(0, 256, 3)
-        path.write_bytes(spoilt.tobytes())
+        corrupt = np.frombuffer(content, np.uint8).copy()
+        corrupt[rng.integers(0, rng.choice([8, 3000, len(corrupt)]), 3)] = rng.integers(0, 256, 3)
+        path.write_bytes(corrupt.tobytes())
         use_style(path)
 
 
 def test_a_recordings_manifest(long, tmp_path, monkeypatch):
-    monkeypatch.setattr("sofa_plugin.cli.footage_options.plot", lambda *_: None)  # which takes most of the time
+    monkeypatch.setattr("sofa_plugin.cli.file_options.plot", lambda *_: None)  # which takes most of the time
     folder, out = tmp_path / "take", ["--out", tmp_path / "out", "--overwrite"]
     look = {"optics": {"blur": 1}, "degrade": {"light": 0.5}, "weights": {"case5013": 1}, "groups": ["/Instrument"]}
     with (
@@ -146,7 +146,7 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
 
 
 def test_the_list_of_earlier_results(tmp_path):
-    write_picture(tmp_path / "a.png", picture()[0])
+    write_image(tmp_path / "a.png", image()[0])
     (tmp_path / "outside").touch(), (tmp_path / "out").mkdir()
     for mutant in mutations({"command": "restore", "files": [str(tmp_path / "outside"), "metrics.csv"]}, 15):
         (tmp_path / "out/results.json").write_text(json.dumps(mutant))

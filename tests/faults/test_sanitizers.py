@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from surreal_native.backend import instruction_sets
+from surreal_native.backend.choice import instruction_sets
 
 ROOT = Path(__file__).parents[2]
 FLAGS = "-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"

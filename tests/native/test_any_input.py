@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from pictures import CLASSES, picture, psnr
+from images import CLASSES, image, psnr
 
 import surreal_native as sn
 
@@ -31,7 +31,7 @@ WITH_LABELS = ["stylize", "visibility", "camera"]
 def test_native_matches_python_at_random_sizes(name, native):
     (call, decibels), rng = CALLS[name], np.random.default_rng(len(name))
     for seed in range(2 if native == "cuda" else 12):
-        frame, labels = picture(*np.exp(rng.uniform(0, 5, 2)).astype(int), seed)
+        frame, labels = image(*np.exp(rng.uniform(0, 5, 2)).astype(int), seed)
         frame, labels = frame // 2, labels + 1
         assert psnr(call(frame, labels, backend=native), call(frame, labels, backend="python")) >= decibels, frame.shape
 
@@ -53,7 +53,7 @@ def layouts(array):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_the_layout_makes_no_difference_and_the_input_stays(name):
-    (frame, labels), call = picture(21, 35), CALLS[name][0]
+    (frame, labels), call = image(21, 35), CALLS[name][0]
     frame, labels = frame // 2, labels.astype(np.int32) + 1
     expected = call(frame, labels)
     for own, own_labels in zip(layouts(frame), layouts(labels)):
@@ -61,7 +61,7 @@ def test_the_layout_makes_no_difference_and_the_input_stays(name):
         assert np.array_equal(own, frame) and np.array_equal(own_labels, labels)
 
 
-FRAME, LABELS = picture(12, 16)
+FRAME, LABELS = image(12, 16)
 WRONG = [
     None,
     "frame.png",
@@ -86,7 +86,7 @@ def test_a_wrong_frame_is_refused(name, backend):
             CALLS[name][0](wrong, LABELS, backend=backend)
 
 
-def test_a_wrong_second_picture_is_refused():
+def test_a_wrong_second_image_is_refused():
     for wrong in [*WRONG, FRAME[1:]]:
         for call in (
             partial(sn.disparity, max_disparity=3),

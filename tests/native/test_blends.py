@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 import torch
-from pictures import CLASSES, picture, psnr, worst
+from images import CLASSES, image, psnr, worst
 
 import surreal_native as sn
-from sofa_plugin import spelling
+from sofa_plugin.config import text as spelling
 from surreal_native.style import wct
 from surreal_native.style.blend import joined
 from surreal_native.style.covariances import matrix_power
 from surreal_native.style.weighting import shares_at
 
-FRAME = picture(48, 64)
+FRAME = image(48, 64)
 
 
 def result(style, weights, time=None):
@@ -39,7 +39,7 @@ def test_with_a_negligible_ridge_features_get_the_styles_mean_and_covariance(see
 @pytest.mark.parametrize("rank", [1, 3, "adaptive", None])
 def test_no_blend_yields_a_nan(rank):
     rng = np.random.default_rng(0)
-    frames = [np.zeros((64, 64, 3), np.uint8), np.full((64, 64, 3), 255, np.uint8), picture(64, 64, texture=300)[0]]
+    frames = [np.zeros((64, 64, 3), np.uint8), np.full((64, 64, 3), 255, np.uint8), image(64, 64, texture=300)[0]]
     style = sn.Style.fit(frames, rank=rank)
     for weights in [*np.eye(3), [1e-300, 1e300, 0], [5e-324, 0, 0], *rng.dirichlet([0.05] * 3, 8), sn.RandomBlend(3)]:
         blended = sn.style.blend.blend(style, ["*"], shares_at(style, weights, 0))
@@ -74,7 +74,7 @@ def test_a_wandering_blend_has_no_jump(cataract):
 
 
 def test_a_glide_keeps_the_smoothed_past(cataract, backend):
-    busy, weights = picture(48, 64, 1, 60), {"case5013": 1, "case5316": 1.02}
+    busy, weights = image(48, 64, 1, 60), {"case5013": 1, "case5316": 1.02}
     steady, gliding = (
         sn.Stylizer(cataract, CLASSES, depth=2, weights=w, backend=backend)
         for w in (weights, weights | {"case5316": 1})
@@ -86,7 +86,7 @@ def test_a_glide_keeps_the_smoothed_past(cataract, backend):
 
 
 def test_joined_styles_keep_their_looks_and_fill_each_others_gaps(cataract):
-    own = sn.Style.fit(*zip(picture(200, 300, 4)), {3: "iris"}, rank=None)
+    own = sn.Style.fit(*zip(image(200, 300, 4)), {3: "iris"}, rank=None)
     both = joined({"theirs": (cataract, "case5316"), "own": (own, None)})
     assert worst(result(both, "theirs"), result(cataract, "case5316")) <= 1
     assert np.array_equal(result(both, "own"), result(both, {"theirs": 1, "iris": "own"}))

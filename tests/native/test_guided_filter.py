@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from pictures import CLASSES, picture, worst
+from images import CLASSES, image, worst
 
 import surreal_native as sn
 
@@ -67,13 +67,13 @@ def test_a_flat_region_after_a_busy_one_shows_no_drift(native):
 
 
 def test_bytes_are_read_as_fractions(backend):
-    frame = picture(30, 40)[0]
+    frame = image(30, 40)[0]
     as_floats = sn.guided_filter(frame / 255, frame[..., 0] / 255, 3, 1e-3, backend=backend)
     assert sn.guided_filter(frame, frame[..., 0], 3, 1e-3, backend=backend) == pytest.approx(as_floats, abs=1e-6)
 
 
 def test_subsampling_changes_little(backend):
-    frame = picture(120, 160)[0]
+    frame = image(120, 160)[0]
     full, fast = (sn.guided_filter(frame, frame, 16, 1e-2, subsample=s, backend=backend) for s in (1, 4))
     assert 0 < np.abs(full - fast).mean() < 2 / 255
 
@@ -115,5 +115,5 @@ def test_the_photorealistic_step_restores_edges_and_spares_unstyled_pixels(backe
     result = sn.photorealistic(frame, smeared, backend=backend)
     assert np.array_equal(result[:5], frame[:5])
     assert np.abs(np.diff(result[90, :, 0].astype(int))).argmax() == 89
-    tiny = picture(1, 1)
+    tiny = image(1, 1)
     assert worst(sn.photorealistic(tiny[0], sn.Stylizer("cataract", CLASSES, 0)(*tiny), backend=backend), tiny[0]) == 0

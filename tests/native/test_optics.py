@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from pictures import CLASSES, picture, worst
+from images import CLASSES, image, worst
 
 import surreal_native as sn
 
@@ -13,19 +13,19 @@ def blurred(frame, sigma):
 
 
 def test_the_defaults_change_nothing(backend):
-    frame = picture(33, 47, texture=99)[0]
+    frame = image(33, 47, texture=99)[0]
     assert np.array_equal(sn.Optics()(frame, backend=backend), frame)
     assert np.array_equal(sn.Degradation()(frame, backend=backend), frame)
 
 
 def test_blur_and_defocus_are_gaussian(backend):
-    frame = picture()[0]
+    frame = image()[0]
     for stage in (sn.Optics(blur=2), sn.Degradation(defocus=2)):
         assert worst(stage(frame, backend=backend), blurred(frame, 2)) < 1
 
 
 def test_depth_of_field_blurs_both_sides_of_the_focus(backend):
-    frame = picture(90, 128)[0]
+    frame = image(90, 128)[0]
     depth = np.repeat([50, 100, 200, np.inf], 32)[None].repeat(90, 0)
     result = sn.Optics(aperture=4)(frame, depth=depth, focus=100, backend=backend)
     assert np.array_equal(result[:, 32:64], frame[:, 32:64])
@@ -49,7 +49,7 @@ def test_light_vignette_and_haze_have_known_values(backend):
 
 
 def test_a_gain_applies_to_its_class(backend):
-    labels = picture(120, 160)[1]
+    labels = image(120, 160)[1]
     result = sn.Optics(gain={"iris": 1.5, "pupil": 0})(GREY, label_map=labels, classes=CLASSES, backend=backend)
     assert np.array_equal(result[..., 0], np.array([100, 100, 100, 150, 0, 100, 100])[labels])
 
@@ -66,7 +66,7 @@ def test_grain_is_seeded_and_white(backend):
 @pytest.mark.parametrize("seed", range(8))
 def test_native_matches_python(native, seed):
     rng = np.random.default_rng(seed)
-    frame, labels = picture(rng.integers(1, 150), rng.integers(1, 200), seed, 80)
+    frame, labels = image(rng.integers(1, 150), rng.integers(1, 200), seed, 80)
     depth = rng.choice([0, np.nan, np.inf, *rng.uniform(50, 200, 9)], labels.shape)
     optics = sn.Optics(*rng.random(5) * [3, 20, 2, 1, 9], gain={"iris": 1.7})
     view = {"depth": depth, "focus": 100, "label_map": labels, "classes": CLASSES, "seed": seed}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from pictures import picture, psnr, worst
+from images import image, psnr, worst
 
 import surreal_native as sn
 from surreal_native.style import bands, paper, vgg, vgg_file
@@ -64,26 +64,26 @@ def test_it_is_exact_by_default_and_comes_back_from_a_file(style, tmp_path):
     style.save(tmp_path / "paper.style")
     loaded = sn.Style.load(tmp_path / "paper.style")
     assert (loaded.codec, loaded.rank) == ("paper", None)
-    assert np.array_equal(*(sn.Stylizer(s, CLASSES, depth=2)(*picture(33, 40)) for s in (style, loaded)))
+    assert np.array_equal(*(sn.Stylizer(s, CLASSES, depth=2)(*image(33, 40)) for s in (style, loaded)))
 
 
 @pytest.mark.long
 def test_the_error_falls_as_the_rank_grows_and_progress_is_shown(encoder):
-    titles, frames = set(), [picture(96, 128, seed)[0] for seed in range(2)]
+    titles, frames = set(), [image(96, 128, seed)[0] for seed in range(2)]
 
     def progress(items, title, total):
         titles.add((title, total))
         return items
 
     styles = [sn.Style.fit(frames, codec="paper", rank=r, progress=progress) for r in (10, 50, "adaptive", None)]
-    *results, plain = (sn.Stylizer(style, depth=3, weights="1")(picture(64, 80, 5)[0]) for style in styles)
+    *results, plain = (sn.Stylizer(style, depth=3, weights="1")(image(64, 80, 5)[0]) for style in styles)
     scores, errors = [psnr(result, plain) for result in results], [style.errors["*"] for style in styles[:3]]
     assert scores == sorted(scores) and errors == sorted(errors, reverse=True)
     assert titles == {("measuring", 2), ("factoring", 5)}
 
 
 def test_a_stylizer_can_change_codec(style, cataract):
-    frame, labels = picture(1, 1)[0], np.ones((1, 1), int)
+    frame, labels = image(1, 1)[0], np.ones((1, 1), int)
     stylizer = sn.Stylizer(cataract)
     stylizer.style, stylizer.depth = style, 5
     assert np.array_equal(stylizer(frame, labels), sn.Stylizer(style, depth=5)(frame, labels))

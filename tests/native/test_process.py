@@ -8,9 +8,9 @@ import surreal_native as sn
 START = """
 import hashlib, os, sys
 import surreal_native as sn
-from pictures import CLASSES, picture
+from images import CLASSES, image
 def digest():
-    result = sn.Stylizer("cataract", CLASSES)(*picture(300, 200))
+    result = sn.Stylizer("cataract", CLASSES)(*image(300, 200))
     dim = sn.Degradation(0.4, 0.5, noise=2)(result)
     others = sn.restore(dim), sn.disparity(result, dim, 9)
     return [hashlib.sha256(array).hexdigest() for array in (result, *others)], sn.visibility(result)

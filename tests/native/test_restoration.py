@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from images import image, psnr, worst
 from measures import ssim
-from pictures import picture, psnr, worst
 
 import surreal_native as sn
 
@@ -49,7 +49,7 @@ def test_real_frames_as_they_are_gain_a_little(real_data):
 
 
 def test_a_well_lit_frame_stays(video, backend):
-    bright = picture(120, 160)[0]
+    bright = image(120, 160)[0]
     assert np.array_equal(sn.restore(bright, backend=backend), bright)
     assert ssim(sn.restore(video[0], backend=backend), video[0]) > 0.98
 
@@ -63,7 +63,7 @@ def test_each_pixel_keeps_its_hue(video, backend):
 
 
 def test_the_darker_side_gains_more(backend):
-    dim = sn.Degradation(light=0.8, uneven=0.85)(picture(240, 320)[0])
+    dim = sn.Degradation(light=0.8, uneven=0.85)(image(240, 320)[0])
     restored = sn.restore(dim, backend=backend)
     left, right = (restored[:, side].mean() / dim[:, side].mean() for side in (np.s_[:80], np.s_[-80:]))
     assert left > 1.15 * right
@@ -71,7 +71,7 @@ def test_the_darker_side_gains_more(backend):
 
 @pytest.mark.parametrize("level", [0, 4, 16])
 def test_a_black_border_does_not_drive_it(backend, level):
-    dim = dimmed(picture(160, 240)[0], 0.5)
+    dim = dimmed(image(160, 240)[0], 0.5)
     framed = sn.restore(np.pad(dim, ((80, 80), (160, 160), (0, 0)), constant_values=level), backend=backend)
     assert psnr(framed[80:-80, 160:-160], sn.restore(dim, backend=backend)) > 40
     assert (framed[:80] == level).all()
@@ -129,5 +129,5 @@ def test_native_matches_python(native, seed):
     size = rng.integers(1, 220), rng.integers(1, 300)
     ours, reference = (sn.Restorer(backend=name) for name in (native, "python"))
     for step in range(2):
-        frame = sn.Degradation(rng.uniform(0.1, 0.7), rng.random())(picture(*size, seed + step, 60)[0])
+        frame = sn.Degradation(rng.uniform(0.1, 0.7), rng.random())(image(*size, seed + step, 60)[0])
         assert worst(ours(frame), reference(frame)) <= 1

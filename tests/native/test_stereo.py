@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from images import image
 from measures import Middlebury
-from pictures import picture
 
 import surreal_native as sn
 
@@ -57,7 +57,7 @@ def test_teddy_and_venus(real_data, native):
     [(1, 1, 12, -3), (3, 40, 12, -3), (47, 9, 12, -3), (50, 131, 3, -13), (250, 60, 30, -12), (21, 1011, 9, -29)],
 )
 def test_native_matches_python(native, height, width, high, low):
-    left = picture(height, width, height, 30)[0] // 2 + texture(height, width, width) // 2
+    left = image(height, width, height, 30)[0] // 2 + texture(height, width, width) // 2
     right = np.roll(seen_from_the_right(left, (2.3, 2 / width)), 1, 0) // 4 + seen_from_the_right(left, 3.4) // 4 * 3
     ours, reference = (sn.match_stereo(left, right, high, low, backend=name) for name in (native, "python"))
     assert (abs(ours.disparity - reference.disparity) < 0.01).mean() > 0.995

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 import safetensors.numpy
-from pictures import CLASSES, painted, picture, psnr, regions, worst
+from images import CLASSES, image, painted, psnr, regions, worst
 
 import surreal_native as sn
 from surreal_native.style.covariances import factor
@@ -27,7 +27,7 @@ def exact(examples):
 
 
 def result(style, weights=None):
-    return sn.Stylizer(style, TWO, weights=weights)(*picture())
+    return sn.Stylizer(style, TWO, weights=weights)(*image())
 
 
 def test_one_images_weight_gives_that_images_style(examples, exact):
@@ -75,7 +75,7 @@ def test_cp_of_one_image_is_exact_and_repeatable(examples):
 def test_flat_and_repeated_style_images_can_be_fitted(examples):
     flat = np.full((64, 64, 3), (200, 90, 60), np.uint8)
     for frames in ([flat], [flat, examples[0][0], examples[0][0]]):
-        factored, plain = (sn.Stylizer(sn.Style.fit(frames, rank=rank))(picture()[0]) for rank in ("adaptive", None))
+        factored, plain = (sn.Stylizer(sn.Style.fit(frames, rank=rank))(image()[0]) for rank in ("adaptive", None))
         assert psnr(factored, plain) > 50
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from pictures import CLASSES, hard_cases, painted, picture, psnr, worst
+from images import CLASSES, hard_cases, image, painted, psnr, worst
 
 import surreal_native as sn
 
@@ -26,7 +26,7 @@ def test_native_matches_python_on_random_videos(cataract, native, seed):
     settings = {"alpha": {"iris": rng.random()}, "depth": int(rng.integers(1, 5)), "smoothing": rng.random()}
     ours, reference = (sn.Stylizer(cataract, CLASSES, **settings, backend=name) for name in (native, "python"))
     for step in range(3):
-        frame, labels = picture(height, width, 10 * seed + step, texture=rng.choice([0, 2, 20, 200]))
+        frame, labels = image(height, width, 10 * seed + step, texture=rng.choice([0, 2, 20, 200]))
         assert psnr(ours(frame, labels), reference(frame, labels)) > 58
 
 
@@ -60,7 +60,7 @@ def test_a_region_takes_its_styles_colour(backend):
 
 
 def test_strength_zero_and_unstyled_pixels_come_back_bit_for_bit(cataract, backend):
-    frame, labels = picture(77, 101)
+    frame, labels = image(77, 101)
     assert np.array_equal(sn.Stylizer(cataract, CLASSES, 0, backend=backend)(frame, labels), frame)
     result = sn.Stylizer(cataract, {1: "skin", 2: "sclera"}, {"skin": 0}, backend=backend)(frame, labels)
     assert np.array_equal(result[labels != 2], frame[labels != 2])
@@ -75,7 +75,7 @@ def test_a_one_pixel_label_is_stylized(cataract, backend):
 
 
 def test_a_class_that_the_style_lacks_keeps_its_look_and_is_named_once(cataract, backend):
-    frame, labels = picture()
+    frame, labels = image()
     with pytest.warns(sn.SurrealWarning, match="liver") as caught:
         stylizer = sn.Stylizer(cataract, {1: "liver", 2: "sclera"}, backend=backend)
         stylizer.weights = None
@@ -84,9 +84,9 @@ def test_a_class_that_the_style_lacks_keeps_its_look_and_is_named_once(cataract,
     assert np.array_equal(result, sn.Stylizer(cataract, {2: "sclera"}, backend=backend)(frame, labels))
 
 
-def test_with_no_matching_class_the_whole_picture_style_is_used(cataract):
-    frame, labels = picture()
-    with pytest.warns(sn.SurrealWarning, match="whole-picture"):
+def test_with_no_matching_class_the_whole_image_style_is_used(cataract):
+    frame, labels = image()
+    with pytest.warns(sn.SurrealWarning, match="whole-image"):
         result = sn.Stylizer(cataract, dict.fromkeys(range(7), "liver"))(frame, labels)
     assert np.array_equal(result, sn.Stylizer(cataract)(frame, labels))
     assert np.array_equal(result[labels == 0], frame[labels == 0])
@@ -97,27 +97,27 @@ def test_with_no_matching_class_the_whole_picture_style_is_used(cataract):
 def test_the_first_frame_after_a_change_equals_a_fresh_stylizers(cataract, backend, change):
     settings = {"style": cataract, "classes": CLASSES}
     stylizer = sn.Stylizer(**settings, backend=backend)
-    stylizer(*picture(seed=1, texture=60))
-    frame, labels = picture(width=127 if change == "size" else 128)
+    stylizer(*image(seed=1, texture=60))
+    frame, labels = image(width=127 if change == "size" else 128)
     if change == "reset":
         stylizer.reset()
     elif change != "size":
-        other = sn.Style.fit(*zip(picture(400, 500, 3)), CLASSES, rank=None)
+        other = sn.Style.fit(*zip(image(400, 500, 3)), CLASSES, rank=None)
         settings[change] = {"style": other, "weights": "case5316", "depth": 2, "classes": {1: "iris"}}[change]
         setattr(stylizer, change, settings[change])
     assert np.array_equal(stylizer(frame, labels), sn.Stylizer(**settings, backend=backend)(frame, labels))
 
 
 def test_smoothing_remembers_and_zero_does_not(cataract, backend):
-    fresh = sn.Stylizer(cataract, CLASSES, backend=backend)(*picture())
+    fresh = sn.Stylizer(cataract, CLASSES, backend=backend)(*image())
     for smoothing, same in ((0, True), (0.9, False)):
         stylizer = sn.Stylizer(cataract, CLASSES, smoothing=smoothing, backend=backend)
-        stylizer(*picture(seed=1, texture=60))
-        assert np.array_equal(stylizer(*picture()), fresh) == same
+        stylizer(*image(seed=1, texture=60))
+        assert np.array_equal(stylizer(*image()), fresh) == same
 
 
 def test_a_class_seen_for_the_first_time_is_right_at_once(cataract, backend):
-    frame, labels = picture()
+    frame, labels = image()
     stylizer = sn.Stylizer(cataract, {3: "iris"}, backend=backend)
     stylizer(frame, np.zeros_like(labels))
     assert np.array_equal(stylizer(frame, labels), sn.Stylizer(cataract, {3: "iris"}, backend=backend)(frame, labels))
@@ -125,7 +125,7 @@ def test_a_class_seen_for_the_first_time_is_right_at_once(cataract, backend):
 
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", ">u2", "i2", "i4", "u4", "i8", "u8"])
 def test_any_integer_labels_and_any_strides(cataract, backend, dtype):
-    frame, labels = picture(33, 49)
+    frame, labels = image(33, 49)
     stylizer = sn.Stylizer(cataract, CLASSES, smoothing=0, backend=backend)
     strided = np.dstack([frame, frame])[::-1].copy()[::-1, :, :3]
     strided.flags.writeable = False
@@ -133,7 +133,7 @@ def test_any_integer_labels_and_any_strides(cataract, backend, dtype):
 
 
 def test_negative_and_huge_ids(cataract, backend):
-    frame, labels = picture()
+    frame, labels = image()
     ids = np.array([7, -5, 2**40, 0, 65536, -(2**63), 2**63 - 1])
     renamed = {ids[value]: name for value, name in CLASSES.items()}
     expected = sn.Stylizer(cataract, CLASSES, backend=backend)(frame, labels)
@@ -142,7 +142,7 @@ def test_negative_and_huge_ids(cataract, backend):
 
 def test_threads_may_share_a_stylizer(cataract):
     stylizer = sn.Stylizer(cataract, CLASSES, smoothing=0)
-    jobs = [picture(40 + 9 * seed, 90, seed) for seed in range(16)]
+    jobs = [image(40 + 9 * seed, 90, seed) for seed in range(16)]
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda job: stylizer(*job), jobs))
     assert all(np.array_equal(result, stylizer(*job)) for result, job in zip(results, jobs))
@@ -167,14 +167,14 @@ def test_threads_may_share_a_stylizer(cataract):
 )
 def test_a_refused_setting_changes_nothing(cataract, name, value, says):
     stylizer = sn.Stylizer(cataract, CLASSES, smoothing=0)
-    before = stylizer(*picture())
+    before = stylizer(*image())
     with pytest.raises(sn.InputError, match=says):
         setattr(stylizer, name, value)
-    assert np.array_equal(stylizer(*picture()), before)
+    assert np.array_equal(stylizer(*image()), before)
 
 
 def test_wrong_arrays_are_refused(cataract):
-    frame, labels = picture()
+    frame, labels = image()
     stylizer = sn.Stylizer(cataract, CLASSES)
     for arguments in [
         (frame / 255, labels),
@@ -190,7 +190,7 @@ def test_wrong_arrays_are_refused(cataract):
 
 
 def test_a_stereo_pair_shares_its_statistics(cataract, backend):
-    left, labels = picture(128, 512)[0], np.ones((128, 512), np.uint8)
+    left, labels = image(128, 512)[0], np.ones((128, 512), np.uint8)
     right, right_labels = left.copy(), labels.copy()
     right[:, -100:], right_labels[:, -20:] = 255, 5  # only the right view has this, and an instrument
     views = sn.Stylizer(cataract, CLASSES, backend=backend).pair(left, labels, right, right_labels)

@@ -4,7 +4,7 @@ from dataclasses import astuple
 import cv2
 import numpy as np
 import pytest
-from pictures import picture
+from images import image
 
 import surreal_native as sn
 
@@ -30,7 +30,7 @@ def test_edges_far_from_an_axis_do_not_count(backend):
 
 
 def test_sharpness_falls_as_blur_grows(backend):
-    frame = picture(240, 320, texture=5)[0]
+    frame = image(240, 320, texture=5)[0]
     values = [sn.visibility(cv2.GaussianBlur(frame, (0, 0), s), backend=backend).sharpness for s in (0.3, 1, 2, 3)]
     assert values == sorted(set(values), reverse=True)
 
@@ -62,7 +62,7 @@ def test_flat_frames_score_zero(backend, shape, value):
 @pytest.mark.parametrize("seed", range(20))
 def test_native_matches_python(native, seed):
     rng = np.random.default_rng(seed)
-    frame = picture(rng.integers(1, 200), rng.integers(1, 300), seed, rng.choice([0, 10, 30, 300]))[0][:, ::-1]
+    frame = image(rng.integers(1, 200), rng.integers(1, 300), seed, rng.choice([0, 10, 30, 300]))[0][:, ::-1]
     expected = astuple(sn.visibility(frame, backend="python"))
     assert astuple(sn.visibility(frame, backend=native)) == pytest.approx(expected, rel=1e-5, abs=1e-8)
 
@@ -91,6 +91,6 @@ def test_each_class_is_scored_by_its_own_pixels(backend):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_native_matches_python_within_a_mask(native, seed):
-    frame, labels = picture(150 + seed, 211, seed, 30)
+    frame, labels = image(150 + seed, 211, seed, 30)
     ours, reference = (sn.visibility(frame, labels == seed, backend=name) for name in (native, "python"))
     assert astuple(ours) == pytest.approx(astuple(reference), rel=1e-5, abs=1e-8)

@@ -9,16 +9,16 @@ import cv2
 import numpy as np
 
 import surreal_native as sn
-from sofa_plugin.annotations.examples import Example
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.cli.style import fit, grid
-from sofa_plugin.media.pictures import colour_labels, write_picture
-from sofa_plugin.media.results import Results
-from sofa_plugin.media.sheets import Panel, Picture, sheet, thumbnail
+from sofa_plugin.config.text import size
+from sofa_plugin.io.images import colour_labels, write_image
+from sofa_plugin.processing.examples import Example
+from sofa_plugin.processing.results import Results
+from sofa_plugin.processing.sheets import Panel, RGBImage, sheet, thumbnail
 from sofa_plugin.simulator.simulation import Simulation
-from sofa_plugin.spelling import size
-from surreal_native.style.classes import WHOLE
+from surreal_native.backend.classes import WHOLE
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.fitting import factored, subset
 
@@ -49,10 +49,10 @@ class Figures:
         examples.thin_out(args.frames or MOST_FRAMES)
         if not examples.labelled or len(examples.picks) < 4:
             raise sn.InputError("the figures need at least four frames with masks")
-        self.real: list[tuple[Picture, Any]] = []
+        self.real: list[tuple[RGBImage, Any]] = []
 
         def keep(_: int, example: Example) -> None:
-            self.real.append((thumbnail(example.shot.picture, WIDTH), thumbnail(np.asarray(example.labels), WIDTH)))
+            self.real.append((thumbnail(example.shot.image, WIDTH), thumbnail(np.asarray(example.labels), WIDTH)))
 
         self.style = style = fit.fit(examples, args, keep, rank=None)
         self.args, self.simulation, self.real_classes = args, simulation, examples.classes
@@ -67,10 +67,10 @@ class Figures:
         ]
         self.first = style.images[self.four[0]]
 
-    def real_panel(self, picture: Picture, caption: str) -> list[Panel]:
-        return [(picture, caption)] if self.args.real_frames else []
+    def real_panel(self, image: RGBImage, caption: str) -> list[Panel]:
+        return [(image, caption)] if self.args.real_frames else []
 
-    def whole(self, style: sn.Style, alpha: float) -> Picture:
+    def whole(self, style: sn.Style, alpha: float) -> RGBImage:
         return sn.Stylizer(style, None, alpha, weights=self.first, **self.options)(self.content[0])
 
     def by_label(self, alpha: float, depth: int) -> Panel:
@@ -78,7 +78,7 @@ class Figures:
         stylizer = sn.Stylizer(self.style, classes, alpha, depth, self.first, **self.options)
         return stylizer(frame, labels), f"label to label, α = {alpha}, depth {depth}"
 
-    def ranks(self) -> tuple[Picture, list[dict[str, Any]]]:
+    def ranks(self) -> tuple[RGBImage, list[dict[str, Any]]]:
         exact = subset(self.style, self.four, ())
         plain = self.whole(exact, 0.6)
         panels = [(self.content[0], "content"), *self.real_panel(self.real[self.four[0]][0], "style"), (plain, "WCT")]
@@ -92,7 +92,7 @@ class Figures:
             panels.append((result, f"GWCT, R = {rank}: {rows[-1]['psnr']:.1f} dB"))
         return sheet(panels, 3, WIDTH), rows
 
-    def labels(self) -> Picture:
+    def labels(self) -> RGBImage:
         (frame, labels, classes), (real, real_labels) = self.content, self.real[self.four[0]]
         ids = {name: value for value, name in self.real_classes.items()}
         alike = np.array(
@@ -109,11 +109,11 @@ class Figures:
         ]
         return sheet([*upper, *lower, self.by_label(0.6, 4)], len(upper), WIDTH)
 
-    def settings(self) -> Picture:
+    def settings(self) -> RGBImage:
         deepest = len(CODECS[self.style.codec].widths)
         return sheet([self.by_label(alpha, depth) for depth in (deepest - 1, deepest) for alpha in (0.6, 1)], 2, WIDTH)
 
-    def blends(self) -> Picture:
+    def blends(self) -> RGBImage:
         parts: Any = {self.style.images[n]: (self.style, self.style.images[n]) for n in self.four}
         results = [(result, "") for result in grid.blends(parts, self.content, alpha=0.6, **self.options)]
         if not self.args.real_frames:
@@ -126,7 +126,7 @@ class Figures:
         ]
         return sheet([panel for row in rows for panel in row], grid.SIDE + 2, 280)
 
-    def video(self) -> Picture:
+    def video(self) -> RGBImage:
         """From the surgery with the most frames, so that the look is of one piece."""
         surgery = max(self.style.groups, key=lambda name: len(self.style.groups[name]), default=None)
         alpha = {name: value for name, value in STRENGTHS.items() if name in self.style.classes}
@@ -143,10 +143,10 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     ):
         figures = Figures(args, simulation)
         second, rows = figures.ranks()
-        for name, picture in zip(
+        for name, image in zip(
             FILES, [second, figures.labels(), figures.settings(), figures.blends(), figures.video()]
         ):
-            write_picture(results.path(name), picture)
+            write_image(results.path(name), image)
         results.write_table(FILES[-1], list(rows[0]), [list(row.values()) for row in rows])
     return {"ranks": rows, "files": [str(args.out / name) for name in results.names]}
 

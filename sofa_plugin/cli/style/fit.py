@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import surreal_native as sn
-from sofa_plugin.annotations.examples import Example, Examples
-from sofa_plugin.cli import example_options, footage_options, scene_options
+from sofa_plugin.cli import example_options, file_options, scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.cli.style import info
-from sofa_plugin.labels import listed
-from sofa_plugin.media import sheets
-from sofa_plugin.media.footage import OVERLAYS
-from sofa_plugin.media.pictures import write_picture
-from sofa_plugin.media.results import claimed, require_free
-from sofa_plugin.spelling import items
+from sofa_plugin.config.text import items
+from sofa_plugin.frames.labels import listed
+from sofa_plugin.io.images import write_image
+from sofa_plugin.processing import sheets
+from sofa_plugin.processing.examples import Example, Examples
+from sofa_plugin.processing.results import claimed, require_free
+from sofa_plugin.processing.sequences import OVERLAYS
 from surreal_native.style.codecs import CODECS
 
 FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
@@ -38,7 +38,7 @@ def pattern(text: str) -> re.Pattern[str]:
 
 
 def add_source(parser: argparse.ArgumentParser, codec: str) -> None:
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help=f"{footage_options.INPUT}, or a data set")
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help=f"{file_options.INPUT}, or a data set")
     example_options.add_arguments(parser)
     parser.add_argument(
         "--frames",
@@ -53,14 +53,14 @@ def add_source(parser: argparse.ArgumentParser, codec: str) -> None:
         help="the part of a frame's name that tells its surgery (default: each input or case is one)",
     )
     parser.add_argument("--codec", choices=CODECS, default=codec, help=f"(default: {codec})")
-    footage_options.add_encoder(parser)
-    footage_options.add_backend(parser)
+    file_options.add_encoder(parser)
+    file_options.add_backend(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser, "live")
     parser.add_argument("--rank", type=rank, default="auto", help="adaptive, exact or a number (default: by codec)")
-    parser.add_argument("--credit", default="", metavar="TEXT", help="whose pictures these are, under which licence")
+    parser.add_argument("--credit", default="", metavar="TEXT", help="whose images these are, under which licence")
     naming = parser.add_mutually_exclusive_group()
     naming.add_argument(
         "--names",
@@ -68,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME,...",
         help="of the groups, for --weights (default: surgery1, surgery2, ...)",
     )
-    footage_options.add_keep_names(naming)
+    file_options.add_keep_names(naming)
     parser.add_argument("--out", metavar="FILE", help="the style, or its folder (default: out/own.style)")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier style and its sheet")
 
@@ -78,7 +78,7 @@ def chosen_examples(args: argparse.Namespace) -> Examples:
     if args.frames:
         examples.thin_out(args.frames)
     elif not examples.labelled:
-        for source in filter(lambda source: source.footage.video, examples.sources):
+        for source in filter(lambda source: source.sequence.video, examples.sources):
             examples.thin_out(FROM_A_VIDEO, source)
     return examples
 
@@ -122,7 +122,7 @@ def fit(examples: Examples, args: argparse.Namespace, look: Callable[[int, Examp
         for index, example in enumerate(examples):
             look(index, example)
             label_maps.append(example.labels)
-            yield example.shot.picture
+            yield example.shot.image
 
     def maps() -> Iterator[Any]:
         while label_maps:
@@ -160,9 +160,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         shot, labels = example.shot, example.labels
         if index % step == 0:
             small = (
-                sheets.thumbnail(shot.picture, 400)
+                sheets.thumbnail(shot.image, 400)
                 if labels is None
-                else sheets.overlay(shot.picture, labels, examples.classes)
+                else sheets.overlay(shot.image, labels, examples.classes)
             )
             panels.append((small, index))
 
@@ -170,7 +170,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     sheet = sheets.sheet([(small, style.images[index]) for small, index in panels], 5 if len(panels) > 12 else 3)
     with claimed(out, args.overwrite):
         style.save(out)
-        write_picture(page, sheet)
+        write_image(page, sheet)
     return {**info.describe(style), "style": str(out), "sheet": str(page)}
 
 

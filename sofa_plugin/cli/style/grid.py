@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import surreal_native as sn
-from sofa_plugin.cli import example_options, footage_options, scene_options
+from sofa_plugin.cli import example_options, file_options, scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.media import sheets
-from sofa_plugin.media.pictures import write_picture
-from sofa_plugin.media.results import claimed, require_free
+from sofa_plugin.config.text import alpha, items
+from sofa_plugin.io.images import write_image
+from sofa_plugin.processing import sheets
+from sofa_plugin.processing.results import claimed, require_free
 from sofa_plugin.simulator.simulation import Simulation
-from sofa_plugin.spelling import alpha, items
 from surreal_native.style.blend import joined
 
 SIDE = 5
@@ -26,15 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("styles", nargs="+", metavar="STYLE", help="four styles, or one that has four groups or images")
     parser.add_argument("--corners", type=items, metavar="A,B,C,D", help="of one style (default: its first four)")
     parser.add_argument(
-        "--content", type=Path, metavar="INPUT", help="a picture or a recording (default: the cataract scene)"
+        "--content", type=Path, metavar="INPUT", help="an image or a recording (default: the cataract scene)"
     )
     example_options.add_arguments(parser, partly=False)
     parser.add_argument(
         "--alpha", type=scene_options.parsed_by(alpha), metavar="A", help="(default: 1, or 0.6 with the paper codec)"
     )
     parser.add_argument("--depth", type=int, default=4, metavar="N", help="(default: 4)")
-    footage_options.add_encoder(parser)
-    footage_options.add_backend(parser)
+    file_options.add_encoder(parser)
+    file_options.add_backend(parser)
     parser.add_argument(
         "--out", type=Path, default=Path("out/grid.png"), metavar="FILE", help="(default: out/grid.png)"
     )
@@ -60,12 +60,12 @@ def scene_content(simulation: Simulation) -> Content:
 def content_of(args: argparse.Namespace) -> Content:
     if args.content is None:
         if args.masks or args.classes:
-            raise sn.InputError("--masks and --classes are those of --content: name a picture with it")
+            raise sn.InputError("--masks and --classes are those of --content: name an image with it")
         with Simulation("cataract", (1024, 768)) as simulation:
             return scene_content(simulation)
     examples = example_options.open_examples(args, [args.content], stream="raw")
     example = next(iter(examples))
-    return example.shot.picture, example.labels, examples.classes if examples.labelled else None
+    return example.shot.image, example.labels, examples.classes if examples.labelled else None
 
 
 def blends(
@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     )
     captions = dict(zip((0, SIDE - 1, SIDE * (SIDE - 1), SIDE * SIDE - 1), parts))
     with claimed(args.out, args.overwrite):
-        write_picture(args.out, sheets.sheet([(x, captions.get(i, "")) for i, x in enumerate(results)], SIDE))
+        write_image(args.out, sheets.sheet([(x, captions.get(i, "")) for i, x in enumerate(results)], SIDE))
     return {"grid": str(args.out), "corners": list(parts)}
 
 

@@ -4,8 +4,8 @@ import argparse
 from typing import Any
 
 import surreal_native as sn
-from sofa_plugin.labels import listed
-from surreal_native.style.classes import WHOLE
+from sofa_plugin.frames.labels import listed
+from surreal_native.backend.classes import WHOLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def describe(style: sn.Style) -> dict[str, Any]:
 
 
 def show(result: dict[str, Any]) -> str:
-    rows = {**result["classes"], "whole picture": result["whole"]}
+    rows = {**result["classes"], "whole image": result["whole"]}
     width, rank = max(map(len, rows)), "exact" if result["rank"] is None else f"rank {result['rank']}"
     count = len(result["images"])
     lines = [

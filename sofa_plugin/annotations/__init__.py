@@ -1,1 +1,0 @@
-"""Masks and polygons as people have them, read as label maps."""

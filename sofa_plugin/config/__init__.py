@@ -1,0 +1,1 @@
+"""Settings, the options of a run, and the table of streams."""

@@ -1,0 +1,1 @@
+"""Views, the overlay and the keys of a live viewport."""

@@ -1,0 +1,1 @@
+"""A frame, its camera and its ground truth."""

@@ -1,0 +1,1 @@
+"""Images, videos, tables, annotations and output folders."""

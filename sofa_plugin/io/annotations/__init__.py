@@ -1,0 +1,1 @@
+"""Masks, polygons and class tables, as other tools save them."""

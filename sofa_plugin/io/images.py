@@ -1,0 +1,119 @@
+"""Image files, and images of what has no colour of its own."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from sofa_plugin.frames.frame import Frame
+from surreal_native import InputError, replacing
+from surreal_native.backend.arrays import MAX_PIXELS, check_size
+
+SATURATED = {2**bits - 1 for bits in range(10, 16)}
+
+
+def require_size(path: Path, width: int, height: int) -> None:
+    try:
+        check_size(width, height)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def require_header_size(path: Path) -> None:
+    """Before decoding, as a small file can hold a huge image."""
+    try:
+        with Image.open(path) as image:
+            size = image.size
+    except Image.DecompressionBombError:
+        raise InputError(f"{path} is too large: a frame has at most {MAX_PIXELS:,} pixels") from None
+    except (OSError, SyntaxError, ValueError):
+        return  # decoding it will tell
+    require_size(path, *size)
+
+
+def read_image(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
+    require_header_size(path)
+    content = np.fromfile(path, np.uint8)
+    image = cv2.imdecode(content, mode) if content.size else None
+    if image is None:
+        raise InputError(f"{path} is not an image that can be read, or is cut off")
+    return image
+
+
+def read_frame(path: Path) -> NDArray[np.uint8]:
+    if path.suffix.lower() == ".avif":
+        return read_avif(path)
+    image = read_image(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    if path.suffix.lower() in (".tif", ".tiff") and cv2.imcount(str(path)) > 1:
+        raise InputError(f"{path} holds several images: save each as a file of its own")
+    if image.dtype == np.uint8:
+        return image
+    if image.dtype != np.uint16:
+        raise InputError(f"{path} holds {image.dtype} values: save it with 8 or 16 bits")
+    white = white_of(path, image)
+    return ((image.astype(np.uint32) * 255 + white // 2) // white).astype(np.uint8)
+
+
+def read_avif(path: Path) -> NDArray[np.uint8]:
+    """OpenCV ignores its orientation, and leaves 10 bits unscaled."""
+    require_header_size(path)
+    try:
+        with Image.open(path) as image:
+            return np.array(ImageOps.exif_transpose(image).convert("RGB"))
+    except (OSError, SyntaxError, ValueError, RuntimeError):
+        raise InputError(f"{path} is not an image that can be read, or is cut off") from None
+
+
+def white_of(path: Path, image: NDArray[np.uint16]) -> int:
+    """Cameras store fewer bits in 16 unscaled. A saturated pixel tells how many; without one, it may just be dark."""
+    brightest = int(image.max())
+    if brightest in SATURATED:
+        return brightest
+    if brightest < 2**14 and (image % 257).any():  # multiples of 257 were scaled up from 8 bits
+        raise InputError(
+            f"{path} has 16 bits but no value above {brightest}, so it is either dark or uses 14 bits or fewer:"
+            " scale it so that white is 65535, and save it with 8 bits if it is that dark"
+        )
+    return 2**16 - 1
+
+
+def encode_image(suffix: str, image: NDArray[Any]) -> bytes:
+    image = image * np.uint8(255) if image.dtype == bool else image
+    return cv2.imencode(suffix, cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image)[1].tobytes()
+
+
+def write_image(path: Path, image: NDArray[Any]) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(encode_image(path.suffix, image))
+
+
+def colour_labels(labels: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    """A colour for each id, the same in every run; neighbouring ids get hues far apart. The background is black."""
+    ids = np.arange(int(labels.max()) + 1)
+    hsv = np.stack([ids * 0.618034 % 1 * 180, 150 + ids % 3 * 30, (235 - ids % 2 * 45) * (ids > 0)], 1)
+    return cv2.cvtColor(hsv[None].astype(np.uint8), cv2.COLOR_HSV2RGB)[0].take(labels, 0)
+
+
+def colour_depth(depth: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Far is blue, near is red and the background is black."""
+    sample = depth[::4, ::4]
+    near, far = np.percentile(sample[np.isfinite(sample)], [0.1, 99.9]) if np.isfinite(sample).any() else (0, 1)
+    return turbo((far - depth.clip(near, far)) / max(far - near, 1e-6 * far)) * np.isfinite(depth)[..., None]
+
+
+def colour_disparity(disparity: NDArray[np.float32], low: float, high: float) -> NDArray[np.uint8]:
+    """Far is blue and near is red."""
+    return turbo((disparity - low) / max(high - low, 1))
+
+
+def turbo(shares: NDArray[Any]) -> NDArray[np.uint8]:
+    levels = (255 * shares).clip(0, 255).astype(np.uint8)
+    return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1], np.uint8)
+
+
+def preview(frame: Frame) -> NDArray[np.uint8]:
+    restored = [] if frame.restored is None else [frame.restored]
+    return np.hstack([frame.raw, colour_labels(frame.labels), frame.stylized, *restored])

@@ -1,0 +1,1 @@
+"""The stages that turn a rendered frame into a finished one."""

@@ -1,0 +1,1 @@
+"""Working on images, videos and recordings that are on the disk."""

@@ -1,0 +1,1 @@
+"""Arrays, class tables, devices and the choice of back end."""

@@ -1,0 +1,86 @@
+"""Runs every stage on two back ends and compares them. `auto` does this once before it trusts a GPU."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import astuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surreal_native.backend.arrays import RGBImage
+from surreal_native.backend.choice import Backend
+from surreal_native.style.model import Style
+from surreal_native.style.stylizer import Stylizer
+from surreal_native.vision.guided import guided_filter
+from surreal_native.vision.optics import Degradation, Optics
+from surreal_native.vision.restoration import restore
+from surreal_native.vision.stereo import disparity
+from surreal_native.vision.visibility import visibility
+
+CLASSES = {1: "left", 2: "right", 3: "disc"}
+
+
+class Stage(NamedTuple):
+    name: str
+    run: Callable[[Backend], Any]
+    error: Callable[[NDArray[Any], NDArray[Any]], Any]  # of the differences, and the reference
+    tolerance: float
+
+
+def sample(height: int, width: int, seed: int = 0) -> tuple[RGBImage, NDArray[np.uint8]]:
+    """Three regions with waves and grain, and their labels."""
+    rng = np.random.default_rng(seed)
+    y, x = np.indices((height, width))
+    labels = np.where(np.hypot(y - height / 2, x - width / 2) < height / 3, 3, 1 + (2 * x > width)).astype(np.uint8)
+    waves = 25 * np.sin(x[..., None] / rng.uniform(2, 9, 3)) * np.cos(y[..., None] / rng.uniform(2, 9, 3))
+    return (rng.uniform(50, 200, (4, 3))[labels] + waves + rng.uniform(-9, 9, waves.shape)).astype(np.uint8), labels
+
+
+def sample_style(backend: Backend) -> Style:
+    frame, labels = sample(96, 128, 1)
+    return Style.fit([frame], [labels], CLASSES, rank=None, backend=backend)
+
+
+def stages(height: int, width: int, reference: Backend) -> Iterator[Stage]:
+    (frame, labels), style = sample(height, width), sample_style(reference)
+
+    def stylize(backend: Backend) -> RGBImage:
+        stylizer = Stylizer(style, CLASSES, {"left": 0.7}, backend=backend)
+        stylizer(frame[::-1], labels[::-1])
+        return stylizer(frame, labels)  # with a past, and on a GPU as a graph
+
+    def worst(apart: NDArray[Any], _: NDArray[Any]) -> Any:
+        return apart.max()
+
+    camera = Optics(0.8, 5, 1, 0.3, 2, {"disc": 1.4})
+    view: dict[str, Any] = {"depth": labels * 50.0, "focus": 120, "label_map": labels, "classes": CLASSES}
+    dim, right = frame // 3, np.roll(frame, -3, 1) // 2 + np.roll(frame, -4, 1) // 2
+    yield Stage("stylizing", stylize, lambda apart, _: np.sqrt(np.mean(apart**2)), 255 * 10 ** (-50 / 20))  # 50 dB
+    yield Stage("guided filter", lambda b: guided_filter(frame, right / 255, 8, 1e-6, backend=b), worst, 1e-3)
+    yield Stage("camera", lambda b: camera(frame, **view, backend=b), worst, 1)
+    yield Stage("degradation", lambda b: Degradation(0.7, 0.5, 0.2, 1.5, 3)(frame, backend=b), worst, 1)
+    yield Stage(
+        "visibility",
+        lambda b: astuple(visibility(frame, backend=b)),
+        lambda apart, expected: (apart / np.maximum(expected, 1e-3)).max(),
+        1e-5,
+    )
+    yield Stage("restoration", lambda b: restore(dim, backend=b), worst, 1)
+    yield Stage(
+        "stereo", lambda b: disparity(frame, right, 6, backend=b), lambda apart, _: np.mean(~(apart < 0.01)), 5e-3
+    )
+
+
+def error_of(stage: Stage, backend: Backend, reference: Backend) -> float:
+    found, expected = (np.asarray(stage.run(name), float) for name in (backend, reference))
+    return float(stage.error(abs(found - expected), expected))
+
+
+def mismatch(backend: Backend, reference: Backend) -> str:
+    """The first stage that the two disagree on; empty if there is none."""
+    # Small frames are stylized more precisely than large ones, so that is tried both ways.
+    for stage in [*stages(75, 131, reference), next(stages(355, 371, reference))]:
+        error = error_of(stage, backend, reference)
+        if not error <= stage.tolerance:
+            return f"its {stage.name} is off by {error:.2g}, where {stage.tolerance:.2g} is allowed"
+    return ""
