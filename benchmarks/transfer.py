@@ -19,7 +19,7 @@ from timing import keep_freed_memory, print_table
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin.io.images import read_image, write_image
+from sofa_plugin.io.images import decode_image, read_image, write_image
 from sofa_plugin.processing.sheets import overlay, sheet
 from surreal_native.style.weighting import shares_at
 
@@ -38,7 +38,7 @@ class Real(NamedTuple):
 
 def read_real(folder: Path) -> list[Real]:
     def mask(kind: str, path: Path) -> Any:
-        return read_image(folder / kind / path.name, cv2.IMREAD_GRAYSCALE)
+        return decode_image(folder / kind / path.name, cv2.IMREAD_GRAYSCALE)
 
     return [
         Real(path.stem.rpartition("_")[0], read_image(path), mask("labels", path), mask("instrument-masks", path) > 0)

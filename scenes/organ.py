@@ -10,7 +10,7 @@ import numpy as np
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Node
-from sofa_plugin.io.images import read_frame
+from sofa_plugin.io.images import read_image
 from sofa_plugin.scenes.eye import meshes
 from sofa_plugin.scenes.eye.canvas import Canvas
 from sofa_plugin.scenes.eye.models import temporary_folder
@@ -83,7 +83,7 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     if photo is None:
         sofa_plugin.attach(root, classes={"/Organ": "sclera"}, units="mm", lookahead=True)
     else:
-        image = read_frame(Path(photo).expanduser())
+        image = read_image(Path(photo).expanduser())
         everywhere = np.ones(image.shape[:2], np.uint8)
         style = sn.Style.fit([image], [everywhere], {1: "organ"}, rank=None)
         sofa_plugin.attach(root, style=style, units="mm", lookahead=True)

@@ -10,7 +10,16 @@ from .frames.instrument import Instrument
 from .frames.labels import Label
 from .frames.motion import Motion
 from .frames.stereo import StereoRig
+from .io.images import read_image
 from .procedures.procedure import Procedure
+from .processing.doctor import doctor
+from .processing.figures import style_figures
+from .processing.grid import style_grid
+from .processing.restoration import restore
+from .processing.stereo import match_stereo
+from .processing.styles import describe_style, fit_style
+from .processing.stylizing import stylize
+from .processing.visibility import score_visibility
 from .recording.reader import Recording
 from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
@@ -37,11 +46,21 @@ __all__ = [
     "Simulation",
     "StereoRig",
     "attach",
+    "describe_style",
+    "doctor",
+    "fit_style",
     "include",
     "make_dataset",
+    "match_stereo",
     "on_key",
     "on_pointer",
     "on_reset",
     "on_step",
+    "read_image",
+    "restore",
+    "score_visibility",
+    "style_figures",
+    "style_grid",
+    "stylize",
     "sweep",
 ]

@@ -10,8 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sofa_plugin.io.images import read_frame
-from sofa_plugin.processing.sequences import list_images
+from sofa_plugin.io.images import read_image
+from sofa_plugin.io.listing import list_images
 from surreal_native.style.paper import placement
 
 DEVICE, PRECISION = placement()
@@ -33,7 +33,7 @@ def chance(n: int, p: float) -> Tensor:
 def load_tiles(folder: Path) -> Tensor:
     """A folder of square images of one size, 512 pixels as a rule, as one uint8 tensor."""
     with ThreadPoolExecutor() as pool:
-        tiles = list(pool.map(read_frame, list_images(folder)))
+        tiles = list(pool.map(read_image, list_images(folder)))
     if len({side for tile in tiles for side in tile.shape[:2]}) > 1:
         raise SystemExit(f"the images in {folder} must be squares of one size")
     return torch.from_numpy(np.stack(tiles)).permute(0, 3, 1, 2).to(DEVICE)

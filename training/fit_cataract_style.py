@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 
 import surreal_native as sn
-from sofa_plugin.io.images import read_image
+from sofa_plugin.io.images import decode_image, read_image
 from surreal_native.style.storage import BUNDLED
 
 CLASSES = {1: "skin", 2: "sclera", 3: "iris", 4: "pupil", 5: "instrument", 6: "speculum"}
@@ -31,7 +31,7 @@ def main() -> None:
     paths = sorted((args.folder / "frames").glob("*.png"))
     style = sn.Style.fit(
         (read_image(path) for path in paths),
-        (read_image(args.folder / "labels" / path.name, cv2.IMREAD_GRAYSCALE) for path in paths),
+        (decode_image(args.folder / "labels" / path.name, cv2.IMREAD_GRAYSCALE) for path in paths),
         CLASSES,
         names=[path.stem for path in paths],
         groups=[path.stem.rpartition("_")[0] for path in paths],

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.datasets.recipe import SPLIT
-from sofa_plugin.io.images import read_image
+from sofa_plugin.io.images import decode_image
 from surreal_native import InputError
 
 VERSION = 1
@@ -60,7 +60,7 @@ class Layout:
 
     def read(self, stream: str, record: Mapping[str, Any]) -> NDArray[Any]:
         mode = cv2.IMREAD_COLOR_RGB if stream in PHOTOS else cv2.IMREAD_UNCHANGED
-        stored = read_image(self.image(stream, record), mode)
+        stored = decode_image(self.image(stream, record), mode)
         if stream == "flow":  # blue, green, red
             flow = (stored[..., :0:-1].astype(np.float32) - FLOW_ZERO) / FLOW_STEPS
             return np.where(stored[..., :1] > 0, flow, np.float32("nan"))

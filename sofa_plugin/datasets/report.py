@@ -10,7 +10,8 @@ import numpy as np
 
 from sofa_plugin.datasets.layout import Layout, name_of
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.io.images import colour_labels, encode_image
+from sofa_plugin.io.colours import colour_labels
+from sofa_plugin.io.images import encode_image
 from sofa_plugin.io.metrics import PARTS
 from sofa_plugin.processing.sheets import thumbnail
 from surreal_native import replacing

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sofa_plugin.frames.frame import Frame
-from sofa_plugin.io.images import colour_depth, colour_labels
+from sofa_plugin.io.colours import colour_depth, colour_labels
 from surreal_native.backend.arrays import RGBImage
 
 

@@ -36,7 +36,8 @@ class Background:
     """
 
     def __init__(self) -> None:
-        self._thread, self._backlog = SideThread(), 2 * has_spare_core()
+        self._thread = SideThread()
+        self._backlog = 2 if has_spare_core() else 0
         self._jobs: deque[Future[None]] = deque()
         self._failure: Exception | None = None
 

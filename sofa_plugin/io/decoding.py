@@ -1,9 +1,11 @@
 """Anyone's video as a player shows it: on one clock, deinterlaced, upright and in BT.709 colours."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, groupby
+from pathlib import Path
 from typing import Any
 
 import av
@@ -12,8 +14,8 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc
 from numpy.typing import NDArray
 
-from sofa_plugin.io.video import BT709, EXACTLY
-from surreal_native import InputError
+from sofa_plugin.io.video import BT709, EXACTLY, open_video
+from surreal_native import InputError, SurrealWarning
 
 type Filter = tuple[str, str | None]  # FFmpeg's name for it, and its arguments
 
@@ -25,14 +27,57 @@ TRANSPOSE: Filter = ("transpose", "cclock_flip")  # swaps x and y
 LONGEST_GAP = 10  # seconds; as for ffmpeg, a longer one is a new clock
 
 
+class VideoFile:
+    """Reads a video from its start. One that has fewer frames than `expected` gets a warning that it is cut off.
+
+    Attributes:
+        fps: its frames a second.
+        count: of its frames, where the header tells.
+        pixel_aspect: a pixel's width over its height, unless it is square.
+    """
+
+    def __init__(self, path: Path, expected: int | None = None) -> None:
+        self.path = path
+        self._expected = expected
+        with open_video(path) as container:
+            stream = container.streams.video[0]
+            self.fps = float(stream.guessed_rate or 30)
+            self.pixel_aspect = pixel_aspect(container)
+            # An AVI's header counts dropped frames too.
+            self.count: int | None = expected or (None if container.format.name == "avi" else stream.frames or None)
+
+    def count_frames(self) -> int:
+        """Reads the file through, without decoding it."""
+        with open_video(self.path) as container:
+            try:
+                return sum(packet.size > 0 and not packet.is_discard for packet in container.demux(video=0))
+            except av.FFmpegError as error:
+                raise InputError(f"{self.path} is damaged: {error.strerror}") from None
+
+    def read(self, indices: Collection[int] | None) -> Iterator[tuple[int, float, NDArray[np.uint8]]]:
+        """The index, the time in seconds and the image of these frames, or of all."""
+        count = 0
+        convert = Converter()
+        with open_video(self.path) as container:
+            promised = self._expected / self.fps if self._expected else promised_duration(container)
+            try:
+                for frame in deinterlaced(timed_frames(container, self.fps)):
+                    if indices is None or count in indices:
+                        yield count, frame.time, convert(frame)
+                    count += 1
+            except av.FFmpegError as error:
+                raise InputError(f"{self.path} is damaged after frame {count}: {error.strerror}") from None
+        if not count:
+            raise InputError(f"{self.path} holds no frame")
+        end = frame.time + 1 / self.fps
+        if count != self.count and end + 1 / self.fps + 0.25 < promised:
+            message = f"{self.path} seems cut off: its frames end at {end:.1f} s of {promised:.1f} s"
+            warnings.warn(message, SurrealWarning, stacklevel=1)
+
+
 def may_be_joined(container: Any) -> bool:
     """Whether files of this format can be joined end to end, each with its own clock, as those of MPEG-TS can."""
     return bool(container.format.flags & av.format.Flags.ts_discont.value)
-
-
-def frame_count(container: Any) -> int | None:
-    """Where the header tells. An AVI's counts dropped frames too."""
-    return None if container.format.name == "avi" else container.streams.video[0].frames or None
 
 
 def promised_duration(container: Any) -> float:
@@ -76,7 +121,8 @@ def decoded(container: Any) -> Iterator[Any]:
 def timed_frames(container: Any, fps: float) -> Iterator[Any]:
     """Their times count from the first. One without a time, or on a new clock, follows the last at this rate."""
     tick = container.streams.video[0].time_base
-    period, joined = max(1, round(1 / (fps * tick))), may_be_joined(container)
+    period = max(1, round(1 / (fps * tick)))
+    joined = may_be_joined(container)
     expected, offset = 0, None
     for frame in decoded(container):
         stamp = frame.dts if container.format.name == "avi" else frame.pts  # AVI has no presentation times
@@ -115,7 +161,8 @@ class Converter:
             frame.colorspace = BT709  # players take HD for BT.709, and SD for BT.601
         filters = [*colour_filters(frame), ("format", "rgb24"), *upright_filters(frame)]
         if self._made_for != (layout_of(frame), filters):
-            self._made_for, self._graph = (layout_of(frame), filters), filter_graph(frame, filters)
+            self._graph = filter_graph(frame, filters)
+            self._made_for = (layout_of(frame), filters)
         self._graph.push(frame)
         return np.asarray(self._graph.pull().to_ndarray(), np.uint8)
 

@@ -1,5 +1,6 @@
-"""Image files, and images of what has no colour of its own."""
+"""Reading and writing image files."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from sofa_plugin.frames.frame import Frame
 from surreal_native import InputError, replacing
 from surreal_native.backend.arrays import MAX_PIXELS, check_size
 
@@ -34,7 +34,8 @@ def require_header_size(path: Path) -> None:
     require_size(path, *size)
 
 
-def read_image(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
+def decode_image(path: Path, mode: int) -> NDArray[Any]:
+    """The values as they are stored, in one of OpenCV's modes."""
     require_header_size(path)
     content = np.fromfile(path, np.uint8)
     image = cv2.imdecode(content, mode) if content.size else None
@@ -43,10 +44,29 @@ def read_image(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> NDArray[Any]:
     return image
 
 
-def read_frame(path: Path) -> NDArray[np.uint8]:
+def read_image(path: str | PathLike[str]) -> NDArray[np.uint8]:
+    """Reads an image file as upright 8-bit RGB, as all commands do.
+
+    Grey becomes RGB, transparency is dropped, and 10 to 16 bits are scaled to 8.
+
+    Args:
+        path: a PNG, JPEG, TIFF, BMP, WebP or AVIF file, among others.
+
+    Returns:
+        The image, (H, W, 3) uint8, top row first.
+
+    Example:
+        >>> import sofa_plugin
+        >>> from PIL import Image
+        >>> Image.new("RGB", (4, 3), "red").save("red.png")
+        >>> image = sofa_plugin.read_image("red.png")
+        >>> image.shape, image[0, 0].tolist()
+        ((3, 4, 3), [255, 0, 0])
+    """
+    path = Path(path).expanduser()
     if path.suffix.lower() == ".avif":
         return read_avif(path)
-    image = read_image(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    image = decode_image(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
     if path.suffix.lower() in (".tif", ".tiff") and cv2.imcount(str(path)) > 1:
         raise InputError(f"{path} holds several images: save each as a file of its own")
     if image.dtype == np.uint8:
@@ -88,32 +108,3 @@ def encode_image(suffix: str, image: NDArray[Any]) -> bytes:
 def write_image(path: Path, image: NDArray[Any]) -> None:
     with replacing(path) as partial:
         partial.write_bytes(encode_image(path.suffix, image))
-
-
-def colour_labels(labels: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """A colour for each id, the same in every run; neighbouring ids get hues far apart. The background is black."""
-    ids = np.arange(int(labels.max()) + 1)
-    hsv = np.stack([ids * 0.618034 % 1 * 180, 150 + ids % 3 * 30, (235 - ids % 2 * 45) * (ids > 0)], 1)
-    return cv2.cvtColor(hsv[None].astype(np.uint8), cv2.COLOR_HSV2RGB)[0].take(labels, 0)
-
-
-def colour_depth(depth: NDArray[np.float32]) -> NDArray[np.uint8]:
-    """Far is blue, near is red and the background is black."""
-    sample = depth[::4, ::4]
-    near, far = np.percentile(sample[np.isfinite(sample)], [0.1, 99.9]) if np.isfinite(sample).any() else (0, 1)
-    return turbo((far - depth.clip(near, far)) / max(far - near, 1e-6 * far)) * np.isfinite(depth)[..., None]
-
-
-def colour_disparity(disparity: NDArray[np.float32], low: float, high: float) -> NDArray[np.uint8]:
-    """Far is blue and near is red."""
-    return turbo((disparity - low) / max(high - low, 1))
-
-
-def turbo(shares: NDArray[Any]) -> NDArray[np.uint8]:
-    levels = (255 * shares).clip(0, 255).astype(np.uint8)
-    return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1], np.uint8)
-
-
-def preview(frame: Frame) -> NDArray[np.uint8]:
-    restored = [] if frame.restored is None else [frame.restored]
-    return np.hstack([frame.raw, colour_labels(frame.labels), frame.stylized, *restored])

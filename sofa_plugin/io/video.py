@@ -26,7 +26,9 @@ class VideoWriter:
         self._owner = os.getpid()
         import av
 
-        self._fps, self._count, self._ticks = fps, 0, -1
+        self._fps = fps
+        self._count = 0
+        self._ticks = -1  # the last frame's time
         self._path = path.absolute()
         self._padding = ((0, height % 2), (0, width % 2), (0, 0))  # 4:2:0 needs even sizes
         fragments = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
@@ -77,7 +79,9 @@ class VideoWriter:
 def drop_torn_fragment(path: Path) -> bool:
     """Whether the file lacks its end, as after a full disk. An MP4's boxes begin with their size and their kind."""
     with path.open("r+b") as file:
-        size, end, whole, last = file.seek(0, os.SEEK_END), 0, 0, b""
+        size = file.seek(0, os.SEEK_END)
+        end = 0
+        whole, last = 0, b""  # where the last whole part ends, and its kind
         while end + 8 <= size:
             length, kind = struct.unpack(">I4s", os.pread(file.fileno(), 8, end))
             end += max(length, 8)
@@ -91,10 +95,12 @@ class VideoReader:
     """Any frame of a video that VideoWriter wrote. The next one costs no seeking. Each process opens its own."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._owner, self._lock = path, 0, threading.Lock()
+        self.path = path
+        self._owner = 0  # the process that has it open
+        self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return VideoReader, (self._path,)
+        return VideoReader, (self.path,)
 
     def read(self, index: int) -> NDArray[np.uint8]:
         import av
@@ -104,7 +110,7 @@ class VideoReader:
                 return self._decode(index).to_ndarray(format="rgb24", interpolation=EXACTLY, threads=1)
             except (av.FFmpegError, StopIteration, IndexError):
                 self._owner = 0
-                raise InputError(f"{self._path} is damaged or cut off: it has no frame {index}") from None
+                raise InputError(f"{self.path} is damaged or cut off: it has no frame {index}") from None
 
     def __len__(self) -> int:
         with self._lock:
@@ -113,7 +119,9 @@ class VideoReader:
 
     def _open(self) -> None:
         if self._owner != os.getpid():
-            self._container, self._owner, self._next = open_video(self._path), os.getpid(), -1
+            self._container = open_video(self.path)
+            self._owner = os.getpid()
+            self._next = -1
             decoder = self._container.streams.video[0].codec_context
             decoder.thread_count = 1  # a forked process would wait for others to end
             self._times = [

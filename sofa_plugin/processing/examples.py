@@ -1,78 +1,109 @@
 """Frames with their label maps, one at a time, from wherever the user has them."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.frames.labels import listed, matches
-from sofa_plugin.io.annotations.classes import IGNORE, PRESETS, Classes, Entries, plain
+from sofa_plugin.frames.labels import Label, listed, matches
+from sofa_plugin.io.annotations.classes import IGNORE, PRESETS, Classes, Entries, as_known, plain
+from sofa_plugin.io.annotations.masks import Mask
 from sofa_plugin.io.annotations.pairing import Annotation, Annotations, masks_among
-from sofa_plugin.io.annotations.tables import is_inline, read_table
-from sofa_plugin.processing.layouts import VOC_MASKS, Part, data_set_table, parts_of
-from sofa_plugin.processing.sequences import ImageSequence, Shot, files_in
-from surreal_native import InputError, SurrealWarning
+from sofa_plugin.io.annotations.tables import Tables, as_tables, is_inline, read_table
+from sofa_plugin.io.listing import AnyPath, as_paths
+from sofa_plugin.processing.layouts import VOC_MASKS, Part, data_set_table, parts_of, table_beside
+from sofa_plugin.processing.restyling import relabelled
+from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered
+from surreal_native import InputError, Style, SurrealWarning
 from surreal_native.backend.classes import MAX_CLASSES
 
-TABLES = ("classes.csv", "classes.json", "labelmap.txt", "class_names.txt")
 type Skipping = Literal["never", "in videos", "always"]
 
 
+class Pick(NamedTuple):
+    """A frame that will be read, and its annotation."""
+
+    source: "Source"
+    number: int  # its index in the source
+    name: str
+    annotation: Annotation | None
+
+
 class Source:
-    """One part's frames, annotations and classes.
+    """One part's frames, annotations and classes. `complete` says that the tables need no other under them."""
 
-    `whole` says that the tables need no other under them, and `stream` is the one that is read of a recording.
-    """
-
-    def __init__(self, part: Part, tables: Sequence[Entries], whole: bool, use_masks: bool, stream: str) -> None:
-        self.name, self.sequence = part.name, ImageSequence(part.frames, stream)
-        sequence, manifest = self.sequence, self.sequence.manifest
-        sequence.leave_out(masks_among(sequence.files))
-        masks, paths = part.masks, {label["id"]: plain(label["name"]) for label in manifest.get("labels", ())}
-        if masks is None and "labels" in manifest.get("streams", ()):
-            masks = part.frames / stream.replace(stream.partition("_")[0], "labels")
-            tables = [
-                {label["id"]: label["class"] for label in manifest["labels"]},
-                *(by_path(t, paths) for t in tables),
-            ]
-        elif part.preset:
-            tables = [PRESETS[part.preset], *tables]
-        elif use_masks and (own := data_set_table(part)):
-            tables = [own, *tables]
-        elif use_masks and not whole:
-            tables = [*table_beside(part), *tables]
+    def __init__(
+        self, part: Part, tables: Sequence[Entries], complete: bool, use_masks: bool, stream: str, style: Style | None
+    ) -> None:
+        self.name = part.name
+        self.sequence = sequence = ImageSequence(part.frames, stream)
+        recording = sequence.recording
+        if not recording:
+            masks = set(masks_among(sequence.files))
+            sequence.files = [file for file in sequence.files if file not in masks]
         # A video is annotated here and there, and so are the images of Pascal VOC.
-        self.sparse = bool(sequence.video or (masks and masks.name.lower() in VOC_MASKS))
-        self.classes, self.annotations = Classes(tables), None
-        # Images may have their annotations in their own folder.
-        own_folder = part.frames == sequence.path and part.frames.is_dir() and not manifest
-        place = masks or (part.frames if own_folder else None)
-        if use_masks and place:
-            found = Annotations(place, sequence.files, sequence.video)
-            self.annotations = found if found or masks else None
+        self._sparse = bool(sequence.video or (part.masks and part.masks.name.lower() in VOC_MASKS))
+        self._recorded: list[Mask] = []
+        self._annotations: Annotations | None = None
+        if use_masks and recording and not part.masks and "labels" in recording.saved:
+            labels = relabelled(recording, style) if style else recording.labels
+            tables = [{x.id: x.class_name for x in labels}, *(by_path(table, labels) for table in tables)]
+            self._recorded = [Mask(recording.file("labels", index)) for index in range(len(recording))]
+        elif use_masks:
+            if own := PRESETS[part.preset] if part.preset else data_set_table(part):
+                tables = [own, *tables]
+            elif not complete:
+                tables = [*table_beside(part), *tables]
+            video = sequence.video.path if sequence.video else None
+            if part.masks:
+                self._annotations = Annotations(part.masks, sequence.files, video)
+            elif part.frames == sequence.path and part.frames.is_dir() and not recording:
+                self._annotations = Annotations(part.frames, sequence.files, video) or None  # among the images
+        self.classes = Classes(tables)
+        self.labelled = bool(self._recorded) or self._annotations is not None
+
+    def picks(self, skipping: Skipping, first_frame: int | None) -> Iterator[Pick]:
+        sequence, annotations = self.sequence, self._annotations
+        names = [*map(numbered, range(sequence.video.count_frames()))] if sequence.video else sequence.names
+        if annotations is None:
+            masks = self._recorded or [None] * len(names)
+            yield from (Pick(self, index, name, mask) for index, (name, mask) in enumerate(zip(names, masks)))
+            return
+        if annotations and sequence.video:
+            annotations.count_from(first_number(annotations, len(names), first_frame, skipping != "never"))
+        for index, name in enumerate(names):
+            if annotation := annotations.of(name):
+                yield Pick(self, index, name, annotation)
+            elif skipping == "never" or (skipping == "in videos" and not self._sparse):
+                frame = sequence.files[index] if sequence.files else f"frame {index} of {sequence.path}"
+                option = "--no-masks" if skipping == "never" else "--skip-unlabelled"
+                raise InputError(f"{frame} has no mask in {annotations.path}: add one, or pass {option}")
 
 
 def is_path(source: object) -> TypeGuard[str]:
     return isinstance(source, str) and bool({"/", "*"} & {*source})
 
 
-def by_path(table: Entries, paths: Mapping[int, str]) -> Entries:
+def by_path(table: Entries, labels: Sequence[Label]) -> Entries:
     """A recording's labels can be named as when it was made."""
-    patterns = [(source, name) for source, name in table.items() if is_path(source)]
-    for pattern, _ in patterns:
-        if not any(matches(pattern, path) for path in paths.values()):
-            raise InputError(f"--classes: {pattern!r} matches no label; the recording has {listed([*paths.values()])}")
-    named = {value: name for pattern, name in patterns for value, path in paths.items() if matches(pattern, path)}
-    return dict([*table.items(), *named.items()])
+    entries = dict(table)
+    for pattern in filter(is_path, table):
+        ids = [label.id for label in labels if matches(pattern, plain(label.name))]
+        if not ids:
+            paths = listed([label.name for label in labels])
+            raise InputError(f"--classes: {pattern!r} matches no label; the recording has {paths}")
+        entries.update(dict.fromkeys(ids, table[pattern]))
+    return entries
 
 
 def first_number(annotations: Annotations, count: int, given: int | None, sparse: bool) -> int:
     """ffmpeg numbers a video's frames from 1, and most other tools from 0. Only a mask at either end tells which."""
     numbers, path = annotations.numbers(), annotations.path
+    if given not in (None, 0, 1):
+        raise InputError(f"first_frame must be 0 or 1, got {given!r}")
     if given is None and sparse and numbers[0] > 0 and numbers[-1] < count:
         raise InputError(
             f"the masks in {path} start at {numbers[0]}, so they may count the video's frames from 0 or, as ffmpeg"
@@ -86,24 +117,8 @@ def first_number(annotations: Annotations, count: int, given: int | None, sparse
     return first
 
 
-def table_beside(part: Part) -> list[Entries]:
-    """A table that lies with the masks or the frames, or in the folder that holds both."""
-    folders = [place for place in (part.masks, part.frames) if place and place.is_dir()]
-    folders += [part.frames.parent] * (len(folders) == 2 and folders[0].parent == folders[1].parent)
-    found = [file for folder in folders for file in files_in(folder) if file.name.lower() in TABLES]
-    return [read_table(str(file)) for file in found[:1]]
-
-
-class Pick(NamedTuple):
-    source: Source
-    number: int
-    name: str
-    annotation: Annotation | None
-
-
-@dataclass(frozen=True)
-class Example:
-    shot: Shot
+class Example(NamedTuple):
+    frame: InputFrame
     labels: NDArray[np.uint8] | None
 
 
@@ -113,7 +128,9 @@ class Examples:
     Args:
         tables: class tables, of which later ones count more.
         skipping: when frames without an annotation are left out; otherwise they are an error.
+        stream: the one that is read of a recording.
         first_frame: the number that masks give a video's first frame, where their numbers do not show it.
+        style: among whose classes those of a recording's labels are found anew.
 
     Attributes:
         classes: the value in the label maps -> its class; empty without annotations.
@@ -121,43 +138,47 @@ class Examples:
 
     def __init__(
         self,
-        inputs: Sequence[Path],
-        masks: Sequence[Path] = (),
-        tables: Sequence[str] = (),
+        inputs: AnyPath | Sequence[AnyPath],
+        masks: AnyPath | Sequence[AnyPath] = (),
+        tables: Tables = (),
         *,
         use_masks: bool = True,
         skipping: Skipping = "never",
         stream: str = "stylized",
         first_frame: int | None = None,
+        style: Style | None = None,
     ) -> None:
-        if masks and len(masks) != len(inputs):
-            raise InputError(f"give --masks once for each of the {len(inputs)} inputs, not {len(masks)} times")
-        entries = [read_table(table) for table in tables]
-        named: Sequence[Path | None] = masks or [None for _ in inputs]
-        parts = [part for path, own in zip(inputs, named) for part in parts_of(path, own, use_masks)]
-        typed = [source for text, table in zip(tables, entries) if is_inline(text) for source in table]
-        whole = any(
-            not isinstance(x, str) for text, table in zip(tables, entries) if not is_inline(text) for x in table
-        )
-        self.sources = [Source(part, entries, whole, use_masks, stream) for part in parts]
-        self.labelled = any(source.annotations is not None for source in self.sources)
-        if tables and use_masks and not self.labelled:
-            raise InputError(f"there are classes, but {inputs[0]} has no masks: name them with --masks")
-        self.picks = [pick for source in self.sources for pick in self._pair(source, skipping, first_frame)]
+        paths, places = as_paths(inputs), as_paths(masks)
+        if not paths:
+            raise InputError("there must be at least one input, got none")
+        if places and len(places) != len(paths):
+            raise InputError(f"give --masks once for each of the {len(paths)} inputs, not {len(places)} times")
+        read = [(is_inline(text), read_table(text)) for text in as_tables(tables)]
+        entries = [table for _, table in read]
+        complete = any(not isinstance(source, str) for inline, table in read if not inline for source in table)
+        parts = [x for path, own in zip_longest(paths, places) for x in parts_of(path, own, use_masks)]
+        self.sources = [Source(part, entries, complete, use_masks, stream, style) for part in parts]
+        self.labelled = any(source.labelled for source in self.sources)
+        if entries and use_masks and not self.labelled:
+            raise InputError(f"there are classes, but {paths[0]} has no masks: name them with --masks")
+        self.picks: list[Pick] = []
+        for source in self.sources:
+            if self.labelled and not source.labelled:
+                raise InputError(f"{source.sequence.path} has no masks, unlike the others: name them with --masks")
+            self.picks += source.picks(skipping, first_frame)
         if not self.picks:
-            raise InputError(f"no frame of {inputs[0]} has a mask of its name")
-        names = (
-            name for pick in self.picks if pick.annotation for name in pick.annotation.classes(pick.source.classes)
-        )
+            raise InputError(f"no frame of {paths[0]} has a mask of its name")
+        names = (name for x in self.picks if x.annotation for name in x.annotation.classes(x.source.classes))
         self.classes = dict(enumerate((name for name in dict.fromkeys(names) if name != IGNORE), 1))
-        met = {name for source in self.sources for name in source.classes.met}
-        if idle := [x for x in typed if use_masks and isinstance(x, str) and x not in met and not is_path(x)]:
-            message = f"--classes renames {', '.join(idle)}, which nothing before it is called"
-            warnings.warn(message, SurrealWarning, stacklevel=1)
-        if len(self.classes) > MAX_CLASSES:
-            raise InputError(
-                f"there are {len(self.classes)} classes, of at most {MAX_CLASSES}: join some with --classes"
-            )
+        if use_masks:
+            self._warn_of_unused([source for inline, table in read if inline for source in table])
+        if (count := len(self.classes)) > MAX_CLASSES:
+            raise InputError(f"there are {count} classes, of at most {MAX_CLASSES}: join some with --classes")
+
+    def classes_among(self, known: Iterable[str]) -> dict[int, str]:
+        """Its classes, in the letter case of those that are `known`."""
+        written = as_known(known)
+        return {value: written.get(name, name) for value, name in self.classes.items()}
 
     def thin_out(self, count: int, source: Source | None = None) -> None:
         """Keeps so many frames, evenly spaced: of all, or of one source."""
@@ -170,23 +191,13 @@ class Examples:
         ids = {name: value for value, name in self.classes.items()}
         for source in self.sources:
             picks = [pick for pick in self.picks if pick.source is source]
-            for shot, pick in zip(source.sequence.shots({pick.number for pick in picks}), picks):
-                height, width = shot.image.shape[:2]
+            for frame, pick in zip(source.sequence.frames({pick.number for pick in picks}), picks):
+                height, width = frame.image.shape[:2]
                 labels = pick.annotation.label_map((height, width), source.classes, ids) if pick.annotation else None
-                yield Example(shot, labels)
+                yield Example(frame, labels)
 
-    def _pair(self, source: Source, skipping: Skipping, first_frame: int | None) -> Iterator[Pick]:
-        sequence, annotations = source.sequence, source.annotations
-        if self.labelled and annotations is None:
-            raise InputError(f"{sequence.path} has no masks, unlike the other frames: name them with --masks")
-        names = sequence.all_names()
-        if annotations and sequence.video:
-            annotations.count_from(first_number(annotations, len(names), first_frame, skipping != "never"))
-        for number, name in enumerate(names):
-            annotation = None if annotations is None else annotations.of(name)
-            if annotation or annotations is None:
-                yield Pick(source, number, name, annotation)
-            elif skipping == "never" or (skipping == "in videos" and not source.sparse):
-                frame = sequence.files[number] if sequence.files else f"frame {number} of {sequence.path}"
-                advice = "add one, or pass " + ("--no-masks" if skipping == "never" else "--skip-unlabelled")
-                raise InputError(f"{frame} has no mask in {annotations.path}: {advice}")
+    def _warn_of_unused(self, typed: Iterable[object]) -> None:
+        met = {name for source in self.sources for name in source.classes.met}
+        if unused := [name for name in typed if isinstance(name, str) and name not in met and not is_path(name)]:
+            message = f"--classes renames {', '.join(unused)}, which nothing before it is called"
+            warnings.warn(message, SurrealWarning, stacklevel=1)

@@ -1,24 +1,24 @@
 """Where a data set keeps its frames and their annotations."""
 
+import json
 import re
 import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sofa_plugin.datasets import folder as data_sets
-from sofa_plugin.datasets.layout import FOLDERS, MANIFEST
-from sofa_plugin.datasets.table import Table
 from sofa_plugin.io.annotations.classes import IGNORE, Entries, plain
 from sofa_plugin.io.annotations.drawings import well_formed
+from sofa_plugin.io.annotations.tables import read_table
+from sofa_plugin.io.listing import IMAGES, files_in, images_in
 from sofa_plugin.processing.results import frames_in
-from sofa_plugin.processing.sequences import IMAGES, files_in, images_in
-from sofa_plugin.recording.manifest import read_manifest
+from sofa_plugin.recording.reader import Recording
 from surreal_native import SurrealWarning
 
 FRAMES = ("frames", "images", "img", "imgs", "jpegimages")
 VOC_MASKS = ("segmentationclass", "segmentationclasspng")
 MASKS = (*VOC_MASKS, "ann", "labels", "masks", "annotations", "label", "mask", "gt")
+TABLES = ("classes.csv", "classes.json", "labelmap.txt", "class_names.txt")
 DEEPEST = 4
 
 
@@ -34,7 +34,7 @@ class Part(NamedTuple):
 def parts_of(path: Path, masks: Path | None, look_beside: bool) -> list[Part]:
     """With `look_beside`, a folder named like frames/ takes the masks/ that lies next to it."""
     name = path.resolve().stem if path.is_file() else path.resolve().name
-    if not path.is_dir() or read_manifest(path) or frames_in(path) != path:
+    if not path.is_dir() or Recording.find(path) is not None or frames_in(path) != path:
         return [Part(name, path, masks)]
     parts = [] if masks else structured(path, DEEPEST)
     if masks is None and look_beside:
@@ -45,7 +45,7 @@ def parts_of(path: Path, masks: Path | None, look_beside: bool) -> list[Part]:
         return presets  # Cataract-1K has each case twice, once with COCO's annotations
     parts = parts or split(name, subfolder(path, FRAMES) or path, masks or annotations_in(path))
     if unused := list(passed_over(path, parts, DEEPEST)):
-        more = f" and {len(unused) - 1} more folders" * (len(unused) > 1)
+        more = f" and {len(unused) - 1} more folders" if len(unused) > 1 else ""
         message = f"the images in {unused[0]}{more} are left out: to use a folder, name it as an input"
         warnings.warn(message, SurrealWarning, stacklevel=1)
     return parts
@@ -61,20 +61,31 @@ def around(frames: Path) -> list[Part]:
 
 def data_set_table(part: Part) -> Entries:
     """The values in the masks, if these are of a data set that `surreal dataset` made; otherwise empty."""
-    if part.masks is None or part.masks.resolve().parent.name != FOLDERS["mask"]:
+    if part.masks is None or part.masks.resolve().parent.name != "masks":
         return {}
-    folder = part.masks.resolve().parent.parent
-    manifest = data_sets.read_manifest(folder)
+    path = part.masks.resolve().parent.parent / "dataset.json"
+    try:
+        manifest = dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError, RecursionError):
+        return {}
     if not {"recipe", "table"} <= manifest.keys():
         return {}
-    with well_formed(folder / MANIFEST):
-        table = Table.from_json(manifest["table"])
-    entries: Entries = {table.background: IGNORE}
-    for name, entry in table.classes.items():
-        entries[entry.value] = name
-        if entry.labels and all(label.startswith("/Instrument/") for label in entry.labels):
-            entries[plain(name)] = "instrument"  # the scene's one class for them all
+    with well_formed(path):
+        entries: Entries = {int(manifest["table"].get("background", 0)): IGNORE}
+        for name, entry in manifest["table"]["classes"].items():
+            entries[int(entry["value"])] = name
+            if entry.get("labels") and all(label.startswith("/Instrument/") for label in entry["labels"]):
+                entries[plain(name)] = "instrument"  # the scene's one class for them all
     return entries
+
+
+def table_beside(part: Part) -> list[Entries]:
+    """A class table that lies with the masks or the frames, or in the folder that holds both."""
+    folders = [place for place in (part.masks, part.frames) if place and place.is_dir()]
+    if len(folders) == 2 and folders[0].parent == folders[1].parent:
+        folders.append(part.frames.parent)
+    found = [file for folder in folders for file in files_in(folder) if file.name.lower() in TABLES]
+    return [read_table(str(found[0]))] if found else []
 
 
 def passed_over(path: Path, parts: Collection[Part], depth: int) -> Iterator[Path]:
@@ -115,7 +126,8 @@ def is_coco(file: Path) -> bool:
 
 def structured(path: Path, depth: int) -> list[Part]:
     """The folders in a tree that have a folder of frames and one of annotations."""
-    frames, masks, name = subfolder(path, FRAMES), annotations_in(path), path.resolve().name
+    name = path.resolve().name
+    frames, masks = subfolder(path, FRAMES), annotations_in(path)
     if not (frames and masks):
         return [part for child in (subfolders(path) if depth else ()) for part in structured(child, depth - 1)]
     if re.fullmatch(r"Video\d\d", name) and (frames.name, masks.name) == ("Images", "Labels"):
@@ -131,8 +143,7 @@ def split(name: str, frames: Path, masks: Path | None) -> list[Part]:
     surgeries = [child for child in subfolders(frames) if child != masks and len(images_in(child)) > own]
     children = surgeries if own == 0 or (own == 1 and len(surgeries) > 1) else []
     if own and children:
-        warnings.warn(
-            f"{images_in(frames)[0]} is left out, as it is in no surgery's folder", SurrealWarning, stacklevel=1
-        )
+        message = f"{images_in(frames)[0]} is left out, as it is in no surgery's folder"
+        warnings.warn(message, SurrealWarning, stacklevel=1)
     parts = [Part(c.name, c, masks / c.name if masks and (masks / c.name).is_dir() else masks) for c in children]
     return parts or [Part(name, frames, masks)]

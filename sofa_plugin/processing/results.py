@@ -6,42 +6,48 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from sofa_plugin.io.folder import FolderLock
+from sofa_plugin.io.listing import AnyPath, as_path, as_paths
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError
 
 LISTING = "results.json"  # the files written, so that --overwrite removes those and no others
+ELSEWHERE = "choose another folder with --out"
 
 
-class Results:
-    """Use it in a `with` block. `names` are the files and folders that may be written."""
+class Results(ExitStack):
+    """Use it in a `with` block. `names` are the files and folders that may be written.
+
+    What is entered on it is closed before the files are moved in.
+    """
 
     def __init__(
-        self, command: str, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool
+        self, command: str, folder: AnyPath, names: Sequence[str], inputs: Sequence[AnyPath], overwrite: bool
     ) -> None:
-        self._command, self.folder = command, folder
-        self.names: list[str] = []  # those that were written
+        super().__init__()
+        self._command = command
+        self.folder = folder = as_path(folder)
+        self.files: list[str] = []  # the paths of the files and folders that were written
         with ExitStack() as held:
             held.enter_context(FolderLock(folder))
-            self._require_room([folder / name for name in (*names, LISTING)], inputs, overwrite)
+            self._require_room([folder / name for name in (*names, LISTING)], as_paths(inputs), overwrite)
             self._aside = Path(held.enter_context(tempfile.TemporaryDirectory(".partial", ".", folder)))
-            self._held = held.pop_all()
+            self.push(held.pop_all())
+        self.push(self._move_in)
 
     def _require_room(self, targets: Sequence[Path], inputs: Sequence[Path], overwrite: bool) -> None:
         folder = self.folder
         if (folder / MANIFEST).exists():
-            raise InputError(f"{folder} is a recording, whose files would be lost: choose another folder with --out")
+            raise InputError(f"{folder} is a recording, whose files would be lost: {ELSEWHERE}")
         if (other := read_listing(folder).get("command", self._command)) != self._command:
-            raise InputError(f"{folder} holds the results of surreal {other}: choose another folder with --out")
+            raise InputError(f"{folder} holds the results of surreal {other}: {ELSEWHERE}")
         for source in inputs:
             if source.resolve() == folder.resolve() or any(
                 source.resolve().is_relative_to(target.resolve()) for target in [*targets, *self._earlier()]
             ):
-                raise InputError(
-                    f"the results would mix with or replace the input {source}: choose another folder with --out"
-                )
+                raise InputError(f"the results would mix with or replace the input {source}: {ELSEWHERE}")
         require_free(targets, overwrite)
 
     def path(self, *parts: str) -> Path:
@@ -54,16 +60,11 @@ class Results:
         with self.path(name).open("w", newline="", encoding="utf-8", errors="replace") as file:
             csv.writer(file, lineterminator="\n").writerows([columns, *rows])
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with self._held:
-            if error is None:
-                self._move_in(self._aside)
-
-    def _move_in(self, aside: Path) -> None:
-        self.names = sorted(path.name for path in aside.iterdir())
+    def _move_in(self, error: type[BaseException] | None, *_: object) -> None:
+        if error:
+            return
+        aside = self._aside
+        self.files = sorted(str(self.folder / path.name) for path in aside.iterdir())
         files = sorted(str(path.relative_to(aside)) for path in aside.rglob("*") if path.is_file())
         (aside / LISTING).write_text(json.dumps({"command": self._command, "files": files}, indent=0))
         for path in self._earlier():
@@ -77,15 +78,19 @@ class Results:
         return [path for path in paths if path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()]
 
 
+def default_folder(source: AnyPath, suffix: str) -> Path:
+    return Path("out") / f"{as_path(source).resolve().stem}-{suffix}"
+
+
 def frames_in(path: Path) -> Path:
     """Of a command's results, the frames, and not the plots beside them. Any other path stands for itself."""
-    command = read_listing(path).get("command")
-    if command is None:
+    if not (listing := read_listing(path)):
         return path
-    for name in ("restored", "restored.mp4") if command == "restore" else ("stylized", "stylized.mp4"):
-        if any(name in Path(file).parts for file in read_listing(path)["files"]):
+    stream = "restored" if listing["command"] == "restore" else "stylized"
+    for name in (stream, f"{stream}.mp4"):
+        if any(name in Path(file).parts for file in listing["files"]):
             return path / name
-    raise InputError(f"{path} holds the results of surreal {command}, which are no frames: name its input")
+    raise InputError(f"{path} holds the results of surreal {listing['command']}, which are no frames: name its input")
 
 
 def read_listing(folder: Path) -> dict[str, Any]:

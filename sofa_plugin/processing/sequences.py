@@ -1,73 +1,88 @@
-"""What the commands read: an image, a folder of images, a video or a recording, as frames in order."""
+"""An image, a folder of images, a video or a recording, opened alike: as frames in order."""
 
-import re
-import warnings
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from fractions import Fraction
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from sofa_plugin.io.background import prefetched
-from sofa_plugin.io.images import read_frame
-from sofa_plugin.io.video import open_video
+from sofa_plugin.io.images import read_image
+from sofa_plugin.io.listing import AnyPath, as_path, is_image, list_images
 from sofa_plugin.processing.results import frames_in
-from sofa_plugin.recording.manifest import read_manifest
-from surreal_native import InputError, SurrealWarning
+from sofa_plugin.recording.reader import Recording
+from surreal_native import InputError
 
-JPEGS = {".jpg", ".jpeg", ".jfif", ".jpe"}
-IMAGES = {*JPEGS, ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".jp2", ".gif", ".ppm", ".pgm", ".pbm", ".pnm"}
-UNREADABLE = {".heic", ".heif", ".jxl", ".dcm", ".dng", ".exr", ".tga"}  # images too, so they must not be passed over
-OVERLAYS = ".overlays.png"
+if TYPE_CHECKING:
+    from sofa_plugin.io.decoding import VideoFile
 
 
 @dataclass(frozen=True)
-class Shot:
+class InputFrame:
+    index: int  # in its sequence, from 0
     name: str  # unique in its sequence, and fit to name a file
     time: float | None  # seconds from the first frame, where known
     image: NDArray[np.uint8]
 
+    def named(self, keep_names: bool) -> Self:
+        """As the results call it: by its number, as a file may be named after a patient."""
+        return self if keep_names else replace(self, name=numbered(self.index))
+
+
+def numbered(index: int) -> str:
+    return f"{index:06d}"
+
 
 class ImageSequence:
-    """Iterating reads one frame at a time.
+    """Iterating reads one frame at a time. Of a recording, it is one `stream`.
 
     Attributes:
+        files: its image files; none if it is a video.
         count: of frames, where that is known beforehand.
         fps: of a video or a recording.
-        continuous: whether the frames are known to follow each other in time, as those of a video or a recording do.
-        manifest: a recording's, or empty.
+        smoothing: the default for it. Only frames that are known to follow each other in time influence each other.
     """
 
-    def __init__(self, path: Path, stream: str = "stylized") -> None:
-        path = frames_in(path)
-        self.path, self.manifest = path, read_manifest(path)
-        self.fps: float | None = self.manifest.get("fps")
-        self.count: int | None = None
-        self.pixel_aspect: Fraction | None = None
-        if self.manifest:  # its images if it has them, as they are exact
-            path = path / stream if stream in self.manifest["streams"] else path / f"{stream}.mp4"
-        if not path.exists():
+    def __init__(self, path: AnyPath, stream: str = "stylized") -> None:
+        self.path = path = frames_in(as_path(path))
+        self.stream = stream
+        self.recording = recording = Recording.find(path)
+        self.files: list[Path] = []
+        self.video: VideoFile | None = None
+        self.fps: float | None = None
+        if recording is not None:
+            self._open_recording(recording)
+        elif not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        self.video = path if not path.is_dir() and not is_image(path) else None
-        self.files = [] if self.video else list_images(path) if path.is_dir() else [path]
-        self.continuous = bool(self.video or self.manifest)
-        if self.video:
-            self._describe(self.video)
+        elif path.is_dir():
+            self.files = list_images(path)
+        elif is_image(path):
+            self.files = [path]
         else:
-            self.count = len(self.files)
+            self._open_video(path)
+        self.smoothing = 0.9 if self.fps else 0.0
 
-    def _describe(self, video: Path) -> None:
-        from sofa_plugin.io import decoding
+    def _open_recording(self, recording: Recording) -> None:
+        recording.require(self.stream)
+        if self.stream not in recording.saved:
+            self._open_video(recording.file(self.stream, 0), len(recording) if recording.manifest["finished"] else None)
+        elif not len(recording):
+            raise InputError(f"{self.path} holds no frame")
+        else:
+            self.files = [recording.file(self.stream, index) for index in range(len(recording))]
+            self.fps = recording.manifest["fps"]
 
-        with open_video(video) as container:
-            stream = container.streams.video[0]
-            self.fps, self.pixel_aspect = float(stream.guessed_rate or 30), decoding.pixel_aspect(container)
-            recorded = self.manifest.get("frames") if self.manifest.get("finished") else None
-            self.count = recorded or decoding.frame_count(container)
+    def _open_video(self, path: Path, count: int | None = None) -> None:
+        from sofa_plugin.io.decoding import VideoFile  # FFmpeg is slow to load
+
+        self.video = VideoFile(path, count)
+        self.fps = self.video.fps
+
+    @property
+    def count(self) -> int | None:
+        return self.video.count if self.video else len(self.files)
 
     @property
     def names(self) -> list[str]:
@@ -75,85 +90,20 @@ class ImageSequence:
         unique = len({file.stem for file in self.files}) == len(self.files)
         return [file.stem if unique else file.name for file in self.files]
 
-    def all_names(self) -> list[str]:
-        """Of a video's frames too, for which it is read through but not decoded."""
-        if not self.video:
-            return self.names
-        import av
+    def __iter__(self) -> Iterator[InputFrame]:
+        return self.frames(None)
 
-        with open_video(self.video) as container:
-            try:
-                count = sum(packet.size > 0 and not packet.is_discard for packet in container.demux(video=0))
-            except av.FFmpegError as error:
-                raise InputError(f"{self.video} is damaged: {error.strerror}") from None
-        return [f"{number:06d}" for number in range(count)]
+    def frames(self, indices: Collection[int] | None) -> Iterator[InputFrame]:
+        """Those with these indices, or all."""
+        return prefetched(self._read(indices))
 
-    def leave_out(self, files: Collection[Path]) -> None:
-        if unwanted := set(files):
-            self.files = [file for file in self.files if file not in unwanted]
-            self.count = len(self.files)
-
-    def __iter__(self) -> Iterator[Shot]:
-        return self.shots(None)
-
-    def shots(self, numbers: Collection[int] | None) -> Iterator[Shot]:
-        """Those with these numbers, counted from 0; or all."""
-        return prefetched(self._read(numbers))
-
-    def _read(self, numbers: Collection[int] | None) -> Iterator[Shot]:
+    def _read(self, indices: Collection[int] | None) -> Iterator[InputFrame]:
+        recording = self.recording
         if self.video:
-            yield from self._decode(self.video, numbers)
+            width, height = (None, None) if recording is None else recording.size  # a recording's may be padded
+            for index, time, image in self.video.read(indices):
+                yield InputFrame(index, numbered(index), time, image[:height, :width])
         for index, (name, file) in enumerate(zip(self.names, self.files)):
-            if numbers is None or index in numbers:
-                yield Shot(name, self.fps and index / self.fps, read_frame(file))
-
-    def _decode(self, path: Path, numbers: Collection[int] | None) -> Iterator[Shot]:
-        import av
-
-        from sofa_plugin.io import decoding
-
-        width, height = self.manifest.get("size", (None, None))  # a recording's video may be padded
-        count, time, period, convert = 0, 0.0, 1 / (self.fps or 30), decoding.Converter()
-        with open_video(path) as container:
-            promised = self.count * period if self.manifest and self.count else decoding.promised_duration(container)
-            try:
-                for count, frame in enumerate(decoding.deinterlaced(decoding.timed_frames(container, 1 / period)), 1):
-                    time = frame.time
-                    if numbers is None or count - 1 in numbers:
-                        yield Shot(f"{count - 1:06d}", time, convert(frame)[:height, :width])
-            except av.FFmpegError as error:
-                raise InputError(f"{path} is damaged after frame {count}: {error.strerror}") from None
-        if not count:
-            raise InputError(f"{path} holds no frame")
-        if count != self.count and time + 2 * period + 0.25 < promised:
-            message = f"{path} seems cut off: its images end at {time + period:.1f} s of {promised:.1f} s"
-            warnings.warn(message, SurrealWarning, stacklevel=1)
-
-
-def files_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
-
-
-def is_image(file: Path) -> bool:
-    """An animated GIF is a video."""
-    if file.suffix.lower() == ".gif":
-        with suppress(OSError, EOFError, Image.DecompressionBombError), Image.open(file) as image:
-            return not getattr(image, "is_animated", False)
-    return file.suffix.lower() in IMAGES
-
-
-def images_in(folder: Path) -> list[Path]:
-    """But for the sheets that fitting a style leaves."""
-    return [file for file in files_in(folder) if is_image(file) and not file.name.endswith(OVERLAYS)]
-
-
-def list_images(folder: Path) -> list[Path]:
-    """In the order that people expect: 2 comes before 10."""
-    files = images_in(folder)
-    stems = {file.stem for file in files}
-    for file in files_in(folder):
-        if file.suffix.lower() in UNREADABLE and file.stem not in stems:
-            raise InputError(f"{file} is in a format that cannot be read: save it as PNG or JPEG, or move it away")
-    if not files:
-        raise InputError(f"{folder} holds no image ({', '.join(sorted(IMAGES))})")
-    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.lower()), file))
+            if indices is None or index in indices:
+                image = read_image(file) if recording is None else recording.image(self.stream, index)
+                yield InputFrame(index, name, index / self.fps if self.fps else None, image)

@@ -1,5 +1,6 @@
 """Images side by side with captions, and classes drawn over a frame."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from sofa_plugin.io.images import colour_labels
+from sofa_plugin.io.colours import colour_labels
 
 type RGBImage = NDArray[np.uint8]
 type Panel = tuple[RGBImage, str] | None  # with its caption
@@ -36,10 +37,9 @@ def sheet(panels: Sequence[Panel], columns: int, width: int = 400) -> RGBImage:
     """Row by row; None leaves a place empty."""
     small = {index: (thumbnail(panel[0], width), panel[1]) for index, panel in enumerate(panels) if panel}
     height = max(len(image) for image, _ in small.values())
-    down = height + GAP + CAPTION * any(caption for _, caption in small.values())
-    page = Image.new(
-        "RGB", (min(columns, len(panels)) * (width + GAP) + GAP, -(-len(panels) // columns) * down + GAP), "white"
-    )
+    down = height + GAP + (CAPTION if any(caption for _, caption in small.values()) else 0)
+    rows = math.ceil(len(panels) / columns)
+    page = Image.new("RGB", (min(columns, len(panels)) * (width + GAP) + GAP, rows * down + GAP), "white")
     for index, (image, caption) in small.items():
         cell = Image.new("RGB", (width, down - GAP), "white")
         cell.paste(Image.fromarray(image), ((width - image.shape[1]) // 2, 0))
@@ -48,8 +48,10 @@ def sheet(panels: Sequence[Panel], columns: int, width: int = 400) -> RGBImage:
     return np.asarray(page)
 
 
-def overlay(frame: RGBImage, labels: NDArray[Any], classes: Mapping[int, str], width: int = 400) -> RGBImage:
+def overlay(frame: RGBImage, labels: NDArray[Any] | None, classes: Mapping[int, str], width: int = 400) -> RGBImage:
     """A thumbnail with each class tinted, and its name where it is widest."""
+    if labels is None:
+        return thumbnail(frame, width)
     frame, labels = thumbnail(frame, width), thumbnail(labels, width)
     tinted = np.where(labels[..., None] > 0, cv2.addWeighted(frame, 0.6, colour_labels(labels), 0.4, 0), frame)
     image = Image.fromarray(tinted)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sofa_plugin.frames.camera import Camera
 from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
-from sofa_plugin.io.images import read_image
+from sofa_plugin.io.images import decode_image
 from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS, from_text
 from sofa_plugin.io.video import VideoReader
 from sofa_plugin.recording import layout
@@ -25,12 +25,26 @@ type Row = dict[str, str]
 
 
 class Recording:
-    """A sequence of the frames in a recording's folder. An unfinished one has those that were whole.
+    """The frames of a recording, as a sequence. An unfinished recording has those that were whole.
+
+    Each item has the attributes of a `Frame`, and reads an image only when it is asked for.
+
+    Args:
+        folder: what `surreal record` or a `Recorder` wrote.
 
     Attributes:
-        manifest: see docs/formats.md.
-        labels: what the ids in the frames stand for.
+        manifest: the content of its manifest.json.
+        labels: what the ids in the label maps stand for.
+        size: the frames' width and height, in pixels.
         streams: the images that its frames have.
+        saved: those of the streams that have an exact image for each frame. The others are videos.
+
+    Example:
+        >>> import sofa_plugin
+        >>> _ = sofa_plugin.record("organ", "run", size=(64, 48), frames=2, save=["labels"])
+        >>> recording = sofa_plugin.Recording("run")
+        >>> len(recording), recording.streams, recording[1].labels.shape
+        (2, ('labels', 'stylized'), (48, 64))
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
@@ -39,16 +53,21 @@ class Recording:
         if not manifest:
             raise InputError(f"{folder} is no recording: it has no {layout.MANIFEST} of one")
         self.labels = tuple(Label(x["id"], x["name"], x["class"]) for x in manifest["labels"])
-        self.size, self.orthographic = tuple(manifest["size"]), bool(manifest["camera"]["orthographic"])
-        self._saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
+        self.size = tuple(manifest["size"])
+        self.saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
         paths = {stream: self.folder / name for stream, name in layout.videos(True, True, False).items()}
         own = layout.files_of(manifest)
         self._videos = {x: VideoReader(path) for x, path in paths.items() if path.name in own and path.is_file()}
-        self.streams = tuple(dict.fromkeys([*self._saved, *self._videos]))
+        self.streams = tuple(dict.fromkeys([*self.saved, *self._videos]))
         self._tables: dict[str, dict[str, list[Row]]] = {}
         self._count: int = manifest["frames"]
         if not manifest["finished"] and (self.folder / layout.METRICS).is_file():  # which is more up to date
             self._count = len(self._table(layout.METRICS))
+
+    @classmethod
+    def find(cls, path: Path) -> Self | None:
+        """The recording at this path, or None if the path is anything else."""
+        return cls(path) if read_manifest(path) else None
 
     def __len__(self) -> int:
         return self._count
@@ -60,17 +79,34 @@ class Recording:
         return (self[index] for index in range(self._count))
 
     def image(self, stream: str, index: int) -> NDArray[Any]:
-        """From its file, which is exact, or else from the video."""
+        """One frame's image: from its own file, which is exact, or else from the video."""
+        self.require(stream)
+        if stream not in self.saved:
+            return self._videos[stream].read(index)[: self.size[1], : self.size[0]]
+        coloured = stream.startswith(("raw", "stylized", "restored"))
+        image = decode_image(self.file(stream, index), cv2.IMREAD_COLOR_RGB if coloured else cv2.IMREAD_UNCHANGED)
+        return image > 0 if stream == "occlusion" else image
+
+    def file(self, stream: str, index: int) -> Path:
+        """The file that holds one frame's image: its own, or else the video."""
+        return layout.frame_path(self.folder, stream, index) if stream in self.saved else self._videos[stream].path
+
+    def require(self, stream: str) -> None:
+        """Raises an `InputError` unless the frames have this image."""
         if stream not in self.streams:
             name = stream.removesuffix(layout.RIGHT)
             raise InputError(f"{self.folder} has {', '.join(self.streams)}, but no {stream}: record with --save {name}")
-        if stream not in self._saved:
-            return self._videos[stream].read(index)[: self.size[1], : self.size[0]]
-        coloured = stream.startswith(("raw", "stylized", "restored"))
-        image = read_image(
-            layout.frame_path(self.folder, stream, index), cv2.IMREAD_COLOR_RGB if coloured else cv2.IMREAD_UNCHANGED
-        )
-        return image > 0 if stream == "occlusion" else image
+
+    def times(self) -> list[float]:
+        """Each frame's simulated seconds, which start late in a live recording. Without the table, they start at 0."""
+        steady = [index / self.manifest["fps"] for index in range(self._count)]
+        table = self.folder / layout.METRICS
+        try:
+            recorded = [frame.time for frame in self] if table.is_file() else steady
+        except InputError:
+            raise InputError(f"{table} has lost its frames' times: restore it, or remove it") from None
+        # The table's times are rounded.
+        return [exact if abs(time - exact) <= 1e-6 else time for time, exact in zip(recorded, steady)]
 
     def rows(self, table: str, index: int) -> list[Row]:
         """One frame's, in one of the CSV files."""
@@ -80,11 +116,9 @@ class Recording:
 
     def count(self, stream: str) -> int:
         """The frames that have this image. The videos of a run that was killed end up to a second early."""
-        return (
-            self._count
-            if stream in self._saved or stream not in self._videos
-            else min(self._count, len(self._videos[stream]))
-        )
+        if stream in self.saved or stream not in self._videos:
+            return self._count
+        return min(self._count, len(self._videos[stream]))
 
     def _table(self, name: str) -> dict[str, list[Row]]:
         if name not in self._tables:
@@ -103,12 +137,15 @@ class RecordedFrame:
     """It has the attributes of a `Frame`, each read when it is first asked for."""
 
     def __init__(self, recording: Recording, index: int, side: str = "") -> None:
-        self._recording, self.index, self._side = recording, index, side
+        self._recording = recording
+        self.index = index
+        self._side = side
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in layout.OF_A_VIEW | layout.OF_A_PAIR:
             raise AttributeError(f"a recorded frame has no {name}")
-        setattr(self, name, image := self._recording.image(name + self._side, self.index))
+        image = self._recording.image(name + self._side, self.index)
+        setattr(self, name, image)
         return image
 
     @cached_property
@@ -135,7 +172,7 @@ class RecordedFrame:
         fx, fy, cx, cy, *pose = numbers(row, layout.CAMERA_COLUMNS[1:])
         width, height = self._recording.size
         matrices = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.reshape([*pose, 0, 0, 0, 1], (4, 4))
-        return Camera(width, height, *matrices, self._recording.orthographic)
+        return Camera(width, height, *matrices, bool(self._recording.manifest["camera"]["orthographic"]))
 
     @property
     def phase(self) -> str | None:

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, Self
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.io.background import Background
-from sofa_plugin.io.images import preview, write_image
+from sofa_plugin.io.colours import preview
+from sofa_plugin.io.images import write_image
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.recording import layout, manifest, tables
 from sofa_plugin.recording.folder import Folder

@@ -32,7 +32,7 @@ def test_a_cuda_build_loads_and_uses_the_cpu_where_there_is_no_device():
 
 @pytest.mark.long
 def test_auto_takes_a_gpu_that_passes_its_check():
-    doctor = pytest.importorskip("sofa_plugin.cli.doctor", exc_type=ImportError)
+    doctor = pytest.importorskip("sofa_plugin.processing.doctor", exc_type=ImportError)
     with emulation.in_use(checked=False) as controls:
         assert sn.backends() == ("cuda", "cpu", "python")
         launches = controls.launches
@@ -42,7 +42,7 @@ def test_auto_takes_a_gpu_that_passes_its_check():
 
 @pytest.mark.long
 def test_auto_says_so_once_and_takes_the_cpu_if_it_does_not():
-    doctor = pytest.importorskip("sofa_plugin.cli.doctor", exc_type=ImportError)
+    doctor = pytest.importorskip("sofa_plugin.processing.doctor", exc_type=ImportError)
     with emulation.in_use(checked=False) as controls:
         controls.spoil_tensor_cores = 1
         with pytest.warns(sn.SurrealWarning, match="CPU is used: its stylizing is off"):

@@ -16,6 +16,6 @@ def test_a_data_set_gives_its_frames_with_its_tables_classes(ring_set):
         assert sorted(pick.name for pick in examples.picks) == sorted(frames)
     classes = np.array(["", *examples.classes.values()])
     for example in examples:
-        item = expected[example.shot.name]
-        assert np.array_equal(example.shot.image, item["image"])
+        item = expected[example.frame.name]
+        assert np.array_equal(example.frame.image, item["image"])
         assert np.array_equal(classes[example.labels], np.vectorize(names.get, [object])(item["mask"]))

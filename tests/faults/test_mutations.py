@@ -117,7 +117,7 @@ def test_styles(long, tmp_path):
 
 
 def test_a_recordings_manifest(long, tmp_path, monkeypatch):
-    monkeypatch.setattr("sofa_plugin.cli.file_options.plot", lambda *_: None)  # which takes most of the time
+    monkeypatch.setattr("sofa_plugin.processing.report.plot", lambda *_: None)  # which takes most of the time
     folder, out = tmp_path / "take", ["--out", tmp_path / "out", "--overwrite"]
     look = {"optics": {"blur": 1}, "degrade": {"light": 0.5}, "weights": {"case5013": 1}, "groups": ["/Instrument"]}
     with (

@@ -185,7 +185,7 @@ def test_images_in_any_form_under_any_name(tmp_path):
         write(folder / stray, "x")
     write(folder / "Labels/settings.json", {"a": 1})
     assert np.array_equal(read(folder, TABLE), [NAMES] * 4)
-    images = [example.shot.image for example in Examples([folder], tables=[TABLE])]
+    images = [example.frame.image for example in Examples([folder], tables=[TABLE])]
     assert np.array_equal(images, [FRAME, FRAME, FRAME, FRAME[..., [1, 1, 1]]])
 
 
@@ -281,7 +281,7 @@ def annotated_frames(clip, numbers, first):
     for number in numbers:
         save(clip.parent / f"m/frame_{number:04d}.png", LABELS)
     examples = Examples([clip], [clip.parent / "m"], [TABLE], skipping="in videos", first_frame=first)
-    return [round(example.shot.image.mean() / 20) for example in examples]
+    return [round(example.frame.image.mean() / 20) for example in examples]
 
 
 @pytest.mark.parametrize(

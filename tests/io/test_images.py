@@ -15,7 +15,7 @@ FRAME[0, 0] = 255  # a glint
 
 
 def images(path):
-    return np.array([shot.image for shot in ImageSequence(path)], int)
+    return np.array([frame.image for frame in ImageSequence(path)], int)
 
 
 def test_a_folder_gives_its_images_in_every_format(tmp_path):

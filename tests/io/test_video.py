@@ -55,7 +55,7 @@ def save(path, frames, ticks=None, codec="libx264", options=None, turn=None, mux
 
 
 def images(path):
-    return np.array([shot.image for shot in ImageSequence(path)], int)
+    return np.array([frame.image for frame in ImageSequence(path)], int)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_turned_or_mirrored_video_is_upright_and_keeps_its_shape(tmp_path, deg
     path = save(tmp_path / "v.mp4", [grey(CORNER)], turn=(degrees, mirrored), sample_aspect_ratio=Fraction(4, 3))
     turned = np.rot90(CORNER, degrees // 90)
     assert np.array_equal(images(path)[0, ..., 0] > 128, (np.fliplr(turned) if mirrored else turned) > 128)
-    assert ImageSequence(path).pixel_aspect == (Fraction(3, 4) if degrees % 180 else Fraction(4, 3))
+    assert ImageSequence(path).video.pixel_aspect == (Fraction(3, 4) if degrees % 180 else Fraction(4, 3))
 
 
 def bar(left):
@@ -139,7 +139,7 @@ def test_interlaced_video_shows_each_frames_first_field(tmp_path, order):
     flagged = [graph.push(frame) or graph.pull() for frame in woven]
     path = save(tmp_path / "v.ts", flagged, options={"qp": "1", "flags": "+ildct"})
     assert np.array_equal(images(path)[:, 4:-4, :, 0] > 120, [bar(16 * n)[4:-4] > 120 for n in range(5)])
-    assert [shot.time for shot in ImageSequence(path)] == pytest.approx(np.arange(5) / 25)
+    assert [frame.time for frame in ImageSequence(path)] == pytest.approx(np.arange(5) / 25)
 
 
 def numbered(count, size=(32, 48)):
@@ -148,7 +148,7 @@ def numbered(count, size=(32, 48)):
 
 def timing(path):
     """Each frame's number, as its grey tells it, and its tick."""
-    return [(round(shot.image.mean() / 10), round(shot.time * 25, 6)) for shot in ImageSequence(path)]
+    return [(round(frame.image.mean() / 10), round(frame.time * 25, 6)) for frame in ImageSequence(path)]
 
 
 @pytest.mark.parametrize(
@@ -195,10 +195,10 @@ def test_a_command_writes_what_a_player_showed(surreal, tmp_path):
     result_of(surreal("stylize", "v.mov", "--alpha", 0, "--out", "result", "--json"))
     written = tmp_path / "result/stylized.mp4"
     assert images(written).shape == (2, 960, 720, 3) and abs(images(written) - BLOOD).max() <= 1
-    assert ImageSequence(written).pixel_aspect == Fraction(3, 4)
-    assert [shot.time for shot in ImageSequence(written)] == pytest.approx([0, 0.2])
+    assert ImageSequence(written).video.pixel_aspect == Fraction(3, 4)
+    assert [frame.time for frame in ImageSequence(written)] == pytest.approx([0, 0.2])
 
 
 def test_a_matroska_file_that_starts_late_is_not_cut_off(tmp_path):
     path = save(tmp_path / "late.mkv", [grey(np.full((32, 32), 99)) for _ in range(4)], range(125, 129))
-    assert [shot.time for shot in ImageSequence(path)] == pytest.approx([0, 0.04, 0.08, 0.12])
+    assert [frame.time for frame in ImageSequence(path)] == pytest.approx([0, 0.04, 0.08, 0.12])

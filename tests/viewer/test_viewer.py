@@ -13,7 +13,7 @@ from commands import assert_one_line, manifest_of
 
 from sofa_plugin import Simulation
 from sofa_plugin.display.overlay import NOTICE_SECONDS
-from sofa_plugin.io.images import colour_labels
+from sofa_plugin.io.colours import colour_labels
 
 SIZE = (640, 360)
 OUTSIDE_THE_PANEL = np.s_[:, 260:]

@@ -42,6 +42,11 @@ def plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).lower().split())
 
 
+def as_known(names: Iterable[str]) -> dict[str, str]:
+    """From the plain form of these names to the names themselves. Of two that are alike, the later counts."""
+    return {plain(name): name for name in names}
+
+
 def is_background(name: str) -> bool:
     return plain(name).strip("_") in NO_CLASS
 
@@ -59,7 +64,7 @@ def as_source(text: str) -> Source:
     return text
 
 
-def spelled(source: Source) -> str:
+def format_source(source: Source) -> str:
     return "#{:02x}{:02x}{:02x}".format(*source) if isinstance(source, tuple) else str(source)
 
 
@@ -81,9 +86,9 @@ class Classes:
     def of_name(self, name: str) -> str:
         """A shape may be named by a value, too."""
         source = as_source(name)
-        return (
-            self._renamed(plain(name), 0) if isinstance(source, str) or source not in self.entries else self._of(source)
-        )
+        if isinstance(source, str) or source not in self.entries:
+            return self._renamed(plain(name), 0)
+        return self._of(source)
 
     def _of(self, source: Source) -> str:
         last = max(index for index, table in enumerate(self._tables) if source in table)
@@ -103,8 +108,9 @@ class Classes:
             same.append((pixel, pixel, pixel))
         elif len(set(pixel)) == 1:
             same.insert(0, pixel[0])
-        known = [self._of(source) for source in same if source in self.entries]
-        return known[0] if known else IGNORE if 0 in same or pixel == VOC_VOID else None
+        if known := [self._of(source) for source in same if source in self.entries]:
+            return known[0]
+        return IGNORE if 0 in same or pixel == VOC_VOID else None
 
     @property
     def in_masks(self) -> list[str]:

@@ -22,6 +22,7 @@ from surreal_native import InputError, SurrealWarning
 
 IN_FRONT = ("speculum", "instrument")  # of any tissue that they overlap
 FARTHEST = 10**5  # of a point, in pixels
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OSError, OverflowError, RecursionError, zlib.error)
 
 type Area = NDArray[np.bool_]
 type Size = tuple[int, int]  # width, height
@@ -66,16 +67,7 @@ class Drawing:
 def well_formed(path: Path) -> Iterator[None]:
     try:
         yield
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        OSError,
-        OverflowError,
-        RecursionError,
-        zlib.error,
-    ) as error:
+    except MALFORMED as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} holds annotations that cannot be read: {cause}") from None
 
@@ -98,11 +90,8 @@ def read_drawings(path: Path) -> list[tuple[str, Drawing]]:
         for shape in outlined(path, content["annotations"]):
             of_image.get(shape["image_id"], []).append((names[shape["category_id"]], shape["segmentation"]))
         return [
-            (
-                PureWindowsPath(x["file_name"]).as_posix(),
-                Drawing(path, size_of(x), of_image[x["id"]], coco),
-            )
-            for x in content["images"]
+            (PureWindowsPath(image["file_name"]).as_posix(), Drawing(path, size_of(image), of_image[image["id"]], coco))
+            for image in content["images"]
         ]
 
 
@@ -131,7 +120,9 @@ def points_of(numbers: Any) -> list[tuple[float, float]]:
 def labelme(shape: Any, size: Size) -> Area:
     """Lines and points have no area."""
     image = Image.new("1", size)
-    pen, points, kind = ImageDraw.Draw(image), points_of(shape["points"]), shape.get("shape_type") or "polygon"
+    pen = ImageDraw.Draw(image)
+    points = points_of(shape["points"])
+    kind = shape.get("shape_type") or "polygon"
     if kind == "rectangle" and len(points) == 2:
         pen.rectangle([*np.min(points, 0).tolist(), *np.max(points, 0).tolist()], 1)
     elif kind == "circle":
@@ -139,9 +130,8 @@ def labelme(shape: Any, size: Size) -> Area:
         pen.ellipse([x - radius, y - radius, x + radius, y + radius], 1)
     elif kind == "mask":
         patch = Image.open(io.BytesIO(base64.b64decode(shape["mask"])))
-        image.paste(
-            Image.fromarray(np.atleast_3d(np.asarray(patch))[..., -1] > 0), (int(points[0][0]), int(points[0][1]))
-        )
+        covered = np.atleast_3d(np.asarray(patch))[..., -1] > 0
+        image.paste(Image.fromarray(covered), (int(points[0][0]), int(points[0][1])))
     elif kind not in ("line", "linestrip", "point", "points") and len(points) > 2:
         pen.polygon(points, 1)
     return np.asarray(image, bool)
@@ -168,8 +158,8 @@ def coco(segmentation: Any, size: Size) -> Area:
         runs = mask.merge(mask.frPyObjects(polygons, height, width)) if polygons else None
     elif list(segmentation["size"]) != [height, width]:
         raise ValueError("an object's mask has another size than its image")
+    elif isinstance(segmentation["counts"], list):
+        runs = mask.frPyObjects(segmentation, height, width)
     else:
-        runs = (
-            mask.frPyObjects(segmentation, height, width) if isinstance(segmentation["counts"], list) else segmentation
-        )
+        runs = segmentation
     return mask.decode(runs) > 0 if runs else np.zeros((height, width), bool)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from sofa_plugin.io.annotations.classes import IGNORE, VOC_VOID, Classes, Colour, spelled
+from sofa_plugin.io.annotations.classes import IGNORE, VOC_VOID, Classes, Colour, format_source
 from sofa_plugin.io.images import require_header_size
 from surreal_native import InputError
 
@@ -55,24 +55,25 @@ class Mask:
         require_header_size(self.path)
         try:
             with Image.open(self.path) as image:
-                lossy, upright = image.format in ("JPEG", "MPO"), ImageOps.exif_transpose(image)
+                upright = ImageOps.exif_transpose(image)
         except (OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{self.path} is not a mask that can be read, or is cut off ({error})") from None
-        if lossy:
+        if image.format in ("JPEG", "MPO"):
             raise InputError(f"{self.path} is a JPEG, which smears a mask's values: export it again as a PNG")
         return upright
 
     def _complaint(self, unknown: list[tuple[Any, Pixel]], smeared: bool) -> str:
         largest = [pixel for _, pixel in sorted(unknown, key=lambda entry: -entry[0])[:6]]
         kind = "colour" if isinstance(largest[0], tuple) else "value"
-        listed = ", ".join(map(spelled, sorted(largest, key=spelled))) + (
-            f" and {len(unknown) - 6} more" if len(unknown) > 6 else ""
-        )
-        first = spelled(largest[0])
+        plural = "s" if len(unknown) > 1 else ""
+        listed = ", ".join(sorted(map(format_source, largest)))
+        if len(unknown) > 6:
+            listed += f" and {len(unknown) - 6} more"
+        first = format_source(largest[0])
         advice = f"say what each is, as in --classes '{first}=iris' or '{first}=ignore', or pass --no-masks"
         if smeared:
             advice = f"it seems smeared, as by JPEG or by resizing: export it again without smoothing; if not, {advice}"
-        return f"{self.path} has the unknown {kind}{'s' * (len(unknown) > 1)} {listed}; {advice}"
+        return f"{self.path} has the unknown {kind}{plural} {listed}; {advice}"
 
 
 def codes_of(image: Image.Image) -> NDArray[np.int32]:

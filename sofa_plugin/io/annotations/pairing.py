@@ -12,7 +12,7 @@ from sofa_plugin.io.annotations.classes import plain
 from sofa_plugin.io.annotations.drawings import Drawing, read_drawings
 from sofa_plugin.io.annotations.masks import Mask
 from sofa_plugin.io.images import require_header_size
-from sofa_plugin.processing.sequences import IMAGES, JPEGS, OVERLAYS, files_in, is_image
+from sofa_plugin.io.listing import IMAGES, JPEGS, OVERLAYS, files_in, is_image
 from surreal_native import InputError, SurrealWarning
 
 type Annotation = Mask | Drawing
@@ -54,7 +54,7 @@ def masks_among(images: Collection[Path]) -> list[Path]:
 
     With few colours, also a.png beside a.jpg, a_anything.png beside a.png, and one channel among colour photographs.
     """
-    plain_ones = {path for path in images if path.suffix.lower() not in JPEGS and has_one_channel(path)}
+    one_channel = {path for path in images if path.suffix.lower() not in JPEGS and has_one_channel(path)}
     worded = {path for path in images if any(re.fullmatch(WORDS, word) for word in words_of(path.name))}
     stems = {stem_of(path.name) for path in images}
     cores = {core_of(path.name) for path in images if path not in worded}
@@ -67,7 +67,7 @@ def masks_among(images: Collection[Path]) -> list[Path]:
         if AFFIX.search(stem) and AFFIX.sub("", stem) in stems:
             return True
         extends = any(stem[: match.start()] in stems for match in SEPARATOR.finditer(stem))
-        if (extends or (path in plain_ones and len(plain_ones) < len(images))) and has_few_colours(path):
+        if (extends or (path in one_channel and len(one_channel) < len(images))) and has_few_colours(path):
             return True
         return path in worded and bool(cores) and (core_of(path.name) in cores or has_few_colours(path))
 
@@ -102,7 +102,8 @@ def partners(frames: Collection[str], masks: Collection[str]) -> dict[str, str]:
                         f" {', '.join(offered[core])}: give each mask its frame's name"
                     )
                 pairs[names[0]] = offered[core][0]
-    taken, longer = set(pairs.values()), dict[str, list[str]]()
+    taken = set(pairs.values())
+    longer: dict[str, list[str]] = {}
     for name in (name for name in masks if name not in taken):
         for match in SEPARATOR.finditer(name):
             if not re.search(r"\d", name[match.start() :]):
@@ -117,7 +118,8 @@ def counted_apart(frames: Collection[str], masks: Collection[str]) -> dict[str, 
     def by_number(names: Collection[str]) -> dict[int, str]:
         return {int(numbers[-1]): name for name in names if (numbers := re.findall(r"\d+", name))}
 
-    ours, theirs, count = by_number(frames), by_number(masks), len(frames)
+    ours, theirs = by_number(frames), by_number(masks)
+    count = len(frames)
     if len(masks) != count or sorted([sorted(ours), sorted(theirs)]) != [[*range(count)], [*range(1, count + 1)]]:
         return {}
     return {ours[one]: theirs[other] for one, other in zip(sorted(ours), sorted(theirs))}
@@ -161,7 +163,8 @@ class Annotations:
     def __init__(self, path: Path, frames: Collection[Path], video: Path | None) -> None:
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        self.path, self._by_number = path, video is not None
+        self.path = path
+        self._by_number = video is not None
         self._found: dict[str, list[Annotation]] = {}
         found = list(self._scan(frames))
         folder = (video or next(iter(frames))).parent
@@ -186,9 +189,8 @@ class Annotations:
         found = [] if key is None else self._found[key]
         found = [annotation for annotation in found if isinstance(annotation, Drawing)] or found
         if len(found) > 1 and found[0].path == found[1].path:
-            raise InputError(
-                f"{found[0].path} lists several frames named {name}: put them in the folders that it names"
-            )
+            advice = "put them in the folders that it names"
+            raise InputError(f"{found[0].path} lists several frames named {name}: {advice}")
         if len(found) > 1:
             raise InputError(f"{found[0].path} and {found[1].path} both annotate the frame {name}: remove one")
         return found[0] if found else None
@@ -214,4 +216,5 @@ class Annotations:
                         raise
                     warnings.warn(f"{error}; it is left out", SurrealWarning, stacklevel=1)
                     continue
-                yield from [(only, drawings[0][1])] if only and len(drawings) == 1 else drawings
+                for name, drawing in drawings:
+                    yield (only if only and len(drawings) == 1 else name), drawing

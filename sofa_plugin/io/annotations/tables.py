@@ -7,12 +7,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from sofa_plugin.config.text import pairs
-from sofa_plugin.io.annotations.classes import PRESETS, Entries, Source, as_source, is_background, plain, spelled
+from sofa_plugin.io.annotations.classes import PRESETS, Entries, Source, as_source, format_source, is_background, plain
 from surreal_native import InputError
+
+type Tables = str | PathLike[str] | Mapping[Any, str] | Sequence[Tables]
 
 MAX_BYTES = 2**20
 COLUMNS = {  # a heading is of the first kind that has one of its words
@@ -35,6 +38,15 @@ class AmbiguousTable(ValueError):
     """Says what can be read in two ways, and what to change."""
 
 
+def as_tables(classes: Tables) -> list[str]:
+    """Each as it is written on the command line."""
+    if isinstance(classes, Mapping):
+        return [",".join(f"{format_source(source)}={name}" for source, name in classes.items())] if classes else []
+    if isinstance(classes, str | PathLike):
+        return [str(classes)]
+    return [text for table in classes for text in as_tables(table)]
+
+
 def is_inline(text: str) -> bool:
     return "=" in text and not (len(text) < 256 and Path(text).expanduser().is_file())
 
@@ -46,9 +58,8 @@ def read_table(text: str) -> Entries:
     if is_inline(text):
         return entries_of("--classes", ([as_source(source), name] for source, name in pairs(text)))
     if not path.is_file():
-        raise InputError(
-            f"there is no class table {path}: name a CSV or JSON file, {', '.join(PRESETS)}, or 1=iris,..."
-        )
+        advice = f"name a CSV or JSON file, {', '.join(PRESETS)}, or 1=iris,..."
+        raise InputError(f"there is no class table {path}: {advice}")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is too large for a class table, which has at most {MAX_BYTES:,} bytes")
     try:
@@ -69,13 +80,13 @@ def entries_of(where: str, rows: Iterable[Sequence[Source]]) -> Entries:
     for row in rows:
         pixels, names = [x for x in row if not isinstance(x, str)], [plain(x) for x in row if isinstance(x, str)]
         if not names or len(names) > 2 or len(row) < 2:
-            shown = ", ".join(map(spelled, row))
+            shown = ", ".join(map(format_source, row))
             raise InputError(f"{where}: the row {shown!r} needs a value or a colour, and a class; name the columns")
         if any(max(pixel) > 255 for pixel in pixels if isinstance(pixel, tuple)):
             raise InputError(f"{where}: the colour of {names[0]} has a part above 255")
         for source, name in [*((pixel, names[0]) for pixel in pixels), *pairwise(names)]:
             if entries.setdefault(source, name) != name:
-                raise InputError(f"{where} gives {spelled(source)} to both {entries[source]} and {name}")
+                raise InputError(f"{where} gives {format_source(source)} to both {entries[source]} and {name}")
     if not entries:
         raise InputError(f"{where} names no class")
     return entries
@@ -111,7 +122,7 @@ def agreed(kind: str, columns: Mapping[str, Source]) -> Source:
         heading = "value" if kind == "id" else kind
         raise AmbiguousTable(
             f"the columns {' and '.join(map(repr, columns))} could each be the {heading}, and differ"
-            f" ({', '.join(map(spelled, columns.values()))}): keep one, under the heading {heading!r}"
+            f" ({', '.join(map(format_source, columns.values()))}): keep one, under the heading {heading!r}"
         )
     return next(iter(columns.values()))
 
@@ -122,7 +133,7 @@ def named_row(cells: Iterable[tuple[str, Any]]) -> list[Source]:
     for heading, cell in cells:
         kind, source = read_cell(heading, cell)
         if source != "":
-            columns[kind][heading + " " * (heading in columns[kind])] = source
+            columns[kind][f"{heading} " if heading in columns[kind] else heading] = source  # a heading may repeat
     notes, unknown = columns.pop("note", {}), columns.pop(None, {})
     if "value" in columns:
         columns.pop("id", None)  # beside a value, it only counts the rows
@@ -151,10 +162,9 @@ def bare_row(cells: Iterable[str]) -> list[Source]:
     numbers = [source for source in sources if isinstance(source, int)]
     names = [source for source in sources if isinstance(source, str)]
     if len(numbers) not in (0, 1, 3, 4) or 1 < len(names) < len(sources):
-        raise AmbiguousTable(
-            f"the row {', '.join(map(spelled, sources))!r} has several {'names' if len(names) > 1 else 'numbers'}:"
-            " give the columns headings, such as value, colour, name, class and comment"
-        )
+        row = ", ".join(map(format_source, sources))
+        advice = "give the columns headings, such as value, colour, name, class and comment"
+        raise AmbiguousTable(f"the row {row!r} has several {'names' if len(names) > 1 else 'numbers'}: {advice}")
     if len(numbers) < 3:
         return sources
     return [*numbers[:-3], (numbers[-3], numbers[-2], numbers[-1]), *(x for x in sources if not isinstance(x, int))]
