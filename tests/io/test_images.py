@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 import pytest
-from commands import result_of
 from images import image
 from PIL import Image
 
 import surreal_native as sn
+from sofa_plugin import stylize
 from sofa_plugin.processing.sequences import ImageSequence
 
 FRAME = image(40, 60)[0]
@@ -55,11 +55,11 @@ def test_a_dark_16_bit_image_is_not_guessed_at(tmp_path):
         images(tmp_path)
 
 
-def test_numbered_stills_are_stylized_each_on_its_own(surreal, tmp_path):
+def test_numbered_stills_are_stylized_each_on_its_own(tmp_path):
     (tmp_path / "in").mkdir()
     for name, frame in (("1.png", FRAME[..., ::-1]), ("2.png", FRAME)):
         Image.fromarray(frame).save(tmp_path / "in" / name)
-    result_of(surreal("stylize", "in", "--restore", "--out", "result", "--json"))
+    stylize(tmp_path / "in", tmp_path / "result", restore=True)
     alone = sn.Stylizer("cataract", backend="cpu")(FRAME)
     assert np.array_equal(images(tmp_path / "result/stylized/000001.png"), [alone])
     assert np.array_equal(images(tmp_path / "result/restored/000001.png"), [sn.restore(alone)])

@@ -6,9 +6,9 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from commands import result_of
 
 import surreal_native as sn
+from sofa_plugin import stylize
 from sofa_plugin.io.video import VideoReader, VideoWriter
 from sofa_plugin.processing.sequences import ImageSequence
 
@@ -189,10 +189,10 @@ def test_a_stream_without_times_runs_at_its_rate(tmp_path):
     assert timing(save(tmp_path / "v.h264", numbered(6), options={})) == [(n, n) for n in range(6)]
 
 
-def test_a_command_writes_what_a_player_showed(surreal, tmp_path):
+def test_a_command_writes_what_a_player_showed(tmp_path):
     frames = [as_frame(ycbcr(np.full((720, 960, 3), BLOOD) / 255, BT709)) for _ in range(2)]
     save(tmp_path / "v.mov", frames, [0, 5], turn=(90,), sample_aspect_ratio=Fraction(4, 3))
-    result_of(surreal("stylize", "v.mov", "--alpha", 0, "--out", "result", "--json"))
+    stylize(tmp_path / "v.mov", tmp_path / "result", alpha=0)
     written = tmp_path / "result/stylized.mp4"
     assert images(written).shape == (2, 960, 720, 3) and abs(images(written) - BLOOD).max() <= 1
     assert ImageSequence(written).video.pixel_aspect == Fraction(3, 4)

@@ -1,5 +1,6 @@
-"""surreal visibility, restore and stereo."""
+"""score_visibility, restore, match_stereo and doctor: from Python, and each once as a command."""
 
+import json
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
@@ -13,10 +14,19 @@ from commands import assert_one_line, manifest_of, result_of, table
 from images import image
 
 import surreal_native as sn
-from sofa_plugin import Simulation
+from sofa_plugin import Simulation, doctor, match_stereo, restore, score_visibility
 from sofa_plugin.io.video import VideoWriter
 
 DIM = image(90, 120)[0] // 3
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def refused(says):
+    return pytest.raises(sn.InputError, match=says)
 
 
 def save(path, frame=DIM):
@@ -59,20 +69,20 @@ def test_an_image_is_restored(surreal, tmp_path):
     assert float(row["restored_visibility"]) > float(row["visibility"])
 
 
-@pytest.mark.parametrize(("options", "smoothing"), [((), 0), (("--smoothing", 0.9), 0.9)])
-def test_numbered_images_are_restored_as_a_video_only_if_asked(surreal, tmp_path, options, smoothing):
+@pytest.mark.parametrize(("options", "smoothing"), [({}, 0), ({"smoothing": 0.9}, 0.9)])
+def test_numbered_images_are_restored_as_a_video_only_if_asked(tmp_path, options, smoothing):
     names, frames, restorer = "12", [DIM + 4, DIM], sn.Restorer(smoothing)
     for name, frame in zip(names, frames):
         save(tmp_path / "in" / f"{name}.png", frame)
-    result_of(surreal("restore", "in", *options, "--out", "result", "--keep-names", "--json"))
+    restore("in", "result", keep_names=True, **options)
     for name, frame in zip(names, frames):
         assert np.array_equal(read(tmp_path / "result/restored" / f"{name}.png"), restorer(frame))
 
 
-def test_a_video_is_restored_and_keeps_its_timing(surreal, tmp_path):
+def test_a_video_is_restored_and_keeps_its_timing(tmp_path):
     times = [0, 0.1, 0.5, 0.6]
     save_video(tmp_path / "dim.mp4", [DIM] * 4, times)
-    assert result_of(surreal("restore", "dim.mp4", "--out", "result", "--json"))["frames"] == 4
+    assert restore("dim.mp4", "result")["frames"] == 4
     with av.open(tmp_path / "result/restored.mp4") as video:
         frames = list(video.decode(video=0))
     assert [frame.time for frame in frames] == pytest.approx(times)
@@ -80,44 +90,50 @@ def test_a_video_is_restored_and_keeps_its_timing(surreal, tmp_path):
     assert [float(row["time"]) for row in table(tmp_path / "result/metrics.csv")] == pytest.approx(times)
 
 
-def test_an_avi_keeps_its_order_and_shape_and_is_reported_when_cut_off(surreal, tmp_path):
+def test_an_avi_keeps_its_order_and_shape_and_is_reported_when_cut_off(tmp_path):
     with av.open(tmp_path / "old.avi", "w") as container:
         stream = container.add_stream("libx264", 25, {"bf": "3"})
         stream.codec_context.width, stream.codec_context.height = 120, 90
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
         for frame in [*(av.VideoFrame.from_ndarray(np.roll(DIM, 3 * i, 1), "rgb24") for i in range(50)), None]:
             container.mux(stream.encode(frame))
-    assert not surreal("restore", "old.avi", "--out", "result").stderr
+    restore("old.avi", "result")
     with av.open(tmp_path / "result/restored.mp4") as video:
         assert video.streams.video[0].sample_aspect_ratio == Fraction(4, 3)
         assert [frame.time for frame in video.decode(video=0)] == pytest.approx(np.arange(50) / 25)
     whole = (tmp_path / "old.avi").read_bytes()
     (tmp_path / "cut.avi").write_bytes(whole[: whole.rindex(b"00dc", 0, len(whole) * 3 // 4)])
-    assert "cut off" in surreal("visibility", "cut.avi").stderr
+    with pytest.warns(sn.SurrealWarning, match="cut off"):
+        score_visibility("cut.avi")
 
 
-def test_a_video_in_an_unknown_codec(surreal, tmp_path):
+def test_a_video_in_an_unknown_codec(tmp_path):
     with closing(VideoWriter(path := tmp_path / "odd.mp4", 120, 90, 30)) as video:
         video.write(DIM)
     path.write_bytes(path.read_bytes().replace(b"avc1", b"zzzz"))
-    assert_one_line(surreal("visibility", "odd.mp4"), "codec")
+    with refused("codec"):
+        score_visibility("odd.mp4")
 
 
-def test_results_replace_only_earlier_results_and_only_when_whole(surreal, tmp_path):
+def test_results_replace_only_earlier_results_and_only_when_whole(tmp_path):
     for name in "ab":
         save(tmp_path / "in" / f"{name}.png")
-    command = ("restore", "in", "--out", "result", "--keep-names")
-    assert surreal(*command).returncode == 0
+    restore("in", "result", keep_names=True)
     save(tmp_path / "result/restored/mine.png")
-    assert_one_line(surreal(*command), "--overwrite")
-    assert_one_line(surreal("restore", "result/restored", "--out", "result", "--overwrite"), "replace the input")
-    assert_one_line(surreal("restore", "in", "--out", "in"), "mix with")
-    assert_one_line(surreal("visibility", "in", "--out", "result", "--overwrite"), "results of surreal restore")
+    with refused("--overwrite"):
+        restore("in", "result")
+    with refused("replace the input"):
+        restore("result/restored", "result", overwrite=True)
+    with refused("mix with"):
+        restore("in", "in")
+    with refused("results of surreal restore"):
+        score_visibility("in", "result", overwrite=True)
     (tmp_path / "in/b.png").write_text("broken")
-    assert_one_line(surreal(*command, "--overwrite"), "b.png")
+    with refused("b.png"):
+        restore("in", "result", keep_names=True, overwrite=True)
     assert {path.name for path in (tmp_path / "result/restored").iterdir()} == {"a.png", "b.png", "mine.png"}
     (tmp_path / "in/b.png").unlink()
-    assert surreal(*command, "--overwrite").returncode == 0
+    restore("in", "result", keep_names=True, overwrite=True)
     assert {path.name for path in (tmp_path / "result/restored").iterdir()} == {"a.png", "mine.png"}
     assert not list((tmp_path / "result").glob(".*"))
 
@@ -127,19 +143,7 @@ def test_a_pair_of_images_gives_disparity_depth_and_a_surface(surreal, tmp_path)
     right = np.roll(left, -5, 1)
     save(tmp_path / "l.png", left)
     save(tmp_path / "r.png", right)
-    options = (
-        "--max-disparity",
-        9,
-        "--min-disparity",
-        -2,
-        "--focal",
-        100,
-        "--baseline",
-        2,
-        "--out",
-        "result",
-        "--json",
-    )
+    options = ["--max-disparity=9", "--min-disparity=-2", "--focal=100", "--baseline=2", "--out=result", "--json"]
     match = sn.match_stereo(left, right, 9, -2)
     assert result_of(surreal("stereo", "l.png", "r.png", *options))["density"] == match.density
     assert np.array_equal(read(tmp_path / "result/disparity/000000.tiff"), match.disparity)
@@ -148,17 +152,7 @@ def test_a_pair_of_images_gives_disparity_depth_and_a_surface(surreal, tmp_path)
 
 
 def test_a_stereo_recording_holds_both_views_and_can_be_matched_and_scored(surreal, tmp_path):
-    stages = (
-        "--stereo",
-        22,
-        "--restore",
-        "--degrade",
-        "light=0.5",
-        "--optics",
-        "blur=0.5",
-        "--optics",
-        "gain.pupil=1.2",
-    )
+    stages = ["--stereo=22", "--restore", "--degrade=light=0.5", "--optics=blur=0.5", "--optics=gain.pupil=1.2"]
     save_all = ("--save", "stylized,restored,labels,depth,disparity,occlusion")
     result_of(surreal("record", "--size", "641x361", "--frames", 2, "--out", "run", *stages, *save_all, "--json"))
     settings = {"restore": True, "degrade": {"light": 0.5}, "optics": {"blur": 0.5, "gain": {"pupil": 1.2}}}
@@ -184,34 +178,35 @@ def test_a_stereo_recording_holds_both_views_and_can_be_matched_and_scored(surre
         frame.restored_visibility.score, abs=1e-6
     )
 
-    result_of(surreal("stereo", "run", "--restore", "--out", "matched", "--json"))
+    match_stereo("run", out="matched", restore=True)
     assert np.median(abs(read(tmp_path / "matched/depth/000001.tiff") - frame.depth)) < 0.25  # millimetres
-    scores = result_of(surreal("visibility", "run", "--by-class", "--out", "scores", "--json"))
+    scores = score_visibility("run", "scores", by_class=True)
     assert len(scores["classes"]) == 6 and len(table(tmp_path / "scores/classes.csv")) == 12
-    assert_one_line(surreal("restore", "run", "--out", "run", "--overwrite"), "is a recording")
+    with refused("is a recording"):
+        restore("run", "run", overwrite=True)
 
 
 @pytest.mark.parametrize(
-    ("command", "says"),
+    ("function", "inputs", "options", "says"),
     [
-        ("visibility gone.png", "no file or folder"),
-        ("restore deep.png", "white is 65535"),
-        ("restore float.tif", "8 or 16 bits"),
-        ("visibility empty", "holds no image"),
-        ("restore square.scn", "not an image or a video"),
-        ("visibility one --by-class", "--save labels"),
-        ("restore one --smoothing 2", "smoothing"),
-        ("stereo one", "right view"),
-        ("stereo one one", "are both"),
-        ("stereo two three --max-disparity 4", "only one has b"),
-        ("stereo one/a.png two/a.png", "--max-disparity"),
-        ("stereo one two --max-disparity 4", "same number"),
-        ("stereo one/a.png two/b.png --max-disparity 4", "differ in size"),
-        ("stereo one/a.png two/a.png --max-disparity 4 --focal 9", "--baseline"),
-        ("stereo one/a.png two/a.png --max-disparity 4000", "at most"),
+        (score_visibility, "gone.png", {}, "no file or folder"),
+        (restore, "deep.png", {}, "white is 65535"),
+        (restore, "float.tif", {}, "8 or 16 bits"),
+        (score_visibility, "empty", {}, "holds no image"),
+        (restore, "notes.txt", {}, "not an image or a video"),
+        (score_visibility, "one", {"by_class": True}, "--save labels"),
+        (restore, "one", {"smoothing": 2}, "smoothing"),
+        (match_stereo, "one", {}, "right view"),
+        (match_stereo, "one one", {}, "are both"),
+        (match_stereo, "two three", {"max_disparity": 4}, "only one has b"),
+        (match_stereo, "one/a.png two/a.png", {}, "--max-disparity"),
+        (match_stereo, "one two", {"max_disparity": 4}, "same number"),
+        (match_stereo, "one/a.png two/b.png", {"max_disparity": 4}, "differ in size"),
+        (match_stereo, "one/a.png two/a.png", {"max_disparity": 4, "focal": 9}, "--baseline"),
+        (match_stereo, "one/a.png two/a.png", {"max_disparity": 4000}, "at most"),
     ],
 )
-def test_a_mistake_gets_one_line_and_leaves_nothing(surreal, tmp_path, command, says):
+def test_a_mistake_is_named_and_leaves_nothing(tmp_path, function, inputs, options, says):
     for name, frame in (
         ("one/a.png", DIM),
         ("two/a.png", DIM),
@@ -223,14 +218,37 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(surreal, tmp_path, command, 
     ):
         save(tmp_path / name, frame)
     (tmp_path / "empty").mkdir()
-    assert_one_line(surreal(*command.split(), "--out", "result"), says)
+    (tmp_path / "notes.txt").write_text("no image")
+    with refused(says):
+        function(*inputs.split(), out="result", **options)
     assert not (tmp_path / "result").exists()
 
 
-def test_a_recording_of_format_version_1_opens(surreal):
+def test_a_recording_of_format_version_1_opens():
     folder = Path(__file__).parents[1] / "data" / "version1.recording"
     recorded = np.mean([float(row["visibility"]) for row in table(folder / "metrics.csv")])
-    scores = result_of(surreal("visibility", folder, "--by-class", "--json"))
+    scores = score_visibility(folder, by_class=True)
     assert (scores["frames"], len(scores["classes"])) == (2, 6)
     assert scores["visibility"]["score"] == pytest.approx(recorded, abs=1e-5)
-    assert result_of(surreal("stereo", folder, "--json"))["depth"]
+    assert match_stereo(folder)["depth"]
+
+
+def test_a_function_prints_nothing_tells_its_progress_and_returns_what_the_command_prints(surreal, tmp_path, capfd):
+    save_video(tmp_path / "dim.mp4", [DIM] * 3, [0, 0.1, 0.2])
+    seen = []
+
+    def progress(items, title, total):
+        for item in items:
+            seen.append(title)
+            yield item
+
+    result = restore(Path("dim.mp4"), smoothing=0.5, progress=progress)
+    assert seen == ["restoring"] * 3 and capfd.readouterr() == ("", "")
+    assert result == result_of(surreal("restore", "dim.mp4", "--smoothing=0.5", "--overwrite", "--json"))
+    assert_one_line(surreal("restore", "dim.mp4"), "--overwrite")
+
+
+def test_doctor_returns_what_the_command_prints(surreal):
+    result = json.loads(json.dumps(doctor()))
+    assert result["ok"] and result["checks"]["test frame"]["present"]
+    assert result["checks"]["SOFA"] == result_of(surreal("doctor", "--json"))["checks"]["SOFA"]
