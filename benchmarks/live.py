@@ -7,10 +7,8 @@ SofaPython3 is timed too, where it can be imported.
 
 import json
 import subprocess
-import time
 from collections.abc import Iterator
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 from timing import print_table
@@ -18,31 +16,15 @@ from timing import print_table
 import sofa_plugin
 
 
-class TimedPipeline:
-    """Stands in front of the pipeline, so that its own stages can be taken out of the hand-over's time."""
-
-    def __init__(self, pipeline: Any) -> None:
-        self.pipeline, self.seconds = pipeline, 0.0
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.pipeline, name)
-
-    def __call__(self, *arguments: Any) -> Any:
-        start = time.perf_counter()
-        frame = self.pipeline(*arguments)
-        self.seconds = time.perf_counter() - start
-        return frame
-
-
 def overhead() -> Iterator[list[object]]:
     for host in ["embedded", *(["sofapython3"] if find_spec("SofaRuntime") else [])]:
         with sofa_plugin.Simulation("cataract", (1280, 720), host=host, overlay=True) as simulation:
-            timed: Any = TimedPipeline(simulation.attachment.pipeline)
-            simulation.attachment.pipeline, rows = timed, []
-            for _ in simulation.frames(120):
+            rows = []
+            for frame in simulation.frames(120):
                 reading, labels, handling, writing = simulation.root.SurrealCapture.seconds.value
-                ours = [reading, handling - timed.seconds, writing]
-                rows.append([*ours, sum(ours), labels, timed.seconds])
+                stages = sum(frame.timings.values())
+                ours = [reading, handling - stages, writing]
+                rows.append([*ours, sum(ours), labels, stages])
         yield [host, *(1000 * np.median(rows, 0)).tolist()]
 
 

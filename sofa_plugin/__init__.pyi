@@ -3,6 +3,7 @@ from .datasets.making import make_dataset
 from .datasets.reader import DataSet
 from .datasets.recipe import Recipe
 from .errors import SceneError
+from .experiments.runs import list_labels, record
 from .experiments.sweep import sweep
 from .frames.camera import Camera
 from .frames.frame import Frame
@@ -10,6 +11,7 @@ from .frames.instrument import Instrument
 from .frames.labels import Label
 from .frames.motion import Motion
 from .frames.stereo import StereoRig
+from .pipeline.stage import Stage
 from .procedures.procedure import Procedure
 from .recording.reader import Recording
 from .recording.recorder import Recorder
@@ -17,6 +19,7 @@ from .simulator.attachment import Attachment, attach
 from .simulator.events import Pointer, on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
 from .simulator.simulation import Simulation
+from .viewer.view import view
 
 __all__ = [
     "Attachment",
@@ -35,13 +38,17 @@ __all__ = [
     "SceneError",
     "Settings",
     "Simulation",
+    "Stage",
     "StereoRig",
     "attach",
     "include",
+    "list_labels",
     "make_dataset",
     "on_key",
     "on_pointer",
     "on_reset",
     "on_step",
+    "record",
     "sweep",
+    "view",
 ]

@@ -1,6 +1,7 @@
 """Which SOFA this SurReal was built for."""
 
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,11 @@ class Build(NamedTuple):
 
 
 @cache
+def own_version() -> str:
+    return version("surreal-sofa")
+
+
+@cache
 def built_for() -> Build:
     spec = find_spec("sofa_plugin._host")
     if spec is None:
@@ -26,8 +32,8 @@ def built_for() -> Build:
             "this installation was built without SOFA: use ./run, or set SOFA_ROOT and install again"
         )
     folder = Path(str(spec.origin)).parent
-    version, library = (folder / "built_for.txt").read_text().splitlines()
-    return Build(version, Path(library).parents[1], folder / "libSurReal.so")
+    sofa_version, library = (folder / "built_for.txt").read_text().splitlines()
+    return Build(sofa_version, Path(library).parents[1], folder / "libSurReal.so")
 
 
 def require_same_sofa(mapped: Path = Path("/proc/self/maps")) -> None:

@@ -3,34 +3,24 @@
 import argparse
 from typing import Any
 
-import numpy as np
-
 from sofa_plugin.cli import scene_options
+from sofa_plugin.config.run import RunOptions
+from sofa_plugin.config.settings import Settings
+from sofa_plugin.experiments.runs import list_labels
 
-add_arguments = scene_options.add_arguments
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    scene_options.add_scene(parser, RunOptions.names(), Settings.names(live=False))
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
-    with scene_options.open_simulation(args) as simulation:
-        frame = next(simulation.frames(1))
-        pixels = np.bincount(frame.labels.ravel(), minlength=len(simulation.labels) + 1)
-        return {
-            "labels": [
-                {**label.to_json(), "pixels": int(pixels[label.id]), "see_through": label.see_through}
-                for label in simulation.labels
-            ]
-        }
+    return scene_options.run_scene(list_labels, args)
 
 
 def show(result: dict[str, Any]) -> str:
-    rows = [("id", "path", "class", "pixels")] + [
-        (
-            str(label["id"]),
-            label["name"],
-            label["class"],
-            "transparent" if label["see_through"] else str(label["pixels"]),
-        )
-        for label in result["labels"]
-    ]
+    rows = [("id", "path", "class", "pixels")]
+    for label in result["labels"]:
+        pixels = "transparent" if label["see_through"] else str(label["pixels"])
+        rows.append((str(label["id"]), label["name"], label["class"], pixels))
     a, b, c, d = (max(map(len, column)) for column in zip(*rows))
     return "\n".join(f"{number:>{a}}  {path:{b}}  {name:{c}}  {pixels:>{d}}" for number, path, name, pixels in rows)

@@ -16,12 +16,13 @@ import numpy as np
 import surreal_native as sn
 from sofa_plugin.cli import file_options
 from sofa_plugin.cli.progress import progress
+from sofa_plugin.config.streams import RIGHT
 from sofa_plugin.frames.stereo import least_disparity
 from sofa_plugin.io.background import Background
 from sofa_plugin.io.images import colour_disparity, write_image
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import ImageSequence, Shot
-from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT
+from sofa_plugin.recording.layout import METRICS, PREVIEW
 
 SURFACE = "surface.ply"
 

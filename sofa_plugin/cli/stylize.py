@@ -14,7 +14,7 @@ import surreal_native as sn
 from sofa_plugin.cli import example_options, file_options, scene_options
 from sofa_plugin.cli.progress import progress
 from sofa_plugin.config.settings import Settings
-from sofa_plugin.config.text import parse
+from sofa_plugin.config.streams import RIGHT, with_right
 from sofa_plugin.frames.frame import Capture
 from sofa_plugin.frames.labels import Label
 from sofa_plugin.io.annotations.classes import plain
@@ -24,7 +24,7 @@ from sofa_plugin.processing import restyling
 from sofa_plugin.processing.examples import Examples
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import Shot
-from sofa_plugin.recording.layout import METRICS, PREVIEW, RIGHT, with_right
+from sofa_plugin.recording.layout import METRICS, PREVIEW
 from sofa_plugin.recording.manifest import read_manifest
 from sofa_plugin.recording.reader import Recording
 from surreal_native.backend.arrays import as_number
@@ -69,7 +69,7 @@ def settings_for(args: argparse.Namespace, examples: Examples, own_labels: bool)
     if not sequence.manifest:
         return {0: respelled(Settings(smoothing=0.9 * sequence.continuous).updated(**given), examples)}
     if own_labels and args.classes:
-        given["classes"] = parse("classes", ",".join(args.classes))
+        given["classes"] = Settings.parse("classes", ",".join(args.classes))
     stages = restyling.settings_by_frame(args.input, sequence.manifest, [*LOOK, "classes", "groups"], given)
     return {frame: respelled(settings, examples) for frame, settings in stages.items()}
 

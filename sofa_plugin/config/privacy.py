@@ -39,7 +39,7 @@ def public_arguments(scene: object, arguments: Mapping[str, Any]) -> dict[str, A
     return {name: public(value, own_scene and name not in ("phase", "last")) for name, value in arguments.items()}
 
 
-def public_name(value: Any, known: Collection[Any]) -> Any:
+def public_name(value: Any, known: Collection[Any] = ()) -> Any:
     """For what is either one of SurReal's own, or a file."""
     return value if value is None or (isinstance(value, str) and value in known) else WITHHELD
 
@@ -49,7 +49,5 @@ def public_scene(name: str) -> str:
     return WITHHELD if LIKE_A_PATH.search(name) or "." in name else name
 
 
-def public_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Paths in the scene graph stay: they name no file."""
-    own = {"style": list(bundled()), "encoder": [], "out": []}
-    return {name: public_name(x, own[name]) if name in own else x for name, x in settings.items()}
+def public_style(style: Any) -> Any:
+    return public_name(style, list(bundled()))

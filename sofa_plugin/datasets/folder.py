@@ -1,14 +1,13 @@
 """A data set's folder: whether work there can go on, which runs are done, and which files are ours."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sofa_plugin.datasets.layout import COCO, FOLDERS, FRAMES, MANIFEST, REPORT, RUNS, YOLO, Layout
 from sofa_plugin.datasets.plan import Run
-from sofa_plugin.io.folder import remove_if_empty
 from surreal_native import InputError
 
 PROGRESS = ("finished", "frames", "failed", "patients")  # the manifest's entries that change as the work goes on
@@ -27,13 +26,15 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         return {}
 
 
-def remove_summaries(layout: Layout, manifest: Mapping[str, Any]) -> None:
-    """The files that this manifest's data set made from all runs, at the end."""
+def summaries_of(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Path]:
+    """The files that this manifest's data set made from all episodes, at the end."""
     with suppress(*DAMAGED):
         export = manifest["recipe"]["export"]
-        coco = [x for x in layout.folder.glob(f"{COCO}/*.json") if "coco" in export and x.stem in manifest["splits"]]
-        for path in (*(layout.folder / name for name in [FRAMES, REPORT, *[YOLO] * ("yolo" in export)]), *coco):
-            path.unlink(missing_ok=True)
+        yield from (folder / FRAMES, folder / REPORT)
+        if "yolo" in export:
+            yield folder / YOLO
+        if "coco" in export:
+            yield from (path for path in folder.glob(f"{COCO}/*.json") if path.stem in manifest["splits"])
 
 
 def files_of(folder: Path, manifest: Mapping[str, Any], but: Collection[int]) -> Iterator[Path]:
@@ -71,15 +72,7 @@ def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
     return present and len(records) == run.count
 
 
-def sweep_up(layout: Layout, files: Iterable[Path]) -> None:
-    """Removes these files, and what a killed worker left. Nothing else."""
-    folder = layout.folder
-    for path in list(files):
-        path.unlink(missing_ok=True)
-    inner = [path for name in FOLDERS.values() for path in [*folder.glob(f"{name}/*/"), folder / name]]
-    for place in (*inner, folder / RUNS, folder / COCO):
-        for path in place.glob(".*.partial"):
-            path.unlink(missing_ok=True)
-        remove_if_empty(place)
-    for path in folder.glob(".*.partial"):
-        path.unlink()
+def subfolders(folder: Path) -> list[Path]:
+    """Those that a data set may have made, the innermost first."""
+    of_streams = [path for name in FOLDERS.values() for path in [*folder.glob(f"{name}/*/"), folder / name]]
+    return [*of_streams, folder / RUNS, folder / COCO]

@@ -6,17 +6,18 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets import yolo
 from sofa_plugin.datasets.digests import scene_digest
-from sofa_plugin.datasets.layout import MANIFEST, Layout, stored
+from sofa_plugin.datasets.layout import MANIFEST, Layout
 from sofa_plugin.datasets.plan import Run
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sample import Sample
 from sofa_plugin.datasets.sampling import Probe, Sampler
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.io.background import Background
-from sofa_plugin.io.images import encode_image
-from sofa_plugin.recording.manifest import plain
+from sofa_plugin.io.json import plain
+from sofa_plugin.io.streams import encode_stream
 from surreal_native import InputError, replacing
 
 
@@ -49,7 +50,7 @@ class Writer:
 
     def files(self, sample: Sample) -> Iterator[tuple[str, bytes]]:
         for stream, image in sample.images.items():
-            yield stream, encode_image(self.layout.suffix(stream), stored(stream, image))
+            yield stream, encode_stream(IN_DATASETS[stream], image, self.layout.jpeg)
         if "yolo" in self.recipe.export:
             yield "yolo", yolo.label_file(sample, list(self.table.classes)).encode()
 

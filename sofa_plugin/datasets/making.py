@@ -14,7 +14,7 @@ from typing import Any
 
 from sofa_plugin.datasets import coco, jobs, report, yolo
 from sofa_plugin.datasets.digests import scene_digest
-from sofa_plugin.datasets.folder import files_of, is_done, read_manifest, remove_summaries, resumes, sweep_up
+from sofa_plugin.datasets.folder import files_of, is_done, read_manifest, resumes, subfolders, summaries_of
 from sofa_plugin.datasets.layout import COCO, FRAMES, MANIFEST, REPORT, RUNS, VERSION, YOLO, Layout
 from sofa_plugin.datasets.plan import Run, plan, wanted_phases
 from sofa_plugin.datasets.recipe import Recipe
@@ -23,9 +23,10 @@ from sofa_plugin.datasets.splits import in_order
 from sofa_plugin.datasets.twins import remove_twins
 from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.workers import Failure, Workers
-from sofa_plugin.io.folder import FolderLock
+from sofa_plugin.installation import own_version
+from sofa_plugin.io.folder import OutputFolder
+from sofa_plugin.io.json import plain, write_json
 from sofa_plugin.io.metrics import PARTS, as_text
-from sofa_plugin.recording import manifest as manifests
 from surreal_native import InputError, SurrealError, SurrealWarning, replacing
 
 BLOCK = 4096  # a file takes whole blocks of the disk
@@ -70,7 +71,10 @@ def make_dataset(
     """
     recipe = Recipe.of(recipe, entries)
     layout = Layout(Path(folder).expanduser().absolute(), recipe.jpeg)
-    with FolderLock(layout.folder), Workers(workers, ray, min(recipe.patients or recipe.count, recipe.count)) as pool:
+    with (
+        OutputFolder(layout.folder) as output,
+        Workers(workers, ray, min(recipe.patients or recipe.count, recipe.count)) as pool,
+    ):
         probe = take_probe(pool, recipe)
         runs, writer = plan(recipe, probe.durations, probe.alike), jobs.Writer(recipe, probe.table, layout)
         sizes = {stream: -(-len(content) // BLOCK) * BLOCK for stream, content in writer.files(probe.sample)}
@@ -83,7 +87,7 @@ def make_dataset(
             done = {seed for seed, digest in digests if next(layout.records([seed])).get("scene_digest") == digest}
         left = [run for run in runs if run.seed not in done]
 
-        missing, record = sum(run.count for run in left), len(json.dumps(probe.sample.record, default=manifests.plain))
+        missing, record = sum(run.count for run in left), len(json.dumps(probe.sample.record, default=plain))
         needed = round(MARGIN * missing * (sum(sizes.values()) + 2 * record))  # COCO repeats the records
         patients = manifest["patients"]
         unfilled = [split for split in recipe.splits if split not in patients]
@@ -95,9 +99,9 @@ def make_dataset(
             return outcome
         require_space(layout, needed, files_of(layout.folder, earlier, done))
 
-        remove_summaries(layout, earlier)
-        sweep_up(layout, [*files_of(layout.folder, earlier, done), *(layout.run(run.seed) for run in left)])
-        manifests.write(layout.folder / MANIFEST, manifest)
+        outdated = [*summaries_of(layout.folder, earlier), *files_of(layout.folder, earlier, done)]
+        output.remove([*outdated, *(layout.run(run.seed) for run in left)], subfolders(layout.folder))
+        write_json(layout.folder / MANIFEST, manifest)
         (layout.folder / RUNS).mkdir(exist_ok=True)
         for run, result in watch(outcome, pool.map(writer, left), len(left)):
             if isinstance(result, Failure):
@@ -113,14 +117,14 @@ def make_dataset(
             outcome.frames -= sum(lost.values())
             message = f"{sum(lost.values())} frames are left out, as another split shows the very same"
             warnings.warn(f"{message}: let the seed change the scene's shapes", SurrealWarning, stacklevel=2)
-        sweep_up(layout, files_of(layout.folder, manifest, done))
+        output.remove(files_of(layout.folder, manifest, done), subfolders(layout.folder))
         failed = dict(sorted(manifest["failed"].items()))
         manifest |= {"finished": not failed, "frames": outcome.frames, "failed": failed}
         emptied = {run.seed for run in made if lost.get(run.seed) == run.count}
         for split, seeds in manifest["splits"].items():
             patients[split] = min(patients[split], len({*seeds} - emptied))
         summarize(layout, recipe, probe, [run for run in made if run.seed not in emptied], manifest)
-        manifests.write(layout.folder / MANIFEST, manifest)
+        write_json(layout.folder / MANIFEST, manifest)
     return outcome
 
 
@@ -152,11 +156,11 @@ def describe(recipe: Recipe, probe: Probe, runs: Sequence[Run], streams: Sequenc
         "table": asdict(probe.table),
         "phases": list(dict.fromkeys(phases)),
         **probe.sources,
-        "surreal": manifests.own_version(),
+        "surreal": own_version(),
         "splits": splits,
         "patients": {split: 1 if probe.alike else len(seeds) for split, seeds in splits.items()},
     }
-    return dict(json.loads(json.dumps(manifest, default=manifests.plain)))
+    return dict(json.loads(json.dumps(manifest, default=plain)))
 
 
 def require_space(layout: Layout, needed: int, doomed: Iterable[Path]) -> None:

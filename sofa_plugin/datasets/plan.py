@@ -73,9 +73,10 @@ def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) 
     if patients > MAX_PATIENTS:
         raise InputError(f"a data set has at most {MAX_PATIENTS:,} patients, not {patients:,}: make several, by --seed")
     if patients < needed:
+        longer = "a longer --duration, " if None in phases else ""
         raise InputError(
             f"{recipe.every:g} s apart, a patient gives at most {most} frames that are balanced over the phases: "
-            f"take {needed} patients, {'a longer --duration, ' * (None in phases)}or a smaller --every or --count"
+            f"take {needed} patients, {longer}or a smaller --every or --count"
         )
     splits = (split_of(0 if alike else recipe.seed + index, recipe.splits) for index in range(patients))
     share, rest = divmod(recipe.count, patients)

@@ -1,15 +1,17 @@
 """Reads a data set back."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sofa_plugin.config.schema import require_among
+from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets.folder import read_manifest
-from sofa_plugin.datasets.layout import MANIFEST, SUFFIXES, VERSION, Layout
+from sofa_plugin.datasets.layout import MANIFEST, VERSION, Layout
 from sofa_plugin.datasets.table import Table
 from surreal_native import InputError
 
@@ -39,7 +41,7 @@ class DataSet:
         try:
             self.table, self.phases = Table.from_json(manifest["table"]), list(manifest["phases"])
             self._layout = Layout(folder, bool(manifest["recipe"]["jpeg"]))
-            present = [stream for stream in manifest["streams"] if stream in SUFFIXES.keys() - {"yolo"}]
+            present = [stream for stream in manifest["streams"] if stream in IN_DATASETS]
             require_among("split", [split] if split else [], list(manifest["splits"]))
             require_among("stream", streams or [], present)
             seeds = [x for name, own in manifest["splits"].items() if split in (None, name) for x in own]
@@ -61,11 +63,6 @@ class DataSet:
             file.seek(offset)
             record = json.loads(file.readline())
         return {**record, **{stream: self._layout.read(stream, record) for stream in self.streams}}
-
-
-def require_among(what: str, names: Collection[str], known: Sequence[str]) -> None:
-    for name in set(names) - set(known):
-        raise InputError(f"there is no {what} {name!r} here; there are {', '.join(known)}")
 
 
 def line_starts(path: Path) -> list[int]:

@@ -1,101 +1,122 @@
 """What a data set is made of: one object, from Python, a TOML file or the command line."""
 
-import math
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
-from sofa_plugin.config import text as spelling
-from sofa_plugin.config.layering import require_fields, stacked
-from sofa_plugin.config.privacy import WITHHELD, public, public_arguments, public_name, public_scene, public_settings
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import text
+from sofa_plugin.config.layering import merged
+from sofa_plugin.config.privacy import WITHHELD, public_arguments, public_name, public_scene
+from sofa_plugin.config.run import RunOptions, size_option
+from sofa_plugin.config.schema import option, require_fields, unchecked
+from sofa_plugin.config.settings import Settings, stacked
+from sofa_plugin.config.streams import IN_DATASETS
+from sofa_plugin.datasets.randomization import Range, as_variations, is_fixed_by, parse_variation
+from sofa_plugin.datasets.splits import as_splits
 from sofa_plugin.datasets.table import PRESETS, as_names
-from sofa_plugin.experiments.parameters import is_setting, read_setting
+from sofa_plugin.experiments.parameters import is_setting
 from sofa_plugin.io.toml import read_toml
 from sofa_plugin.simulator.sources import SceneSpec, located
-from sofa_plugin.simulator.viewpoint import CameraSpec
 from surreal_native import InputError
-from surreal_native.backend.arrays import as_number, as_size, as_whole_number
 from surreal_native.style.storage import bundled
 
-MAX_COUNT = 10_000_000
-EXTRAS = ("depth", "raw", "restored", "flow")
+OPTIONAL = tuple(name for name, stream in IN_DATASETS.items() if stream.optional)
 EXPORTS = ("coco", "yolo", "masks")
-# Frames stand alone, are not shown, and are restored if `save` says so.
-NO_SETTINGS = ("smoothing", "restore", "view", "overlay", "record", "record_overlay", "out", "save", "lookahead")
-SPLIT = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 
 
-class Range(NamedTuple):
-    low: float
-    high: float
+def as_scene(name: str, scene: Any) -> Any:
+    if not isinstance(scene, str | PathLike) and not callable(scene):
+        raise InputError(f"{name} must be a name, a file or a createScene function, got {scene!r}")
+    return scene
+
+
+def as_list(what: str, names: Any) -> tuple[str, ...]:
+    return as_names(what, text.items(names) if isinstance(names, str) else names)
+
+
+def as_choices(known: Sequence[str], what: str, given: Any) -> tuple[str, ...]:
+    names = as_list(what, given)
+    if unknown := sorted({*names} - {*known, "none"}):
+        raise InputError(f"{what} takes {', '.join(known)} or none, got {unknown[0]!r}")
+    return tuple(name for name in known if name in names)
+
+
+def choices(default: Sequence[str], help_text: str, metavar: str, known: Sequence[str]) -> Any:
+    help_text = f"{help_text}: {', '.join(known)} or none"
+    return option(default, help_text, metavar, check=partial(as_choices, known), parse=text.items)
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """docs/datasets.md describes each entry."""
+class Recipe(RunOptions):
+    """What a data set is made of. Its entries are the options of a run, and those below.
 
-    scene: SceneSpec = "cataract"
-    count: int = 700
-    every: float = 0.2
-    patients: int | None = None
-    seed: int = 0
-    phases: Sequence[str] = ()
-    duration: float | None = None
-    splits: Mapping[str, float] = field(default_factory=lambda: {"train": 0.8, "val": 0.1, "test": 0.1})
-    size: tuple[int, int] = (960, 540)
-    annotations: str | PathLike[str] | None = None
-    save: Sequence[str] = ("depth",)
-    export: Sequence[str] = EXPORTS
-    jpeg: bool = False
-    stereo: float | None = None
-    fps: float = 30
-    dt: float | None = None
-    camera: CameraSpec = None
-    data: Sequence[str | PathLike[str]] = ()
-    samples: int = 0
-    host: str = "auto"
-    arguments: Mapping[str, Any] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    vary: Mapping[str, Any] = field(default_factory=dict)
+    Example:
+        >>> import sofa_plugin
+        >>> recipe = sofa_plugin.Recipe("organ", count=20, vary={"degrade.light": "0.5..1"})
+        >>> recipe.size, recipe.save
+        ((960, 540), ('depth',))
+    """
+
+    scene: SceneSpec = option("cataract", "a bundled scene or a file", "SCENE", check=as_scene, textual=False)
+    _: KW_ONLY
+    count: Annotated[int, Meta(ge=1, le=10_000_000)] = option(700, "how many frames", "N")
+    every: Annotated[float, Meta(ge=0, le=3600)] = option(0.2, "the least time between two frames", "SECONDS")
+    patients: Annotated[int, Meta(ge=1)] | None = option(None, "how many episodes; by default enough", "N")
+    seed: Annotated[int, Meta(ge=0, le=2**40)] = option(0, "that of the first episode; the others count on", "S")
+    phases: Sequence[str] = option((), "only these phases give frames", "NAME,...", check=as_list, parse=text.items)
+    duration: Annotated[float, Meta(ge=1e-3, le=1000)] | None = option(
+        None, "of an episode in a scene without a script; by default 6", "SECONDS"
+    )
+    splits: Mapping[str, float] = option(
+        {"train": 0.8, "val": 0.1, "test": 0.1},
+        "shares of the episodes",
+        "NAME=SHARE,...",
+        check=as_splits,
+        parse=text.numbers,
+    )
+    size: tuple[int, int] = size_option(960, 540)
+    annotations: str | PathLike[str] | None = option(
+        None,
+        f"the table of classes: a TOML file, or {', '.join(PRESETS)}",
+        "TABLE",
+        check=unchecked,
+        public=lambda table: public_name(table and str(table).lower(), PRESETS),
+    )
+    save: Sequence[str] = choices(("depth",), "the streams beside images and masks", "STREAM,...", OPTIONAL)
+    export: Sequence[str] = choices(EXPORTS, "the formats of the annotations", "FORMAT,...", EXPORTS)
+    jpeg: bool = option(False, "store images as JPEG, not PNG")
+    settings: Mapping[str, Any] = option(
+        {}, "any settings, as values or as text", public=Settings.public, textual=False
+    )
+    vary: Mapping[str, Any] = option(
+        {},
+        "draws an argument for each episode, or a setting for each frame: grade=1..5 or iris=blue,brown; repeatable",
+        "NAME=VALUES",
+        check=as_variations,
+        parse=parse_variation,
+        merge=merged,
+    )
 
     def __post_init__(self) -> None:
-        for name in ("splits", "arguments", "settings", "vary"):
-            if not isinstance(getattr(self, name), Mapping):
-                raise InputError(f"{name} maps names to values; it is not {getattr(self, name)!r}")
-        if not isinstance(self.scene, str | PathLike) and not callable(self.scene):
-            raise InputError(f"scene is a name, a file or a createScene function, not {self.scene!r}")
-        if self.jpeg not in (True, False):
-            raise InputError(f"jpeg is true or false, not {self.jpeg!r}")
-        as_whole_number("count", self.count, 1, MAX_COUNT)
-        data = [self.data] if isinstance(self.data, str | PathLike) else self.data
-        checked = {
-            "every": as_number("every", self.every, 0, 3600),
-            "patients": self.patients if self.patients is None else as_whole_number("patients", self.patients, 1),
-            "seed": as_whole_number("seed", self.seed, 0, 2**40),
-            "phases": as_names("phases", spelling.items(self.phases) if isinstance(self.phases, str) else self.phases),
-            "duration": self.duration if self.duration is None else as_number("duration", self.duration, 1e-3, 1000),
-            "splits": as_splits(self.splits),
-            "size": as_size(spelling.size(self.size) if isinstance(self.size, str) else self.size),
-            "save": among("save", self.save, EXTRAS),
-            "export": among("export", self.export, EXPORTS),
-            "fps": as_number("fps", self.fps, 0.01, 1000),
-            "data": as_names("data", [str(folder) for folder in data] if isinstance(data, Sequence) else data),
-            "settings": {name: read_setting(name, value) for name, value in self.settings.items()},
-            "vary": as_variations(self.vary),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        super().__post_init__()
+        object.__setattr__(self, "settings", {name: Settings.parse(name, x) for name, x in self.settings.items()})
         Settings().updated(**self.settings)
-        for name in sorted({*self.settings, *self.vary} & {"seed", *NO_SETTINGS}):
-            raise InputError(
-                f"{name} is not among a data set's settings, which leave out seed, {', '.join(NO_SETTINGS)}"
-            )
+        # Frames stand alone, are not shown, and are restored if `save` says so.
+        left_out = ["seed", *Settings.names(in_datasets=False)]
+        if refused := sorted({*self.settings, *self.vary} & {*left_out}):
+            raise InputError(f"{refused[0]} is not among a data set's settings, which leave out {', '.join(left_out)}")
+
+    @property
+    def streams(self) -> list[str]:
+        """The names of each frame's images."""
+        present = {None: True, "restore": True, "stereo": self.stereo is not None, "flow": "flow" in self.save}
+        return [name for name, x in IN_DATASETS.items() if present[x.needs] and (name in self.save or not x.optional)]
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Recipe":
@@ -118,6 +139,14 @@ class Recipe:
         new = replace(base, **entries)
         settings = stacked(base.settings, new.settings) if "settings" in entries else base.settings
         return replace(new, settings=settings).anchored(Path())
+
+    def extended(self, **entries: Any) -> "Recipe":
+        """As `of`, but arguments, folders and variations are added, and what an entry sets no longer varies."""
+        arguments = entries.get("arguments", {})
+        fixed = {**arguments, **entries.get("settings", {})}
+        vary = {name: values for name, values in self.vary.items() if not is_fixed_by(name, fixed)}
+        entries |= {"arguments": merged(self.arguments, arguments), "data": [*self.data, *entries.get("data", ())]}
+        return Recipe.of(self, entries | {"vary": vary | entries.get("vary", {})})
 
     def anchored(self, folder: Path) -> "Recipe":
         """With absolute paths, which mean the same to a worker."""
@@ -142,66 +171,25 @@ class Recipe:
     def to_json(self) -> dict[str, Any]:
         """Without the names of files."""
         vary = {x: "{!r}..{!r}".format(*own) if isinstance(own, Range) else own for x, own in self.vary.items()}
-        return vars(self) | {
+        return self.public(vars(self)) | {
             "scene": public_scene(str(getattr(self.scene, "__name__", self.scene))),
-            "annotations": public_name(self.annotations and str(self.annotations).lower(), PRESETS),
-            "camera": public(self.camera),
-            "data": public(self.data, any_text=True),
             "arguments": public_arguments(self.scene, self.arguments),
-            "settings": public_settings(self.settings),
             "vary": {x: own if isinstance(own, str) else [self.shown(x, y) for y in own] for x, own in vary.items()},
         }
 
     def shown(self, name: str, value: Any) -> Any:
         """One of the values that vary. What is withheld is told by its place among the choices."""
         one = {name: value}
-        shown = (public_settings(one) if is_setting(name) else public_arguments(self.scene, one))[name]
+        shown = (Settings.public(one) if is_setting(name) else public_arguments(self.scene, one))[name]
         if isinstance(shown, str) and shown == WITHHELD:
             return f"choice {self.vary[name].index(value) + 1}"
         return shown
 
     def draw(self, seed: int, frame: int | None = None) -> dict[str, Any]:
-        """What varies: a patient's arguments, or the settings of one of its frames."""
+        """What varies: an episode's arguments, or the settings of one of its frames."""
         rng = np.random.default_rng([seed, 7, 0 if frame is None else frame + 1])
         return {
             name: rng.uniform(*values) if isinstance(values, Range) else values[rng.integers(len(values))]
             for name, values in sorted(self.vary.items())
             if is_setting(name) == (frame is not None)
         }
-
-
-def among(what: str, names: Any, known: Sequence[str]) -> tuple[str, ...]:
-    names = as_names(what, spelling.items(names) if isinstance(names, str) else names)
-    for name in set(names) - {*known, "none"}:
-        raise InputError(f"{what} takes {', '.join(known)} or none, not {name!r}")
-    return tuple(name for name in known if name in names)
-
-
-def as_splits(splits: Mapping[str, Any]) -> dict[str, float]:
-    for name in splits:
-        if not SPLIT.fullmatch(str(name)):
-            raise InputError(f"a split's name is a plain word, as it names folders; not {name!r}")
-    shares = {name: as_number(f"the split {name}", share, 0, 1e9) for name, share in splits.items()}
-    if not any(shares.values()):
-        raise InputError("at least one split needs a share above 0")
-    return {name: share for name, share in shares.items() if share}
-
-
-def as_variations(vary: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Text such as "0.5..1" is a range, and a list is a choice. TOML nests what has a dot in its name."""
-    found: dict[str, Any] = {}
-    for name, values in vary.items():
-        is_setting(name := prefix + name)
-        if isinstance(values, Mapping):
-            found |= as_variations(values, f"{name}.")
-        elif isinstance(values, str) and ".." in values:
-            found[name] = ends = Range(*map(spelling.number, values.split("..", 1)))
-            if name in ("depth", "shrink"):
-                raise InputError(f"{name} is a whole number, so it varies over a list, such as 1,2,4")
-            if not 0 <= ends.high - ends.low < math.inf:
-                raise InputError(f"{name} varies from a lower number to a higher one, not as {values!r}")
-        elif isinstance(values, Sequence) and values and not isinstance(values, str):
-            found[name] = values if isinstance(values, Range) else list(values)
-        else:
-            raise InputError(f'{name} varies over a range such as "0.5..1" or a list of choices, not {values!r}')
-    return found

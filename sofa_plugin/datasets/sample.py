@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from functools import reduce
 from typing import Any
 from zlib import crc32
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pycocotools import mask as rle
 
+from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.frames.instrument import Instrument
@@ -33,11 +35,14 @@ def make_sample(
     following: Frame | None,
     labels: Sequence[Label],
     table: Table,
-    extras: Collection[str],
+    streams: Collection[str],
 ) -> Sample:
     mask, instances, classes = table.annotate(frame.labels, frame.layers, labels, frame.phase)
-    images: dict[str, Any] = {"image": frame.stylized, "mask": mask, "instances": instances}
-    images |= {name: getattr(frame, name) for name in extras if name != "flow"}
+    own = {"mask": mask, "instances": instances, "following": following}
+    images = {}
+    for name in streams:
+        first, *further = IN_DATASETS[name].source.split(".")
+        images[name] = reduce(getattr, further, own[first] if first in own else getattr(frame, first))
     record = {
         **origin,
         "time": round(frame.time, 6),
@@ -49,11 +54,9 @@ def make_sample(
         "objects": list(describe_objects(instances, classes, table)),
     }
     if frame.right:
-        images |= {"right": frame.right.stylized, "disparity": frame.disparity, "occlusion": frame.occlusion}
         record["right_camera"] = frame.right.camera.to_json()
-    if following and following.motion:
-        motion, record["next_time"] = following.motion, round(following.time, 6)
-        images |= {"next": following.stylized, "flow": motion.flow, "flow_occlusion": motion.occlusion}
+    if following:
+        record["next_time"] = round(following.time, 6)
     return Sample(images, record)
 
 

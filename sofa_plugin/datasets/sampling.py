@@ -7,9 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from sofa_plugin.config.run import RunOptions
 from sofa_plugin.datasets import plan
 from sofa_plugin.datasets.digests import scene_digest, sources_digest
-from sofa_plugin.datasets.recipe import Range, Recipe
+from sofa_plugin.datasets.randomization import Range
+from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sample import Sample, make_sample
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.errors import SceneError
@@ -34,10 +36,10 @@ class Probe:
 
 
 def open_simulation(recipe: Recipe, seed: int, patient: Mapping[str, Any]) -> Simulation:
-    options = {name: getattr(recipe, name) for name in ("fps", "dt", "stereo", "camera", "data", "samples", "host")}
+    options = {name: getattr(recipe, name) for name in RunOptions.names()}
     options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(patient)}}
     settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
-    return Simulation(recipe.scene, recipe.size, seed, **options, **settings)
+    return Simulation(recipe.scene, seed=seed, **options, **settings)
 
 
 class Sampler:
@@ -70,7 +72,7 @@ class Sampler:
         # Another run would show the same again, so the one goes on for as long as it takes.
         alone = not (self._simulation.seeded or self._patient or self._recipe.patients)
         needed = (self._recipe.count * plan.gap(self._recipe) + 1) / self._recipe.fps
-        return scripted or {None: self._recipe.duration or max(SECONDS, needed * alone)}
+        return scripted or {None: self._recipe.duration or (max(SECONDS, needed) if alone else SECONDS)}
 
     def probe(self) -> Probe:
         """It also tries each choice, and both ends of each range, so that a mistake shows before the work."""
@@ -80,7 +82,7 @@ class Sampler:
             self._look(values, 0)
             if any(index < len(recipe.vary[name]) for name in self._patient):
                 open_simulation(recipe, self._seed, values).close()
-        style = simulation.attachment.pipeline.style
+        style = simulation.attachment.style
         least = min(plan.gap(recipe), 1 if simulation.flow else math.inf) / recipe.fps
         if simulation.dt > least * 1.001:
             raise InputError(
@@ -113,8 +115,8 @@ class Sampler:
                 while self._number < self._starts[phase] + moment:
                     self._step()
                 yield self._sample(run.split)
-        for phase in left:
-            raise InputError(f"this patient has no phase {phase}: choose --phases that all have")
+        if left:
+            raise InputError(f"this patient has no phase {next(iter(left))}: choose --phases that all have")
 
     @property
     def _phase(self) -> plan.Phase:
@@ -138,21 +140,20 @@ class Sampler:
 
     def _look(self, values: Mapping[str, Any], number: int) -> None:
         attachment = self._simulation.attachment
-        changes = settings_in(values, self._base, attachment.pipeline.style)
+        changes = settings_in(values, self._base, attachment.style)
         settings = self._base.updated(**changes, seed=(self._seed << 24) + number)
         at_random = settings.weights is None and "weights" not in changes
         attachment.use(settings.updated(weights=RandomBlend()) if at_random else settings)
-        attachment.pipeline.reset()
+        attachment.maker.forget()
 
     def _sample(self, split: str) -> Sample:
         simulation, number = self._simulation, self._number
         values = self._recipe.draw(self._seed, number)
         self._look(values, number)
-        simulation.attachment.capture.forget_motion()
         frame, following = simulation.draw(), None
         if simulation.flow:
             self._step()
             following = simulation.draw()
         varied = {name: self._recipe.shown(name, value) for name, value in (self._patient | values).items()}
         origin = {"split": split, "seed": self._seed, "frame": number, "varied": varied}
-        return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.save)
+        return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.streams)

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.config.layering import require_fields
+from sofa_plugin.config.schema import require_fields
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames.labels import Label, is_within, listed, matches
 from sofa_plugin.io.toml import read_toml

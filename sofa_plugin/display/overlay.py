@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from sofa_plugin.config.settings import Settings
-from sofa_plugin.config.text import spell, spell_weights
+from sofa_plugin.config.text import format_value, format_weights
 from surreal_native import Visibility
 from surreal_native.backend.arrays import RGBImage
 
@@ -25,11 +25,16 @@ NOTICE_SECONDS = 4
 
 def notes_on(settings: Settings, view: str, hint: str | None, shrink: int) -> list[tuple[str, Any]]:
     """Lines of text, each with its colour."""
-    notes = [(f"{view}, strength {spell(settings.alpha).replace(',', ', ')}", WHITE)]
-    notes += [] if hint is None else [(hint, GREEN)]
-    notes += [] if settings.weights is None else [(spell_weights(settings.weights).replace(",", ", "), WHITE)]
-    notes += [(f"stylized at 1/{shrink} resolution", AMBER)] * (shrink > 1)
-    return notes + [("recording", RED)] * settings.record
+    notes = [(f"{view}, strength {format_value(settings.alpha).replace(',', ', ')}", WHITE)]
+    if hint is not None:
+        notes.append((hint, GREEN))
+    if settings.weights is not None:
+        notes.append((format_weights(settings.weights).replace(",", ", "), WHITE))
+    if shrink > 1:
+        notes.append((f"stylized at 1/{shrink} resolution", AMBER))
+    if settings.record:
+        notes.append(("recording", RED))
+    return notes
 
 
 class Overlay:
@@ -84,15 +89,8 @@ class Overlay:
         for index, (left, right, colour) in enumerate(rows):
             baseline = top + LINE * index + 13
             cv2.putText(ink, left, (PAD, baseline), *font, colour, 1, cv2.LINE_AA)
-            cv2.putText(
-                ink,
-                right,
-                (WIDTH - PAD - cv2.getTextSize(right, *font, 1)[0][0], baseline),
-                *font,
-                colour,
-                1,
-                cv2.LINE_AA,
-            )
+            start = WIDTH - PAD - cv2.getTextSize(right, *font, 1)[0][0]
+            cv2.putText(ink, right, (start, baseline), *font, colour, 1, cv2.LINE_AA)
         if visibility and self._scores:
             # The graph spans at least 0.1, so that a steady score looks steady.
             scores = np.array(self._scores)

@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sofa_plugin.config.layering import merged, stacked
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.config.text import SPELLINGS, parse
+from sofa_plugin.config.layering import merged
+from sofa_plugin.config.settings import Settings, stacked
 from surreal_native import InputError, Style
 
-IN_PARTS = ("alpha", "weights", "optics", "degrade")
+IN_PARTS = [name for name, option in Settings.options().items() if option.merge and not option.labelling]
 
 
 def is_setting(name: str) -> bool:
     setting, _, part = name.partition(".")
-    if setting == "seed" or (setting in SPELLINGS and part and setting not in IN_PARTS):
+    if setting == "seed" or (setting in Settings.options() and part and setting not in IN_PARTS):
         raise InputError(f"{name} cannot be varied; {', '.join(IN_PARTS)} have parts, and each run has its own seed")
-    return setting in SPELLINGS
+    return setting in Settings.options()
 
 
 def arguments_in(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,7 +27,7 @@ def settings_in(values: Mapping[str, Any], base: Settings, style: Style) -> dict
     changes: dict[str, Any] = {}
     for name in sorted(filter(is_setting, values)):
         setting, *parts = name.split(".")
-        value = values[name] if parts else read_setting(setting, values[name])
+        value = values[name] if parts else Settings.parse(setting, values[name])
         for part in reversed(parts):
             value = {part: value}
         if setting == "weights" and parts:  # the other surgeries weigh as before, or 1
@@ -38,9 +37,3 @@ def settings_in(values: Mapping[str, Any], base: Settings, style: Style) -> dict
             value = merged(old, value)
         changes = stacked(changes, {setting: value})
     return changes
-
-
-def read_setting(name: str, value: Any) -> Any:
-    """Text is read as on the command line."""
-    is_text = isinstance(value, str) and name in SPELLINGS and SPELLINGS[name].data_type == "string"
-    return parse(name, value) if is_text else value

@@ -76,7 +76,7 @@ def run(
     options = options | {"seed": seed, "arguments": arguments}
     with Simulation(scene, **options) as simulation:
         attachment = simulation.attachment
-        attachment.change(**settings_in(values, simulation.settings, attachment.pipeline.style))
+        attachment.change(**settings_in(values, simulation.settings, attachment.style))
         series: dict[str, list[float]] = defaultdict(list)
         for frame in simulation.frames(frames or simulation.length):
             numbers = dict(zip(PARTS, astuple(frame.visibility)))

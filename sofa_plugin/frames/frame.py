@@ -1,65 +1,100 @@
 """Everything that is known about one instant."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.config.settings import Settings
 from sofa_plugin.frames.camera import Camera
 from sofa_plugin.frames.instrument import Instrument
+from sofa_plugin.frames.labels import Label
 from sofa_plugin.frames.motion import Motion
 from sofa_plugin.frames.stereo import StereoRig
 from surreal_native import Style, Visibility
 
-if TYPE_CHECKING:
-    from sofa_plugin.config.settings import Settings
-    from sofa_plugin.frames.labels import Label
+NOT_ASSESSED = Visibility(math.nan, math.nan, math.nan, math.nan)  # until the last stage
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Capture:
-    """What SOFA drew. The arrays are the frame's own, top row first."""
+    """What SOFA drew, with its ground truth. `Frame` describes each part."""
 
-    time: float  # simulated seconds
-    raw: NDArray[np.uint8]  # (H, W, 3) RGB
-    labels: NDArray[np.uint16]  # (H, W); 0 on the background
-    depth: NDArray[np.float32]  # (H, W), along the optical axis in scene units; infinite on the background
+    time: float
+    raw: NDArray[np.uint8]
+    labels: NDArray[np.uint16]
+    depth: NDArray[np.float32]
     camera: Camera
-    # Where each of the transparent models in a simulation's `layers` lies in front of the labels
     layers: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict, kw_only=True)
-    motion: Motion | None = field(default=None, kw_only=True)  # from the frame before, in a simulation with `flow`
+    motion: Motion | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Frame(Capture):
-    """A capture, and what the pipeline made of it."""
+    """One instant: what SOFA drew, its ground truth, and what the pipeline made of it. Arrays have the top row first.
 
-    stylized: NDArray[np.uint8]  # after the style, the camera and the degradations
-    visibility: Visibility  # of that
-    restored: NDArray[np.uint8] | None = None  # with the setting `restore`
+    Attributes:
+        time: simulated seconds.
+        raw: uint8 (H, W, 3) RGB, as SOFA drew it.
+        labels: uint16 (H, W) label ids; 0 on the background.
+        depth: float32 (H, W) along the optical axis, in scene units; infinite on the background.
+        camera: the intrinsics and extrinsics.
+        layers: for each of a simulation's `layers`, bool (H, W): where that transparent model is in front.
+        motion: the optical flow from the frame before, in a simulation with `flow`.
+        stylized: uint8 (H, W, 3) RGB, after the style, the optics, the degradations and your own stages.
+        visibility: the score of `stylized`.
+        restored: uint8 (H, W, 3) RGB, with the setting `restore`.
+        restored_visibility: the score of `restored`.
+        right: the right view of a stereo pair, of which this frame is the left.
+        shown: what went back into the viewport: the view, and the overlay if it is on.
+        phase: the phase of the scene's procedure.
+        instruments: the procedure's instruments, by the hand that holds each.
+        score: the procedure's score sheet so far.
+        settings: those that it was made with.
+        style: the style that they name.
+        legend: what the ids in `labels` stand for.
+        focus: the distance in focus, in scene units.
+        seed: for the random numbers of this view, such as its grain.
+        timings: the seconds that each stage took.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
+        ...     frame = simulation.draw()
+        >>> frame.stylized.shape, frame.legend[0].class_name
+        ((48, 64, 3), 'sclera')
+    """
+
+    stylized: NDArray[np.uint8]
+    visibility: Visibility = NOT_ASSESSED
+    restored: NDArray[np.uint8] | None = None
     restored_visibility: Visibility | None = None
-    right: "Frame | None" = None  # under a stereo microscope, where this frame is the left view
-    shown: NDArray[np.uint8] | None = None  # what went back into the viewport: the view, and the overlay if it is on
-    phase: str | None = None  # in a scene with a procedure
-    instruments: Mapping[str, Instrument] = field(default_factory=dict)  # by the hand that holds each
-    score: Mapping[str, Any] | None = None  # the score sheet so far
-    settings: "Settings | None" = None  # with which it was made
-    style: Style | None = None  # the one that those name
-    legend: Sequence["Label"] = ()  # what the ids in `labels` stand for
+    right: "Frame | None" = None
+    shown: NDArray[np.uint8] | None = None
+    phase: str | None = None
+    instruments: Mapping[str, Instrument] = field(default_factory=dict)
+    score: Mapping[str, Any] | None = None
+    settings: Settings | None = None
+    style: Style | None = None
+    legend: Sequence[Label] = ()
+    focus: float | None = None
+    seed: int = 0
+    timings: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def disparity(self) -> NDArray[np.float32] | None:
-        """The left view's true disparity; negative behind the plane of focus."""
+        """The left view's true disparity: float32 (H, W) in pixels, negative behind the plane of focus."""
         if self.right is None:
             return None
         return StereoRig.of(self.camera, self.right.camera).disparity(self.depth)
 
     @cached_property
     def occlusion(self) -> NDArray[np.bool_] | None:
-        """Where the left view shows something that the right one does not."""
+        """bool (H, W): where the left view shows something that the right one does not."""
         if self.right is None:
             return None
         return StereoRig.of(self.camera, self.right.camera).occlusion(self.depth, self.right.depth)

@@ -1,15 +1,20 @@
-"""Keeps two runs from writing into one folder."""
+"""An output folder, which one run at a time writes into, and from which only listed files are ever removed."""
 
 import fcntl
 import os
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
+from typing import Self
 
 from surreal_native import InputError
 
 
-class FolderLock:
-    """Makes, tries and locks a folder at once, so that a run fails before its work."""
+class OutputFolder:
+    """It is made, tried and locked at once, so that a run fails before its work. Use it in a `with` block.
+
+    Recordings, data sets and the results of commands each list their own files. All others are the user's.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -28,13 +33,29 @@ class FolderLock:
             os.close(self._lock)
             raise InputError(f"another run is writing into {path}: wait for it, or choose another folder") from None
 
+    def require_free(self, wanted: Iterable[Path], own: Iterable[Path] = ()) -> None:
+        """Refuses to write where there is a file that is not among an earlier run's `own`."""
+        if foreign := sorted({*filter(os.path.lexists, wanted)} - {*own}):
+            advice = "move it, or choose another folder with --out"
+            raise InputError(f"{foreign[0]} exists, and no earlier run lists it: {advice}")
+
+    def remove(self, files: Iterable[Path], subfolders: Iterable[Path] = ()) -> None:
+        """Removes these files, what a killed run left half written, and those `subfolders` that are then empty."""
+        for path in list(files):
+            path.unlink(missing_ok=True)
+        for folder in (*subfolders, self.path):
+            for path in filter(Path.is_file, folder.glob(".*.partial")):
+                path.unlink(missing_ok=True)
+            if folder != self.path:
+                remove_if_empty(folder)
+
     def release(self) -> None:
         for folder in self._made:
             remove_if_empty(folder)
         os.close(self._lock)
 
-    def __enter__(self) -> None:
-        pass
+    def __enter__(self) -> Self:
+        return self
 
     def __exit__(self, *_: object) -> None:
         self.release()
@@ -51,7 +72,10 @@ def claim(folder: Path, pattern: str) -> Path:
     for number in count(1):
         path = folder / pattern.format(number)
         try:
-            path.touch(exist_ok=False) if path.suffix else path.mkdir()
+            if path.suffix:
+                path.touch(exist_ok=False)
+            else:
+                path.mkdir()
         except FileExistsError:
             continue
         return path

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sofa_plugin.config.layering import stacked
+from sofa_plugin.config.settings import stacked
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, UnavailableError

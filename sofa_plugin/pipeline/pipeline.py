@@ -1,171 +1,120 @@
-"""From what SOFA drew to the finished frame. It knows nothing of SOFA or of the host."""
+"""Runs the stages on each capture, whether that comes from SOFA or from the disk."""
 
 import time
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from os import PathLike
+from typing import Any
 
 import numpy as np
 
 import surreal_native as sn
 from sofa_plugin.config.settings import Settings
 from sofa_plugin.frames.frame import Capture, Frame
-from sofa_plugin.frames.labels import Label, listed
-from surreal_native.backend.arrays import RGBImage
+from sofa_plugin.frames.labels import Label
+from sofa_plugin.pipeline.built_in import BuiltInStage
+from sofa_plugin.pipeline.camera import Degrade, Optics, Photorealism
+from sofa_plugin.pipeline.stage import Stage
+from sofa_plugin.pipeline.stylize import Stylize, load_style
+from sofa_plugin.pipeline.visibility import Assess, Restore
 from surreal_native.backend.cuda import call_on
-from surreal_native.style.weighting import check_weights
 
-
-def make_stylizer(settings: Settings, style: str | PathLike[str] | sn.Style) -> sn.Stylizer:
-    look = {name: getattr(settings, name) for name in ("depth", "smoothing", "shrink", "backend", "encoder")}
-    style = style if isinstance(style, sn.Style) else sn.Style.load(style)
-    return sn.Stylizer(style, {}, alpha_for(settings, style), weights=seeded_weights(settings), **look)
-
-
-def alpha_for(settings: Settings, style: sn.Style) -> sn.Alpha:
-    """The style's classes may be named in any letter case."""
-    if not isinstance(settings.alpha, Mapping):
-        return settings.alpha
-    known = {name.casefold(): name for name in style.classes}
-    return {
-        name if name in style.classes else known.get(str(name).casefold(), name): strength
-        for name, strength in settings.alpha.items()
-    }
-
-
-def seeded_weights(settings: Settings) -> sn.Weights:
-    weights = settings.weights
-    return (
-        replace(weights, seed=settings.seed)
-        if isinstance(weights, sn.RandomBlend) and weights.seed is None
-        else weights
-    )
+AFTER_STYLIZING: tuple[type[BuiltInStage], ...] = (Photorealism, Optics, Degrade, Restore, Assess)
+PLACES = ("stylize", "photorealism", "optics", "degrade")  # after which a user's stage may come
+ORDER = (*PLACES, "restore", "assess")
 
 
 class Pipeline:
+    """`focus` is that of the settings, or else the median depth of the first frame that shows something."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings, self.focus = settings, settings.focus
-        self.stylizer = make_stylizer(settings, settings.style)
-        self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
-        self.stylizing_time = 0.0  # seconds, for the last frame
+        self._stylize = Stylize(settings, load_style(settings), set())
         self._labels: Sequence[Label] = ()
-        self._reported: set[str] = set()
-        self._images = 0  # since the last reset; each gets its own grain and noise
+        self._count = 0  # of views since the last reset; each gets its own grain and noise
+        self.stages: list[Stage] = []
+        self.configure(settings)
+
+    @property
+    def stylizer(self) -> sn.Stylizer:
+        return self._stylize.stylizer
 
     @property
     def style(self) -> sn.Style:
         return self.stylizer.style
 
     def configure(self, settings: Settings) -> None:
-        """Keeps what the change does not touch, and all of it if the change is refused."""
-        old = self.settings
-        if settings.optics and self._labels:
-            settings.optics.require_classes([label.class_name for label in self._labels])
-        if settings.style is not old.style or any(
-            getattr(settings, name) != getattr(old, name) for name in ("depth", "smoothing", "backend", "encoder")
-        ):
-            self.stylizer = make_stylizer(settings, self.style if settings.style is old.style else settings.style)
-            self.restorer = sn.Restorer(settings.smoothing, backend=settings.backend)
-            self._labels = ()
-        check_weights(self.style, seeded_weights(settings))
-        self.stylizer.alpha = alpha_for(settings, self.style)
-        self.stylizer.weights = seeded_weights(settings)
-        self.stylizer.shrink = settings.shrink
-        self.settings, self.focus = settings, self.focus if settings.focus == old.focus else settings.focus
+        """Stages keep their memory where they can. If any of them refuses the settings, nothing changes."""
+        for stage in settings.stages:
+            if stage.after not in PLACES:
+                raise sn.InputError(f"{stage.name}.after must be one of {', '.join(PLACES)}, got {stage.after!r}")
+        old: dict[type, Any] = {type(stage): stage for stage in self.stages if self._stylize.takes(settings)}
+        built = [kind.build(settings, self._labels, old.get(kind)) for kind in AFTER_STYLIZING]
+        self._stylize = self._stylize.configured(settings)  # last, as it alone changes in place
+        places = [(ORDER.index(stage.name), stage) for stage in (self._stylize, *filter(None, built))]
+        places += [(ORDER.index(stage.after), stage) for stage in settings.stages]
+        self.stages = [stage for _, stage in sorted(places, key=lambda place: place[0])]
+        if settings.focus != self.settings.focus:
+            self.focus = settings.focus
+        self.settings = settings
 
     def __call__(self, capture: Capture, labels: Sequence[Label], right: Capture | None = None) -> Frame:
-        """stylize → camera → degrade → restore → assess, for one view or for both of a stereo pair."""
-        return call_on(self.stylizer.device, partial(self._finish, capture, labels, right))  # whichever the thread
-
-    def _finish(self, capture: Capture, labels: Sequence[Label], right: Capture | None) -> Frame:
-        if labels != self._labels:
-            self._set_labels(labels)
-        restoring = self.settings.restore or self.settings.view == "restored"
-        if not restoring:
-            self.restorer.reset()
-        own = self._layers(capture)
-        if right is None:
-            start = time.perf_counter()
-            image = self.stylizer(own.raw, own.labels, time=capture.time)
-            self.stylizing_time = time.perf_counter() - start
-            image = self._photograph(own, image)
-            return self._assess(capture, image, self.restorer(image) if restoring else None)
-        other = self._layers(right)
-        stylized = self.stylizer.pair(own.raw, own.labels, other.raw, other.labels, time=capture.time)
-        images = self._photograph(own, stylized[0]), self._photograph(other, stylized[1])
-        restored = self.restorer.pair(*images) if restoring else (None, None)
-        return self._assess(capture, images[0], restored[0], self._assess(right, images[1], restored[1]))
+        """The finished frame of one view, or of both views of a stereo pair."""
+        self._labels = labels
+        return call_on(self.stylizer.device, partial(self._finish, [capture, right] if right else [capture]))
 
     def reset(self) -> None:
-        self.stylizer.reset()
-        self._images = 0
-        self.restorer.reset()
+        self._count = 0
+        for stage in self.stages:
+            stage.reset()
 
-    def _layers(self, view: Capture) -> Capture:
-        """With a GPU, what several stages read goes there once; the image then stays there until it is assessed."""
-        if self.focus is None and view.labels.any():
-            self.focus = float(np.median(view.depth[view.labels > 0]))
-        if self.stylizer.backend != "cuda":
-            return view
-        return replace(view, raw=sn.to_device(view.raw), labels=sn.to_device(view.labels))
+    def _finish(self, captures: Sequence[Capture]) -> Frame:
+        views: Sequence[Frame] = [self._begin(capture) for capture in captures]
+        timings: dict[str, float] = {}
+        for stage in self.stages:
+            start = time.perf_counter()
+            views = stage.process(views if stage.on_gpu else self._on_host(views, captures))
+            require_images(stage, views, captures)
+            timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - start
+        left, *right = self._on_host(views, captures)
+        return replace(left, right=right[0] if right else None, timings=timings)
 
-    def _photograph(self, view: Capture, image: RGBImage) -> RGBImage:
-        settings, backend = self.settings, self.settings.backend
-        self._images += 1
-        seed = (int(settings.seed) << 32) + self._images
-        if settings.photorealism:
-            image = sn.photorealistic(view.raw, image, backend=backend)
-        if settings.optics:
-            classes = {label.id: label.class_name for label in self._labels}
-            image = settings.optics(
-                image,
-                depth=view.depth,
-                focus=self.focus or 1,
-                label_map=view.labels,
-                classes=classes,
-                seed=seed,
-                backend=backend,
-            )
-        return settings.degrade(image, seed=seed, backend=backend) if settings.degrade else image
-
-    def _assess(self, view: Capture, image: RGBImage, restored: RGBImage | None, right: Frame | None = None) -> Frame:
-        before = sn.visibility(image, backend=self.settings.backend)
-        after = None if restored is None else sn.visibility(restored, backend=self.settings.backend)
-        image, restored = np.asarray(image), None if restored is None else np.asarray(restored)
+    def _begin(self, capture: Capture) -> Frame:
+        if self.focus is None and capture.labels.any():
+            self.focus = float(np.median(capture.depth[capture.labels > 0]))
+        if self.stylizer.backend == "cuda":  # what several stages read goes to the GPU once
+            capture = replace(capture, raw=sn.to_device(capture.raw), labels=sn.to_device(capture.labels))
+        self._count += 1
         return Frame(
-            **vars(view),
-            stylized=image,
-            visibility=before,
-            restored=restored,
-            restored_visibility=after,
-            right=right,
+            **vars(capture),
+            stylized=capture.raw,
             settings=self.settings,
             style=self.style,
             legend=self._labels,
+            focus=self.focus,
+            seed=(self.settings.seed << 32) + self._count,
         )
 
-    def _set_labels(self, labels: Sequence[Label]) -> None:
-        if self.settings.optics:
-            self.settings.optics.require_classes([label.class_name for label in labels])
-        visible = [label for label in labels if not label.see_through]
-        styled = [label for label in visible if label.class_name in self.style.looks]
-        lacking = [label for label in visible if label.class_name not in self.style.looks]
-        classes = {label.id: label.class_name for label in styled} if styled else None
-        if classes != self.stylizer.classes:
-            self.stylizer.classes = classes
-        self._labels = labels
-
-        new = [
-            x.name + f" ({x.class_name})" * (x.class_name != x.name) for x in lacking if x.name not in self._reported
-        ]
-        self._reported.update(label.name for label in lacking)
-        if new and self.style.classes:
-            outcome = (
-                f"the style has no class for {', '.join(new)}, so that keeps its rendered look"
-                if styled
-                else f"the style has no class for {listed(new)}, so its whole-image statistics are used"
+    def _on_host(self, views: Sequence[Frame], captures: Sequence[Capture]) -> Sequence[Frame]:
+        if self.stylizer.backend != "cuda":
+            return views
+        return [
+            replace(
+                view,
+                raw=capture.raw,
+                labels=capture.labels,
+                stylized=np.asarray(view.stylized),
+                restored=None if view.restored is None else np.asarray(view.restored),
             )
-            advice = f"set classes to choose from {', '.join(self.style.classes)}"
-            warnings.warn(f"{outcome}; {advice}", sn.SurrealWarning, stacklevel=1)
+            for view, capture in zip(views, captures)
+        ]
+
+
+def require_images(stage: Stage, views: Sequence[Frame], captures: Sequence[Capture]) -> None:
+    if not isinstance(views, Sequence) or [type(view) for view in views] != [Frame] * len(captures):
+        raise sn.InputError(f"{stage.name}.process must return a list with a Frame for each view, got {views!r:.60}")
+    for view, capture in zip(views, captures):
+        image, shape = view.stylized, capture.raw.shape
+        if getattr(image, "dtype", None) != np.uint8 or image.shape != shape:
+            given = f"{image.dtype} of shape {image.shape}" if hasattr(image, "dtype") else type(image).__name__
+            raise sn.InputError(f"the stage {stage.name} must return uint8 of shape {shape}, got {given}")

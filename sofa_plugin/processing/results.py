@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from sofa_plugin.io.folder import FolderLock
+from sofa_plugin.io.folder import OutputFolder
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError
 
@@ -24,7 +24,7 @@ class Results:
         self._command, self.folder = command, folder
         self.names: list[str] = []  # those that were written
         with ExitStack() as held:
-            held.enter_context(FolderLock(folder))
+            held.enter_context(OutputFolder(folder))
             self._require_room([folder / name for name in (*names, LISTING)], inputs, overwrite)
             self._aside = Path(held.enter_context(tempfile.TemporaryDirectory(".partial", ".", folder)))
             self._held = held.pop_all()

@@ -1,28 +1,17 @@
-"""Recordings and screenshots made while a scene runs. Each gets a new name, so nothing is ever overwritten."""
+"""Recordings made while a scene runs. Each gets a new folder, so nothing is ever overwritten."""
 
 import atexit
 import signal
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.io.folder import claim
-from sofa_plugin.io.images import write_image
 from sofa_plugin.recording.recorder import Recorder
-from surreal_native.backend.arrays import RGBImage
-
-if TYPE_CHECKING:
-    from sofa_plugin import Attachment
+from sofa_plugin.recording.source import Source
 
 
-def save_screenshot(folder: Path, image: RGBImage) -> Path:
-    path = claim(folder, "screenshot-{:03d}.png")
-    write_image(path, image)
-    return path
-
-
-class Takes:
+class LiveRecorder:
     """One recording at a time. A reset, another size or other streams end it and start the next."""
 
     def __init__(self) -> None:
@@ -33,14 +22,14 @@ class Takes:
         self._signals: list[int] = []  # those that we catch
         self._writing, self._caught = False, 0
 
-    def add(self, attachment: "Attachment", frame: Frame) -> None:
-        settings = attachment.settings
+    def add(self, source: Source, frame: Frame) -> None:
+        settings = source.settings
         kind = frame.raw.shape, settings.out, settings.save, settings.restore, settings.record_overlay
         if kind != self._kind or frame.time < self._last:
             self.stop()
         if self._recorder is None:
             self.folder = claim(Path(settings.out).expanduser(), "take-{:03d}")
-            self._recorder = Recorder(attachment, self.folder, settings.save)
+            self._recorder = Recorder(source, self.folder, settings.save)
             self._kind, self._start = kind, frame.time
             atexit.register(self.stop)
             self._catch_signals()

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.config.streams import IN_RECORDINGS
 from sofa_plugin.frames.camera import Camera
 from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
@@ -106,7 +107,7 @@ class RecordedFrame:
         self._recording, self.index, self._side = recording, index, side
 
     def __getattr__(self, name: str) -> NDArray[Any]:
-        if name not in layout.OF_A_VIEW | layout.OF_A_PAIR:
+        if name not in IN_RECORDINGS:
             raise AttributeError(f"a recorded frame has no {name}")
         setattr(self, name, image := self._recording.image(name + self._side, self.index))
         return image

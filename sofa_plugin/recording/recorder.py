@@ -8,20 +8,21 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+from sofa_plugin.config.streams import streams_to_save
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.io.background import Background
 from sofa_plugin.io.images import preview, write_image
+from sofa_plugin.io.json import write_json
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.recording import layout, manifest, tables
-from sofa_plugin.recording.folder import Folder
+from sofa_plugin.recording.folder import RecordingFolder
+from sofa_plugin.recording.history import History
+from sofa_plugin.recording.source import Source
 from surreal_native import InputError
 from surreal_native.backend.arrays import RGBImage
-
-if TYPE_CHECKING:
-    from sofa_plugin import Attachment, Simulation
 
 
 def is_blank(frame: Frame) -> bool:
@@ -29,70 +30,63 @@ def is_blank(frame: Frame) -> bool:
 
 
 class Recorder:
-    """Use it in a `with` block, and `write` each frame. The manifest says "finished" only if the block ends well.
+    """Writes frames as a recording. Use it in a `with` block; the recording is finished only if that ends well.
 
     Frames are encoded in the background, so a write that fails is raised by one of the next, or at the end.
 
     Args:
-        source: where the frames come from: a Simulation, or what `attach` returned.
-        folder: made if need be.
-        save: what to keep as an image a frame, beside the video: raw, stylized, restored, labels and depth, which a
-            stereo pair has twice, and its disparity and occlusion.
+        source: where the frames come from: a `Simulation`, or what `attach` returned.
+        folder: it is made if need be.
+        save: the streams to keep as an image a frame, beside the video.
         overwrite: whether an earlier recording there is replaced, once the first frame is at hand.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
+        ...     with sofa_plugin.Recorder(simulation, "out/short", save=["depth"]) as recorder:
+        ...         for frame in simulation.frames(3):
+        ...             recorder.write(frame)
+        >>> len(sofa_plugin.Recording("out/short"))
+        3
     """
 
     def __init__(
-        self,
-        source: "Simulation | Attachment",
-        folder: str | PathLike[str],
-        save: Sequence[str] = (),
-        overwrite: bool = False,
+        self, source: Source, folder: str | PathLike[str], save: Sequence[str] = (), overwrite: bool = False
     ) -> None:
-        self._attachment: Attachment = getattr(source, "attachment", source)  # type: ignore[arg-type]
-        self._run, self._procedure = self._attachment.run, self._attachment.procedure
-        self._restore, self._stereo = source.settings.restore, self._run.stereo is not None
-        self._video_names = layout.videos(self._restore, self._stereo, source.settings.record_overlay)
-        self._streams = layout.streams_to_save(save, self._restore, self._stereo)
-        self._tables = tables.columns_of(self._restore, self._stereo, bool(self._procedure))
+        self._source, self._run = source, source.run
+        self._restore, stereo = source.settings.restore, self._run.stereo is not None
+        self._video_names = layout.videos(self._restore, stereo, source.settings.record_overlay)
+        self._streams = streams_to_save(save, self._restore, stereo)
+        self._tables = tables.columns_of(self._restore, stereo, self._run.scored)
+        self._names = [*self._video_names.values(), *self._tables, layout.PREVIEW]
+        self.main_files = [*self._video_names.values(), layout.PREVIEW, layout.METRICS]  # those that people open
+        if self._run.scored:
+            self._names.append(layout.SCORE)
+            self.main_files += [layout.INSTRUMENTS, layout.SCORE]
         self.count = self._stored = 0  # frames given to `write`, and those that are on the disk
         self._writer = Background()
-        self._names = [*self._video_names.values(), *self._tables, layout.PREVIEW]
-        self._names += [layout.SCORE] * bool(self._procedure)
-        self._folder = Folder(Path(folder).expanduser(), self._names, self._streams, overwrite)
+        self._folder = RecordingFolder(Path(folder).expanduser(), self._names, self._streams, overwrite)
         self._open, self._owner = True, os.getpid()
         self._files = ExitStack()
-        self._history: manifest.History | None = None
+        self._history: History | None = None
         self._described: tuple[float, object] = 0, ()  # when the manifest was written, and in which state
-        self._score: Mapping[str, object] = {}
-        self._disparities: list[float] = []  # the least and the most so far
         self._preview: RGBImage | None = None
 
     def write(self, frame: Frame, time: float | None = None) -> None:
-        """`time` is the frame's place in the videos, in seconds; without it, frames are evenly spaced."""
+        """Adds a frame. `time` is its place in the videos, in seconds; without it, frames are evenly spaced."""
         if not self._open or self._owner != os.getpid():
             raise InputError("this recorder is closed, or belongs to the process that this one was forked from")
         if frame.labels.shape[::-1] != self._run.size:
-            raise InputError(f"this recording's frames are {self._run.size}, not {frame.labels.shape[::-1]}")
+            raise InputError(f"this recording's frames must be {self._run.size}, got {frame.labels.shape[::-1]}")
         if frame.settings is None:
-            frame = replace(frame, settings=self._attachment.settings, legend=self._attachment.labels)
-        if self._history is None:
-            if is_blank(frame) and self._folder.earlier:
-                raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
-            self._start(frame)
-        else:
-            self._history.note(self.count, frame)
-            if monotonic() > self._described[0] + 1 or self._state != self._described[1]:
-                self._write_manifest(finished=False)  # for a run that is killed
+            frame = replace(frame, settings=self._source.settings, legend=self._source.labels)
+        history = self._history or self._start(frame)
+        history.note(self.count, frame)
+        if monotonic() > self._described[0] + 1 or self._state != self._described[1]:
+            self._write_manifest(finished=False)  # for a run that is killed
         # Copies, as the caller may draw on its frame while they are being written.
         images = {stream: layout.image_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
         self._writer.submit(partial(self._store, self.count, images, tables.rows_of(frame, self._restore), time))
-        self._score = frame.score or {}
-        if frame.disparity is not None and frame.labels.any():
-            seen = frame.disparity[frame.labels > 0]
-            self._disparities = [
-                min([float(seen.min()), *self._disparities]),
-                max([float(seen.max()), *self._disparities]),
-            ]
         self.count += 1
         # The preview shows the last frame whose number is a power of two: one from the second half of any run.
         if (self._preview is None or self.count.bit_count() == 1) and not is_blank(frame):
@@ -105,8 +99,8 @@ class Recorder:
         self._open = whole = False
         try:
             self._files.close()
-            if self._procedure and self._history:
-                manifest.write(self._folder.path / layout.SCORE, self._score)
+            if self._run.scored and self._history:
+                write_json(self._folder.path / layout.SCORE, self._history.last.score or {})
             if self._preview is not None:
                 write_image(self._folder.path / layout.PREVIEW, self._preview)
                 whole = finished
@@ -123,9 +117,11 @@ class Recorder:
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         self.close(finished=error is None)
 
-    def _start(self, first: Frame) -> None:
+    def _start(self, first: Frame) -> History:
+        if is_blank(first) and self._folder.earlier:
+            raise SceneError(f"the first frame is black or empty, so {self._folder.path} is left as it was")
         self._folder.clear()
-        self._history = manifest.History(first)
+        self._history = History(first)
         self._write_manifest(finished=False)
         for stream in self._streams:
             (self._folder.path / stream).mkdir(exist_ok=True)
@@ -137,6 +133,7 @@ class Recorder:
             for stream, name in self._video_names.items()
         }
         self._files.callback(self._writer.close)
+        return self._history
 
     def _store(
         self, number: int, images: Mapping[str, Any], rows: Mapping[str, tables.Rows], time: float | None
@@ -151,11 +148,12 @@ class Recorder:
 
     @property
     def _state(self) -> object:
-        return self._attachment.labels, self._history and len(self._history.settings)
+        return self._history and (self._history.last.legend, len(self._history.settings))
 
     def _write_manifest(self, finished: bool) -> None:
         if self._history:
-            written = self._names, self._streams, self._stored, self._disparities
-            description = manifest.describe(self._attachment, self._run, self._history, *written, finished)
+            description = manifest.describe(self._run, self._history, self._names, self._streams)
             self._described = monotonic(), self._state
-            manifest.write(self._folder.path / layout.MANIFEST, description)
+            write_json(
+                self._folder.path / layout.MANIFEST, description | {"finished": finished, "frames": self._stored}
+            )

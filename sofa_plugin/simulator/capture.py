@@ -40,6 +40,7 @@ class CaptureComponent:
 
     def __init__(self, root: Node, target: Component) -> None:
         self.labels: tuple[Label, ...] = ()
+        self.count, self.size = 0, (0, 0)  # of the captures so far, and of the last one
         self._root = root
         component = root.addObject("SurrealCapture", name="SurrealCapture", target=target.getLinkPath())
         self._data = cache(component.findData)
@@ -77,6 +78,7 @@ class CaptureComponent:
 
     def read(self) -> Capture:
         height, width = map(int, self._data("shape").value)
+        self.count, self.size = self.count + 1, (width, height)
         projection, model_view = (self._data(name).value.tobytes() for name in ("projection", "modelView"))
         camera = camera_of(width, height, projection, model_view)
         depth = read_array(self._data("depth"), np.float32).reshape(height, width)

@@ -1,15 +1,19 @@
-"""The controller's Data: a setting each, to edit while the scene runs, and the visibility, to link to."""
+"""The controller's Data: one for each setting, to edit while the scene runs, and the visibility, to link to."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import astuple, fields
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import astuple
 from typing import Any
 
+from msgspec import inspect
+
+from sofa_plugin.config.schema import Option
 from sofa_plugin.config.settings import Settings
-from sofa_plugin.config.text import SPELLINGS, parse
 from sofa_plugin.io.metrics import PARTS
 from sofa_plugin.simulator.hosts import Component
-from surreal_native import InputError, Visibility
+from surreal_native import InputError, SurrealError, Visibility
+
+OPTIONS = {name: option for name, option in Settings.options().items() if option.textual}
 
 
 class ControllerData:
@@ -21,14 +25,8 @@ class ControllerData:
 
         self._written = as_data(settings)
         self._inputs = {
-            entry.name: add(
-                entry.name,
-                self._written[entry.name],
-                entry.metadata["help"],
-                "Settings",
-                SPELLINGS[entry.name].data_type,
-            )
-            for entry in fields(Settings)
+            name: add(name, self._written[name], option.help, "Settings", data_type(option))
+            for name, option in OPTIONS.items()
         }
         self._outputs = [add(name, 0.0, f"the last frame's {name}", "Visibility", "double") for name in PARTS]
         for output in self._outputs:
@@ -40,27 +38,44 @@ class ControllerData:
             if value != self._written[name] or name in settled:
                 self._inputs[name].value = self._written[name] = value
 
-    def edits(self) -> dict[str, Any]:
-        """The Data that differ from the settings shown."""
-        return {name: value for name, data in self._inputs.items() if (value := data.value) != self._written[name]}
+    def apply_edits(self, change: Callable[..., None]) -> Iterator[SurrealError]:
+        """All at once, as some depend on each other. Failing that, one by one, so that a typo blocks nothing else."""
+        edits = {name: value for name, data in self._inputs.items() if (value := data.value) != self._written[name]}
+        if not edits:
+            return
+        try:
+            change(**{name: parsed(name, value) for name, value in edits.items()})
+        except SurrealError:
+            for name, value in edits.items():
+                try:
+                    change(**{name: parsed(name, value)})
+                except SurrealError as error:
+                    yield error
 
     def publish(self, visibility: Visibility) -> None:
         for output, value in zip(self._outputs, astuple(visibility)):
             output.value = value
 
 
+def data_type(option: Option) -> str:
+    """SOFA's name for it. Its int has 32 bits, so a number without an upper bound is text."""
+    match option.kind:
+        case inspect.BoolType():
+            return "bool"
+        case inspect.IntType(le=int()):
+            return "int"
+        case inspect.FloatType():
+            return "double"
+    return "string"
+
+
 def as_data(settings: Settings) -> dict[str, Any]:
-    return {
-        name: SPELLINGS[name].spell(value) if SPELLINGS[name].data_type == "string" else SPELLINGS[name].parse(value)
-        for name, value in vars(settings).items()
-    }
+    converters: dict[str, Callable[[Any], Any]] = {"bool": bool, "int": int, "double": float}
+    return {name: converters.get(data_type(x), x.format)(getattr(settings, name)) for name, x in OPTIONS.items()}
 
 
-def edited(settings: Settings, edits: Mapping[str, Any]) -> Settings:
-    changes = {}
-    for name, value in edits.items():
-        try:
-            changes[name] = parse(name, value)
-        except ValueError as error:
-            raise InputError(f"{name}: {error}") from None
-    return settings.updated(**changes)
+def parsed(name: str, value: Any) -> Any:
+    try:
+        return OPTIONS[name].read(value)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None

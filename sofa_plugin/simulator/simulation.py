@@ -2,61 +2,51 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
-from typing import Any, Self, cast
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.config.run import RunOptions
 from sofa_plugin.config.settings import Settings
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.frames.labels import Label, is_within, listed
 from sofa_plugin.procedures.procedure import Procedure
-from sofa_plugin.recording.manifest import Run
+from sofa_plugin.recording.source import Run
 from sofa_plugin.simulator import host as embedded
 from sofa_plugin.simulator import hosts
 from sofa_plugin.simulator.attachment import attach
 from sofa_plugin.simulator.capture import MAX_LAYERS
 from sofa_plugin.simulator.hosts import Node
-from sofa_plugin.simulator.messages import Watch, raise_errors
-from sofa_plugin.simulator.sources import Folder, SceneSpec, Source
-from sofa_plugin.simulator.viewpoint import CameraSpec, Viewpoint
+from sofa_plugin.simulator.messages import raise_errors
+from sofa_plugin.simulator.renderer import Renderer
+from sofa_plugin.simulator.sources import SceneSpec, Source
+from sofa_plugin.simulator.viewpoint import Viewpoint
 from surreal_native import InputError
-from surreal_native.backend.arrays import as_number, as_size, as_whole_number
 
 
 class Simulation:
-    """Loads a scene into real SOFA, and steps, draws and stylizes it. Use it in a `with` block.
+    """Loads a scene into SOFA, and steps, draws and stylizes it, with no display. Use it in a `with` block.
 
     Args:
         scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
-        size: the frames' width and height.
+        size: the frames' width and height, in pixels.
         seed: for grain and noise, and passed to `createScene` if that takes a `seed`.
-        fps: frames a simulated second. Each shows the nearest state that the scene's own steps reach.
-        dt: the time step, instead of the scene's own.
-        stereo: the baseline, in scene units, of a stereo microscope with one view on each side of the camera.
         flow: gives each frame but the first its `motion`: the true optical flow from the one before.
-        camera: the name of one of the scene's, a .view file, or (x, y, z, x, y, z[, degrees]): from where, to where.
-        data: folders in which SOFA looks for meshes, textures and shaders, after the scene's own.
-        arguments: more keyword arguments for `createScene`.
-        samples: multisampling of the colour; labels and depth have none.
-        host: "embedded" or "sofapython3": whose nodes `createScene` gets. "auto" follows its imports.
-        settings: any of the `Settings`, on top of those that the scene gives to `attach`.
-    """
+        **options: the options of the run (`fps`, `dt`, `stereo`, `camera`, `data`, `arguments`, `samples`, `host`),
+            and any of the `Settings`, which go on top of those that the scene gives to `attach`.
 
-    name: str
-    size: tuple[int, int]
-    seed: int
-    fps: float
-    stereo: float | None
-    arguments: dict[str, Any]
-    _scene: Any
-    _own_root: Node = None
-    _count: int
-    number: int
-    first_dt: float
+    Attributes:
+        attachment: what `attach` returned for the scene.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("organ", (64, 48), fps=10, alpha=0.5) as simulation:
+        ...     [round(frame.time, 2) for frame in simulation.frames(3)]
+        [0.0, 0.1, 0.2]
+    """
 
     def __init__(
         self,
@@ -64,50 +54,37 @@ class Simulation:
         size: tuple[int, int] = (1280, 720),
         seed: int = 0,
         *,
-        fps: float = 30,
-        dt: float | None = None,
-        stereo: float | None = None,
         flow: bool = False,
-        camera: CameraSpec = None,
-        data: Folder | Sequence[Folder] = (),
-        arguments: Mapping[str, Any] | None = None,
-        samples: int = 0,
-        host: str = "auto",
-        **settings: Any,
+        **options: Any,
     ) -> None:
-        self.size, self.seed = as_size(size), as_whole_number("seed", seed, 0)
-        self.stereo = None if stereo is None else as_number("the stereo baseline", stereo, 1e-12, 1e12)
-        self.fps = as_number("fps", fps, 0.01, 1000)
-        self.arguments, self.flow = dict(arguments or {}), bool(flow)
-        if host not in ("auto", "embedded", "sofapython3"):
-            raise InputError(f"host is auto, embedded or sofapython3, not {host!r}")
+        run = RunOptions(size=size, **{name: options.pop(name) for name in RunOptions.names() if name in options})
         source = Source.find(scene)
-        self.name = source.name
-        self._count = 0  # of frames since the start or the last reset
+        self.name, self.arguments = source.name, dict(run.arguments)
+        self.size, self.seed = run.size, Settings.options()["seed"].checked(seed)
+        self.fps, self.flow = float(run.fps), bool(flow)
+        self.stereo = None if run.stereo is None else float(run.stereo)
         self.number = 0  # of the frame that the scene is at
+        self._count = 0  # of frames since the start or the last reset
         self._lag = 0.0  # by how many seconds the scene's time is short of that frame's
-        self._watch = Watch(self.name)
-        self._scene = embedded.host().Scene(
-            *self.size, source.search_paths(data), as_whole_number("samples", samples, 0, 32)
-        )
+        self._own_root: Node = None
+        self._scene = embedded.host().Scene(*self.size, source.search_paths(run.data), run.samples)
         try:
-            self._start(source, host, camera, dt, settings)
+            self._start(source, run, options)
         except BaseException:
             self.close()
             raise
 
-    def _start(
-        self, source: Source, host: str, camera: CameraSpec, dt: float | None, settings: Mapping[str, Any]
-    ) -> None:
-        self._own_root = source.load(self._scene, self.seed, self.arguments, host)
+    def _start(self, source: Source, run: RunOptions, settings: dict[str, Any]) -> None:
+        self._own_root = source.load(self._scene, self.seed, self.arguments, run.host)
         self.seeded = source.seeded
         raise_errors(self.name, self._scene.take_messages())
         inert = {"lookahead": True} if source.is_xml else {}
         self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **inert, **settings})
-        self.attachment.log_errors = False  # they are raised
-        viewpoint = Viewpoint(self._scene, camera, source.path)
-        if dt is not None:
-            self.dt = dt
+        self.attachment.log.logging = False  # errors are raised
+        self._renderer = Renderer(self.name, self._scene, self.attachment, self.stereo, self.flow)
+        viewpoint = Viewpoint(self._scene, run.camera, source.path)
+        if run.dt is not None:
+            self.dt = run.dt
         self._require_time_step()
         self.first_dt = self.dt  # that of the first step since the start or the last reset
         self._scene.init()
@@ -129,11 +106,16 @@ class Simulation:
 
     @dt.setter
     def dt(self, dt: float) -> None:
-        self.root.findData("dt").value = as_number("dt", dt, 1e-9, 1e6)
+        self.root.findData("dt").value = float(RunOptions.options()["dt"].checked(dt))
 
     @property
     def settings(self) -> Settings:
+        """Those that the next frame is made with. `attachment.change` changes them."""
         return self.attachment.settings
+
+    @property
+    def run(self) -> Run:
+        return self.attachment.run
 
     @property
     def procedure(self) -> Procedure:
@@ -146,23 +128,24 @@ class Simulation:
     def labels(self) -> tuple[Label, ...]:
         """What the ids in the frames so far stand for."""
         if not self.attachment.labels:
-            self._glance()
+            self._renderer.probe()
         return self.attachment.labels
 
     @property
     def layers(self) -> tuple[str, ...]:
         """Paths of transparent models, for each of which the frames' `layers` say where it is. It can be set."""
-        return self.attachment.capture.layers
+        return self.attachment.maker.capture.layers
 
     @layers.setter
     def layers(self, paths: Sequence[str]) -> None:
-        paths, clear = [paths] if isinstance(paths, str) else paths, [x.name for x in self.labels if x.see_through]
+        paths = [paths] if isinstance(paths, str) else paths
+        clear = [label.name for label in self.labels if label.see_through]
         for path in paths:
             if not any(is_within(name, path) for name in clear):
                 raise InputError(f"{path!r} is the path of no transparent model; there are: {listed(clear) or 'none'}")
         if len(paths) > MAX_LAYERS:
             raise InputError(f"at most {MAX_LAYERS} transparent models can have masks, not {len(paths)}")
-        self.attachment.capture.layers = paths
+        self.attachment.maker.capture.layers = paths
 
     @property
     def length(self) -> int:
@@ -181,20 +164,7 @@ class Simulation:
 
         The scene is then a frame ahead of the loop, which must not change it, and the viewport stays raw.
         """
-        ahead = self.attachment.look_ahead()
-        if ahead is None:
-            yield from self.frames(count)
-            return
-        with closing(ahead):
-            for left in reversed(range(count)):
-                try:
-                    with self.attachment.deferring_to(ahead):
-                        self._advance()
-                        self._render()
-                except Exception:
-                    yield from ahead.take()  # which is whole
-                    raise
-                yield from map(self._report, ahead.take(but=min(left, 1)))
+        return self._renderer.draw_ahead(count, self._advance) if self._renderer.may_look_ahead else self.frames(count)
 
     def step(self) -> None:
         """Simulates up to the state that is nearest to the next frame's time, without drawing."""
@@ -209,8 +179,7 @@ class Simulation:
 
     def draw(self) -> Frame:
         """A frame of the scene as it is now."""
-        self._render()
-        return self._report(cast(Frame, self.attachment.frame))
+        return self._renderer.draw()
 
     def send(self, event: str) -> None:
         """Sends the scene "key K" as a key press, and any other name as a ScriptEvent."""
@@ -218,22 +187,25 @@ class Simulation:
             self._scene.send(event)
 
     def resize(self, size: tuple[int, int]) -> None:
-        size = as_size(size)
+        """Draws the next frames at this width and height."""
+        size = RunOptions(size=size).size
         self._scene.resize(*size)
         self.size = size
-        self.attachment.run = Run(self.name, self.arguments, size, self.fps, self.dt, self.stereo)
+        self.attachment.planned = Run(self.name, self.arguments, size, self.fps, self.stereo)
 
     def reset(self) -> None:
         """Takes the scene back to its start."""
         with hosts.raising():
             self._scene.reset()
-        self._count, self.number, self._lag = 0, 0, 0.0
+        self._count = self.number = 0
+        self._lag = 0.0
 
     def read_viewport(self) -> NDArray[np.uint8]:
         """What OpenGL's framebuffer holds after the last draw: what a window would show."""
         return self._scene.read_pixels()
 
     def close(self) -> None:
+        """Ends the scene, as the end of a `with` block does."""
         self._own_root = None
         with hosts.raising():
             self._scene.close()
@@ -246,46 +218,9 @@ class Simulation:
 
     def _require_time_step(self) -> None:
         if not 0 < self.dt < math.inf:
-            raise SceneError(f"{self.name}: the root's dt must be above 0")
+            raise SceneError(f"{self.name}: the root's dt must be above 0, got {self.dt}")
 
     def _advance(self) -> None:
         if self._count:
             self.step()
         self._count += 1
-
-    def _render(self) -> None:
-        if self.stereo is None:
-            return self._draw_view(tracking=self.flow)
-        if self.attachment.pipeline.focus is None:
-            self._glance()
-        focus = self.attachment.pipeline.focus
-        if focus is None:
-            raise SceneError(f"{self.name}: nothing is in view to focus on: give the focus, or another camera")
-        self.attachment.expect_pair()
-        self._draw_view(self.stereo / 2, focus)
-        self._draw_view(-self.stereo / 2, focus, self.flow)
-
-    def _draw_view(self, shift: float = 0, focus: float = 1, tracking: bool = False) -> None:
-        self.attachment.capture.track(tracking)
-        before = self.attachment.captures
-        with hosts.raising():
-            self._scene.draw(shift, focus)
-        if self.attachment.error:
-            raise self.attachment.error
-        if self.attachment.captures == before:
-            raise SceneError(f"{self.name}: the capture component is switched off, or its visual loop skips it")
-
-    def _glance(self) -> None:
-        """A frame that only finds the labels and the focus, and leaves no trace in the next one."""
-        self.attachment.glancing = True
-        try:
-            self._draw_view()
-        finally:
-            self.attachment.glancing = False
-        self.attachment.pipeline.reset()
-
-    def _report(self, frame: Frame) -> Frame:
-        if frame.right and frame.camera.orthographic:
-            raise SceneError(f"{self.name}: an orthographic camera has no stereo: choose another camera")
-        self._watch.check(frame, self._scene.take_messages())
-        return frame

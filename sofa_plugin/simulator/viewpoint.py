@@ -10,9 +10,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from sofa_plugin.config.run import CameraSpec
 from surreal_native import InputError, SurrealWarning
-
-type CameraSpec = str | PathLike[str] | Sequence[float] | None
 
 POSE = ("position", "lookAt", "orientation", "distance")
 OPTICS = ("fieldOfView", "projectionType")

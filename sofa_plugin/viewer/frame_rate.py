@@ -10,14 +10,14 @@ class FrameRateControl:
     def __init__(self, min_fps: float) -> None:
         self._budget = 1 / min_fps if min_fps else float("inf")
         self._times: list[tuple[float, float]] = []
-        self._stylizing: dict[int, float] = {}  # what it took at each shrink, when last seen
+        self._stylizing: dict[int, float] = {}  # what it took at each factor, when last seen
 
     def forget(self) -> None:
         """For when a frame's cost has changed, as with the window's size."""
         self._times, self._stylizing = [], {}
 
-    def shrink(self, current: int, frame_time: float, stylizing_time: float) -> int:
-        """The shrink for the next frame, given what this one took."""
+    def downscale(self, current: int, frame_time: float, stylizing_time: float) -> int:
+        """The factor for the next frame, given what this one took."""
         self._times.append((frame_time, stylizing_time))
         if len(self._times) < WINDOW:
             return current

@@ -16,12 +16,12 @@ class Practice:
     def after_step(self) -> None:
         if self._procedure.finished and not self._saved:
             self.save()
-            sheet, overlay = self._procedure.score_sheet(), self._simulation.attachment.overlay
+            sheet, overlay = self._procedure.score_sheet(), self._simulation.attachment.sinks.viewport.overlay
             overlay.help = [*((value, name) for name, value in sheet_rows(sheet, " !")), ("R", "try again")]
 
     def before_reset(self) -> None:
         self.save()
-        self._saved, self._simulation.attachment.overlay.help = False, ()
+        self._saved, self._simulation.attachment.sinks.viewport.overlay.help = False, ()
 
     def save(self) -> None:
         """Finished or not, if the user has done anything."""
@@ -29,4 +29,4 @@ class Practice:
             attempt, self._saved = Attempt.of(self._simulation), True
             path = attempt.save(Path(self._simulation.settings.out).expanduser())
             self.attempts.append({"file": str(path), "score": attempt.score})
-            self._simulation.attachment.overlay.notify(f"saved {path}")
+            self._simulation.attachment.sinks.viewport.overlay.notify(f"saved {path}")

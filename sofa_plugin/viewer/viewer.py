@@ -24,21 +24,22 @@ HELP = [
 
 
 class Viewer:
-    """With `min_fps` above 0, stylizing is shrunk below that rate; never while recording."""
+    """With `min_fps` above 0, stylizing is downscaled below that rate; never while recording."""
 
     def __init__(
         self, simulation: Simulation, window: Window, min_fps: float, practice: Practice | None = None
     ) -> None:
         self._practice, window.hovering = practice, practice is not None
         self.frames, self.seconds = 0, 0.0  # while it ran, and spent on those
-        self._simulation, self._attachment, self._window = simulation, simulation.attachment, window
+        self._simulation, self._window = simulation, window
+        self._attachment, self._overlay = simulation.attachment, simulation.attachment.sinks.viewport.overlay
         self._frame_rate = FrameRateControl(min_fps)
         self._paused = self._quit = False
         self._frame = simulation.draw()
-        self._orbit = Orbit(simulation.camera, self._frame.camera, self._attachment.pipeline.focus or 1)
+        self._orbit = Orbit(simulation.camera, self._frame.camera, self._frame.focus or 1)
         self._has_instrument = simulation.root.getObject("on_pointer") is not None
         self._mouse = Mouse(0, 0, False, False)
-        self._attachment.overlay.notify("H shows the keys")
+        self._overlay.notify("H shows the keys")
 
     def run(self, frames: int | None = None) -> None:
         due = time.perf_counter()
@@ -46,7 +47,10 @@ class Viewer:
             idle = self._paused or 0 in self._window.size
             events = self._window.events(0.5 if idle else due - time.perf_counter())
             for event in events:
-                self._on_mouse(event) if isinstance(event, Mouse) else self._on_key(event)
+                if isinstance(event, Mouse):
+                    self._on_mouse(event)
+                else:
+                    self._on_key(event)
             size, start = self._window.size, time.perf_counter()
             if 0 in size or not (self._paused or start >= due):
                 continue
@@ -80,19 +84,16 @@ class Viewer:
 
     def _keep_up(self, seconds: float) -> None:
         self.frames, self.seconds = self.frames + 1, self.seconds + seconds
-        pipeline = self._attachment.pipeline
-        if not pipeline.settings.record:
-            self._attachment.shrink_to_keep_up = self._frame_rate.shrink(
-                pipeline.stylizer.shrink, seconds, pipeline.stylizing_time
-            )
+        maker, stylizing = self._attachment.maker, self._frame.timings["stylize"]
+        if not self._attachment.settings.record:
+            maker.downscale = self._frame_rate.downscale(maker.pipeline.stylizer.shrink, seconds, stylizing)
 
     def _on_key(self, key: str) -> None:
-        overlay = self._attachment.overlay
         if key in ("Q", "ESCAPE"):
             self._quit = True
         elif key == " ":
             self._paused = not self._paused
-            overlay.notify("paused" if self._paused else "")
+            self._overlay.notify("paused" if self._paused else "")
         elif key == "S":
             self._paused = True
             self._advance()
@@ -103,10 +104,10 @@ class Viewer:
             self._orbit.reset()
         elif key.isascii() and len(key) == 1:
             self._simulation.send(f"key {key}")
-            if key == "H" and overlay.help:
+            if key == "H" and self._overlay.help:
                 own = self._attachment.procedure.keys if self._attachment.procedure else ()
                 left = "left button", "instrument" if self._has_instrument else "orbit"
-                overlay.help = [*keys.HELP, *HELP, left, *own]
+                self._overlay.help = [*keys.HELP, *HELP, left, *own]
 
     def _on_mouse(self, mouse: Mouse) -> None:
         before, self._mouse = self._mouse, mouse

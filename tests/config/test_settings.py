@@ -10,8 +10,7 @@ import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Recipe, Recorder, Recording, Settings
 from sofa_plugin.cli import dataset, parse, scene_options
-from sofa_plugin.config import text as spelling
-from sofa_plugin.config.layering import stacked
+from sofa_plugin.config.settings import stacked
 from sofa_plugin.io.images import read_image, write_image
 
 SCENE = {
@@ -42,13 +41,13 @@ def build(root):
 
 @pytest.mark.parametrize(("name", "text", "expected"), CHANGES)
 def test_a_part_changes_only_that_part_in_every_interface(name, text, expected):
-    given = scene_options.given_settings(parse(["record", f"--{name}", text]))
+    given = {name: getattr(parse(["record", f"--{name}", text]), name)}
     for changes in (given, Recipe(settings={name: text}).settings):
         with simulate(build, **changes) as simulation:
             assert getattr(simulation.settings, name) == expected
     with simulate(build) as simulation:
         simulation.attachment.controller.findData(name).value = text
-        simulation.attachment._take_edits()
+        list(simulation.attachment._data.apply_edits(simulation.attachment.change))
         assert getattr(simulation.settings, name) == expected
 
 
@@ -59,7 +58,7 @@ def test_changes_that_are_stacked_do_what_they_do_in_turn(seed):
     in_turn, together, options = Settings(**SCENE), {}, []
     for name in rng.choice(list(texts), 5):
         options += [f"--{name}", text := str(rng.choice(texts[name]))]
-        change = {name: spelling.parse(name, text)}
+        change = {name: Settings.parse(name, text)}
         in_turn, together = in_turn.updated(**change), stacked(together, change)
     assert Settings(**SCENE).updated(**together) == in_turn
     assert Settings(**SCENE).updated(**scene_options.given_settings(parse(["record", *options]))) == in_turn

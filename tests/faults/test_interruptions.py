@@ -93,10 +93,13 @@ def test_a_frame_may_be_drawn_on_once_it_is_handed_over(tmp_path):
 
 @pytest.mark.parametrize("failing", [2, 4])
 def test_looking_ahead_gives_the_frames_before_an_error_and_then_that(failing):
-    with simulate(add_square, lookahead=True) as simulation:
+    class Failing(sofa_plugin.Stage):
+        def apply(self, view):
+            return view.stylized if next(count) != failing else sn.restore(None)
+
+    with simulate(add_square, lookahead=True, stages=[Failing()]) as simulation:
         attachment, count, times = simulation.attachment, itertools.count(), []
         sofa_plugin.on_step(simulation.root, lambda time: setattr(attachment.controller.alpha, "value", str(time)))
-        attachment.pipeline._photograph = lambda _, image: image if next(count) != failing else sn.restore(None)
         with pytest.raises(sn.InputError, match="a frame is"):
             times.extend(frame.time for frame in simulation.frames_ahead(5))
     assert times == pytest.approx([0, 0.03, 0.07, 0.1][:failing])

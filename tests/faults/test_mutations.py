@@ -16,10 +16,10 @@ from images import CLASSES, image
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import cli
-from sofa_plugin.datasets.folder import files_of, sweep_up
-from sofa_plugin.datasets.layout import Layout
+from sofa_plugin.datasets.folder import files_of, subfolders, summaries_of
+from sofa_plugin.io.folder import OutputFolder
 from sofa_plugin.io.images import write_image
-from sofa_plugin.recording.folder import Folder
+from sofa_plugin.recording.folder import RecordingFolder
 
 DATA = Path(__file__).parents[1] / "data"
 STRANGE = [
@@ -140,7 +140,7 @@ def test_a_recordings_manifest(long, tmp_path, monkeypatch):
             shutil.rmtree(out[1], ignore_errors=True)
         with calmly():
             copy = shutil.copytree(folder, tmp_path / "copy", dirs_exist_ok=True)
-            earlier = Folder(copy, [], [], overwrite=True)
+            earlier = RecordingFolder(copy, [], [], overwrite=True)
             earlier.clear()
             earlier.release()
 
@@ -157,10 +157,9 @@ def test_the_list_of_earlier_results(tmp_path):
 
 def test_a_data_sets_manifest(long, tmp_path):
     sofa_plugin.make_dataset(tmp_path, scene="organ", count=1, size=(24, 16), duration=0.1)
-    layout = Layout(tmp_path, False)
     for mutant in mutations(json.loads((tmp_path / "dataset.json").read_text()), 15 if long else 5):
         (tmp_path / "dataset.json").write_text(json.dumps(mutant))
         with calmly():
             assert all(frame["seed"] == 0 for frame in sofa_plugin.DataSet(tmp_path))
-        with calmly():
-            sweep_up(layout, files_of(tmp_path, mutant, but={0}))
+        with calmly(), OutputFolder(tmp_path) as output:
+            output.remove([*summaries_of(tmp_path, mutant), *files_of(tmp_path, mutant, but={0})], subfolders(tmp_path))

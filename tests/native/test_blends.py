@@ -106,7 +106,7 @@ def test_joined_styles_keep_their_looks_and_fill_each_others_gaps(cataract):
     ],
 )
 def test_weights_as_text(text, weights):
-    assert spelling.weights(text) == weights == spelling.weights(spelling.spell_weights(weights))
+    assert spelling.weights(text) == weights == spelling.weights(spelling.format_weights(weights))
 
 
 def test_mistakes_are_named_before_the_first_frame(cataract):

@@ -182,7 +182,7 @@ def test_a_recording_knows_its_style_and_its_clock(surreal, clinic, tmp_path):
     [[1, 0, 2], {"iris": None, "skin": [0, 1], "a": 2}, sn.Keyframes({0: [1, 0]}), sn.Keyframes({-1: None, 1e-7: [1]})],
 )
 def test_weights_are_read_as_they_are_written(weights):
-    assert spelling.weights(spelling.spell_weights(weights)) == weights
+    assert spelling.weights(spelling.format_weights(weights)) == weights
 
 
 def test_weights_as_people_type_them():

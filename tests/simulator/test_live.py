@@ -187,7 +187,7 @@ def test_a_recording_that_cannot_be_written_is_switched_off(live, tmp_path):
     with pytest.raises(OSError):
         live.draw()
     assert not live.root.SurrealController.record.value
-    assert "recording stopped" in live.attachment.overlay.notice
+    assert "recording stopped" in live.attachment.sinks.viewport.overlay.notice
     shown(live)
 
 
@@ -251,7 +251,7 @@ def test_a_closed_scene_frees_its_attachment(host):
 def test_keeping_up_never_shrinks_a_recording(live):
     live.attachment.change(backend="cpu")
     full = live.draw().stylized
-    live.attachment.shrink_to_keep_up = 3
+    live.attachment.maker.downscale = 3
     assert not np.array_equal(live.draw().stylized, full)
     live.root.SurrealController.record.value = True
     assert np.array_equal(live.draw().stylized, full)

@@ -1,0 +1,42 @@
+"""The stages between the stylized scene and the image that a surgeon's camera gives."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import surreal_native as sn
+from sofa_plugin.config.settings import Settings
+from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames.labels import Label
+from sofa_plugin.pipeline.built_in import BuiltInStage
+from surreal_native.backend.arrays import RGBImage
+
+
+class Photorealism(BuiltInStage):
+    def apply(self, view: Frame) -> RGBImage:
+        return sn.photorealistic(view.raw, view.stylized, backend=self.settings.backend)
+
+
+class Optics(BuiltInStage):
+    @classmethod
+    def build(cls, settings: Settings, labels: Sequence[Label], old: Self | None) -> Self | None:
+        if settings.optics and labels:
+            settings.optics.require_classes([label.class_name for label in labels])
+        return super().build(settings, labels, old)
+
+    def apply(self, view: Frame) -> RGBImage:
+        assert self.settings.optics
+        return self.settings.optics(
+            view.stylized,
+            depth=view.depth,
+            focus=view.focus or 1,
+            label_map=view.labels,
+            classes={label.id: label.class_name for label in view.legend},
+            seed=view.seed,
+            backend=self.settings.backend,
+        )
+
+
+class Degrade(BuiltInStage):
+    def apply(self, view: Frame) -> RGBImage:
+        assert self.settings.degrade
+        return self.settings.degrade(view.stylized, seed=view.seed, backend=self.settings.backend)

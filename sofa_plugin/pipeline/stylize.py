@@ -1,0 +1,95 @@
+"""The first stage: each label takes the style of its class."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import surreal_native as sn
+from sofa_plugin.config.settings import Settings
+from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames.labels import Label, listed
+from sofa_plugin.pipeline.built_in import BuiltInStage
+from surreal_native.style.weighting import check_weights
+
+
+class Stylize(BuiltInStage):
+    """`reported` holds the labels that the user has been told the style lacks."""
+
+    def __init__(self, settings: Settings, style: sn.Style, reported: set[str]) -> None:
+        super().__init__(settings)
+        options = {name: getattr(settings, name) for name in ("depth", "smoothing", "shrink", "backend", "encoder")}
+        self.stylizer = sn.Stylizer(style, {}, alpha_for(settings, style), weights=weights_for(settings), **options)
+        self._legend: Sequence[Label] = ()
+        self._reported = reported
+
+    def takes(self, settings: Settings) -> bool:
+        """Whether it can go on with these settings, and keep its memory of past frames."""
+        same_style = settings.style is self.settings.style
+        return same_style and not settings.differ(self.settings, "depth", "smoothing", "backend", "encoder")
+
+    def configured(self, settings: Settings) -> "Stylize":
+        """This stage with these settings, or a new one."""
+        if not self.takes(settings):
+            style = self.stylizer.style if settings.style is self.settings.style else load_style(settings)
+            return Stylize(settings, style, self._reported)
+        weights = weights_for(settings)
+        check_weights(self.stylizer.style, weights)  # so that the stylizer takes both, or refuses the first
+        self.stylizer.alpha = alpha_for(settings, self.stylizer.style)
+        self.stylizer.weights = weights
+        self.stylizer.shrink = settings.shrink
+        self.settings = settings
+        return self
+
+    def process(self, views: Sequence[Frame]) -> list[Frame]:
+        left, right = views[0], views[-1]
+        if left.legend != self._legend:
+            self._take_classes(left.legend)
+        if len(views) == 1:
+            return [replace(left, stylized=self.stylizer(left.stylized, left.labels, time=left.time))]
+        images = self.stylizer.pair(left.stylized, left.labels, right.stylized, right.labels, time=left.time)
+        return [replace(view, stylized=image) for view, image in zip(views, images)]
+
+    def reset(self) -> None:
+        self.stylizer.reset()
+
+    def _take_classes(self, legend: Sequence[Label]) -> None:
+        style = self.stylizer.style
+        opaque = [label for label in legend if not label.see_through]
+        classes = {label.id: label.class_name for label in opaque if label.class_name in style.looks} or None
+        if classes != self.stylizer.classes:
+            self.stylizer.classes = classes
+        self._legend = legend
+
+        lacking = [x for x in opaque if x.class_name not in style.looks and x.name not in self._reported]
+        self._reported.update(label.name for label in lacking)
+        if not lacking or not style.classes:
+            return
+        names = [x.name if x.name == x.class_name else f"{x.name} ({x.class_name})" for x in lacking]
+        if classes:
+            outcome = f"{', '.join(names)}, so that keeps its rendered look"
+        else:
+            outcome = f"{listed(names)}, so its whole-image statistics are used"
+        advice = f"set classes to choose from {', '.join(style.classes)}"
+        warnings.warn(f"the style has no class for {outcome}; {advice}", sn.SurrealWarning, stacklevel=1)
+
+
+def load_style(settings: Settings) -> sn.Style:
+    return settings.style if isinstance(settings.style, sn.Style) else sn.Style.load(settings.style)
+
+
+def alpha_for(settings: Settings, style: sn.Style) -> sn.Alpha:
+    """The style's classes may be named in any letter case."""
+    if not isinstance(settings.alpha, Mapping):
+        return settings.alpha
+    known = {name.casefold(): name for name in style.classes}
+    return {
+        name if name in style.classes else known.get(str(name).casefold(), name): strength
+        for name, strength in settings.alpha.items()
+    }
+
+
+def weights_for(settings: Settings) -> sn.Weights:
+    """A random blend without a seed of its own takes the run's."""
+    if isinstance(settings.weights, sn.RandomBlend) and settings.weights.seed is None:
+        return replace(settings.weights, seed=settings.seed)
+    return settings.weights
