@@ -26,12 +26,14 @@ MAX_PIXELS = 8192 * 8192
 
 def check_size(width: int, height: int) -> None:
     if min(width, height) < 1 or max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
-        raise InputError(f"a frame is 1 to {MAX_SIDE} pixels a side and {MAX_PIXELS:,} in all, not {width}×{height}")
+        raise InputError(
+            f"a frame must be 1 to {MAX_SIDE} pixels a side and {MAX_PIXELS:,} in all, got {width}×{height}"
+        )
 
 
 def as_size(size: Any) -> tuple[int, int]:
     if not isinstance(size, Sequence | np.ndarray) or len(size) != 2 or not all(isinstance(x, Integral) for x in size):
-        raise InputError(f"size is (width, height) in pixels, not {size!r}")
+        raise InputError(f"size must be (width, height) in pixels, got {size!r}")
     check_size(*size)
     return int(size[0]), int(size[1])
 
@@ -43,7 +45,7 @@ def as_array(values: ArrayLike) -> NDArray[Any]:
     try:
         return np.asarray(values)
     except ValueError as error:
-        raise InputError(f"this {type(values).__name__} is no array: {error}") from None
+        raise InputError(f"an image must be an array, got a {type(values).__name__} that is none: {error}") from None
 
 
 def placed(array: NDArray[Any], dtype: DTypeLike, backend: Backend) -> NDArray[Any]:
@@ -66,7 +68,7 @@ def to_device(image: ArrayLike) -> Any:
     cuda.require()
     array = as_array(image)
     if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or array.dtype.itemsize > 8 or not array.size:
-        raise InputError(f"an image is numbers of shape (H, W) or (H, W, C), not {array.dtype} {array.shape}")
+        raise InputError(f"an image must be numbers of shape (H, W) or (H, W, C), got {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])
     # Another library could change what it has only lent.
     return placed(array, array.dtype.newbyteorder("="), "cuda") if isinstance(array, np.ndarray) else array.copy()
@@ -75,7 +77,7 @@ def to_device(image: ArrayLike) -> Any:
 def as_frame(frame: ArrayLike, backend: Backend) -> RGBImage:
     array = as_array(frame)
     if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3:
-        raise InputError(f"a frame is a uint8 array of shape (H, W, 3), not {array.dtype} of shape {array.shape}")
+        raise InputError(f"a frame must be a uint8 array of shape (H, W, 3), got {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])
     return placed(array, np.uint8, backend)
 
@@ -83,10 +85,7 @@ def as_frame(frame: ArrayLike, backend: Backend) -> RGBImage:
 def as_label_map(labels: ArrayLike, frame: RGBImage, backend: Backend) -> LabelMap:
     array = as_array(labels)
     if array.dtype.kind not in "biu" or array.shape != frame.shape[:2]:
-        raise InputError(
-            f"this frame's label map is an integer array of shape {frame.shape[:2]}, "
-            f"not {array.dtype} of shape {array.shape}"
-        )
+        raise InputError(f"the label map must be integers of shape {frame.shape[:2]}, got {array.dtype} {array.shape}")
     read_natively = array.dtype in (np.uint8, np.uint16, np.int32, np.int64)
     return placed(array, array.dtype if read_natively else np.uint8 if array.dtype == bool else np.int64, backend)
 
@@ -94,25 +93,51 @@ def as_label_map(labels: ArrayLike, frame: RGBImage, backend: Backend) -> LabelM
 def as_map(name: str, values: ArrayLike, frame: RGBImage, backend: Backend) -> NDArray[np.float32]:
     array = as_array(values)
     if array.dtype.kind not in "fiu" or array.shape != frame.shape[:2]:
-        raise InputError(f"this frame's {name} is numbers of shape {frame.shape[:2]}, not {array.dtype} {array.shape}")
+        raise InputError(f"{name} must be numbers of shape {frame.shape[:2]}, got {array.dtype} {array.shape}")
     return placed(array, np.float32, backend)
 
 
 def as_number(name: str, value: object, low: float, high: float) -> float:
-    with suppress(OverflowError):
-        if isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high:
+    """Checks a number that a user gave, such as an argument of a scene.
+
+    Args:
+        name: what the error calls the value.
+        value: any real number, of Python or NumPy. Text, `True`, `False` and NaN are refused.
+        low: the smallest value that is allowed.
+        high: the largest value that is allowed.
+
+    Returns:
+        The value as a `float`.
+
+    Raises:
+        InputError: if it is not a number from `low` to `high`.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> sn.as_number("alpha", 1, 0, 1)
+        1.0
+        >>> sn.as_number("alpha", 7, 0, 1)
+        Traceback (most recent call last):
+        surreal_native.errors.InputError: alpha must be from 0 to 1, got 7
+    """
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, got {value!r}")
+    with suppress(OverflowError):  # an integer may be too large for a float
+        if low <= float(value) <= high:
             return float(value)
-    raise InputError(f"{name} is a number from {low:g} to {high:g}, not {value!r}")
+    raise InputError(f"{name} must be from {low:g} to {high:g}, got {value}")
 
 
 def as_whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
-        raise InputError(f"{name} is a whole number from {low} {'up' if high is None else f'to {high}'}, not {value!r}")
-    return int(value)
+    if isinstance(value, Integral) and low <= int(value) and (high is None or int(value) <= high):
+        return int(value)
+    limit = "up" if high is None else f"to {high}"
+    shown = value if isinstance(value, Real) else repr(value)
+    raise InputError(f"{name} must be a whole number from {low} {limit}, got {shown}")
 
 
 def as_pair(left: ArrayLike, right: ArrayLike, backend: Backend) -> tuple[RGBImage, RGBImage]:
     left, right = as_frame(left, backend), as_frame(right, backend)
     if left.shape != right.shape:
-        raise InputError(f"the two views of a stereo pair have the same size, not {left.shape} and {right.shape}")
+        raise InputError(f"the views of a stereo pair must be the same size, got {left.shape} and {right.shape}")
     return left, right

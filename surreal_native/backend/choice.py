@@ -70,7 +70,9 @@ def instruction_set() -> str:
     choose("cpu")
     name = os.environ.get("SURREAL_INSTRUCTIONS") or instruction_sets()[0]
     if name not in instruction_sets():
-        raise UnavailableError(f"SURREAL_INSTRUCTIONS is {name!r}; this processor has {', '.join(instruction_sets())}")
+        raise UnavailableError(
+            f"SURREAL_INSTRUCTIONS must be one of {', '.join(instruction_sets())} here, got {name!r}"
+        )
     return name
 
 
@@ -82,7 +84,7 @@ def thread_count() -> int:
 def choose(backend: str) -> Backend:
     """The back end that `backend` stands for. Naming one that is absent is an error."""
     if backend not in get_args(Backend.__value__):
-        raise InputError(f"backend is one of {', '.join(get_args(Backend.__value__))}, not {backend!r}")
+        raise InputError(f"backend must be one of {', '.join(get_args(Backend.__value__))}, got {backend!r}")
     if backend == "cuda":
         cuda.require()
     if backend == "cpu" and not instruction_sets():

@@ -64,7 +64,7 @@ def device_of(*values: Any) -> int | None:
     """The GPU that those of them are on which are on one."""
     devices = {x.__dlpack_device__()[1] for x in values if not isinstance(x, np.ndarray) and holds(x)}
     if len(devices) > 1:
-        raise InputError(f"these arrays are on different GPUs, {sorted(devices)}: move them to one")
+        raise InputError(f"the arrays must be on one GPU, got arrays on different GPUs: {sorted(devices)}")
     return devices.pop() if devices else None
 
 

@@ -30,8 +30,9 @@ def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floa
 def joined(parts: Mapping[str, tuple[Style, Weights]]) -> Style:
     """A style with one image for each part, which is a style under some weights. They all count alike."""
     styles = [style for style, _ in parts.values()]
-    if len({style.codec for style in styles}) > 1:
-        raise InputError("styles of different codecs cannot be blended: fit them with the same one")
+    codecs = sorted({style.codec for style in styles})
+    if len(codecs) > 1:
+        raise InputError(f"styles must be fitted with the same codec to be blended, got {' and '.join(codecs)}")
     shares = [shares_at(style, weights, 0) for style, weights in parts.values()]
     classes = tuple(dict.fromkeys(name for style in styles for name in style.classes))
 

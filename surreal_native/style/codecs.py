@@ -98,5 +98,5 @@ CODECS = {codec.name: codec for codec in (LIVE, PAPER)}
 
 def codec_named(name: str) -> Codec:
     if name not in CODECS:
-        raise InputError(f"there is no codec {name!r}; there are {' and '.join(CODECS)}")
+        raise InputError(f"codec must be {' or '.join(CODECS)}, got {name!r}")
     return CODECS[name]

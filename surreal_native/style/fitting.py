@@ -1,5 +1,6 @@
 """From labelled images to a style."""
 
+import reprlib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
@@ -50,13 +51,15 @@ def fit(
     if isinstance(rank, Integral) and 1 <= int(rank) <= MAX_RANK:
         rank = int(rank)
     elif rank not in (None, "adaptive"):
-        raise InputError(f"rank is 'adaptive', None or a whole number from 1 to {MAX_RANK}, not {rank!r}")
+        raise InputError(f"rank must be 'adaptive', None or a whole number from 1 to {MAX_RANK}, got {rank!r}")
     if (label_maps is None) != (classes is None):
         raise InputError("label maps and classes go together: pass both, or neither for a style of the whole image")
     classes = as_classes({} if classes is None else classes)
     class_names = list(dict.fromkeys(classes.values()))
-    if WHOLE in class_names or len(class_names) > MAX_CLASSES:
-        raise InputError(f"a style has at most {MAX_CLASSES} classes, and none named {WHOLE!r}")
+    if WHOLE in class_names:
+        raise InputError(f"a class must not be named {WHOLE!r}, which stands for the whole image")
+    if len(class_names) > MAX_CLASSES:
+        raise InputError(f"a style must have at most {MAX_CLASSES} classes, got {len(class_names)}")
 
     count = len(frames) if isinstance(frames, Sized) else None if names is None else len(names)
     check_count(count or 0, codec)
@@ -82,7 +85,9 @@ def fit(
 
 def check_count(count: int, codec: Codec) -> None:
     if count > codec.max_images:
-        raise InputError(f"a style of the {codec.name} codec has at most {codec.max_images:,} images")
+        raise InputError(
+            f"a style of the {codec.name} codec must have at most {codec.max_images:,} images, got {count:,}"
+        )
 
 
 def numbered_pairs(
@@ -120,12 +125,12 @@ def name_images(
     count: int, names: Sequence[str] | None, groups: Sequence[str] | None
 ) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
     if not count:
-        raise InputError("a style needs at least one frame")
+        raise InputError("a style must have at least one frame, got none")
     images = tuple(map(str, range(count) if names is None else names))
     if len(images) != count or len(set(images)) != count:
-        raise InputError(f"names has one different name for each of the {count} frames")
+        raise InputError(f"names must have a different name for each of the {count} frames, got {reprlib.repr(images)}")
     if groups is not None and len(groups) != count:
-        raise InputError(f"groups has one entry for each of the {count} frames, not {len(groups)}")
+        raise InputError(f"groups must have one entry for each of the {count} frames, got {len(groups)}")
     members: dict[str, list[str]] = {}
     for image, group in zip(images, () if groups is None else groups):
         members.setdefault(str(group), []).append(image)

@@ -104,7 +104,9 @@ class PaperCoder(wct.Transforms):
 
     def _padded(self, frame: RGBImage, class_map: NDArray[np.int32], margin: int) -> tuple[Tensor, Tensor]:
         if class_map.size > MAX_PIXELS:
-            raise InputError(f"the paper codec takes at most {MAX_PIXELS:,} pixels, not {class_map.size:,}")
+            raise InputError(
+                f"a frame must be at most {MAX_PIXELS:,} pixels for the paper codec, got {class_map.size:,}"
+            )
         image, classes = wct.padded(frame, class_map, margin)
         return image.to(self.device), classes.to(self.device)
 

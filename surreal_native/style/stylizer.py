@@ -43,7 +43,7 @@ class Stylizer:
 
     Args:
         style: a Style, a bundled style's name or a path.
-        classes: value in the label map -> class. Other values, and classes that the style lacks, keep their look. If
+        classes: value in the label map -> class. Other values, and classes that the style lacks, stay unchanged. If
             no class is the style's, all listed values take the style of the whole image; with None, all but 0 do.
         alpha: the strength, from 0 to 1: a number, or {class: number}. The classes left out take that of "*", or 1.
         depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec.
@@ -235,7 +235,7 @@ class Stylizer:
         taken, message = match_classes(style, classes)
         names = sorted(set(taken.values()))
         if len(names) > MAX_CLASSES:
-            raise InputError(f"a stylizer has at most {MAX_CLASSES} classes, not {len(names)}")
+            raise InputError(f"a stylizer must have at most {MAX_CLASSES} classes, got {len(names)}")
         looks = [name if name in style.classes else WHOLE for name in names]
         codec = CODECS[style.codec]
         depth = as_whole_number(f"with the {codec.name} codec, depth", self._depth, 1, len(codec.widths))
@@ -264,7 +264,7 @@ def match_classes(style: Style, classes: Mapping[int, str] | None) -> tuple[dict
     taken = {value: name for value, name in classes.items() if name in style.looks}
     lacking = ", ".join(sorted(set(classes.values()) - set(taken.values())))
     if taken or not classes:
-        return taken, lacking and f"the style has no class {lacking}: those labels keep their look"
+        return taken, lacking and f"the style has no class {lacking}: those labels stay unchanged"
     message = f"the style has no class {lacking}, only {', '.join(style.classes)}: using its whole-image statistics"
     return {value: name for value, name in classes.items() if value != 0}, message if style.classes else ""
 
@@ -274,6 +274,8 @@ def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int
         return np.full(len(names), as_number("alpha", alpha, 0, 1), np.float32)
     for name, value in alpha.items():
         if name not in style.looks and name not in (classes or {}).values():
-            raise InputError(f"alpha names the class {name!r}; the style has {', '.join(style.classes) or 'none'}")
+            raise InputError(
+                f"alpha must name classes of the style ({', '.join(style.classes) or 'none'}), got {name!r}"
+            )
         as_number(f"alpha for {name}", value, 0, 1)
     return np.array([alpha.get(name, alpha.get(WHOLE, 1)) for name in names], np.float32)

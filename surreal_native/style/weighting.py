@@ -55,7 +55,7 @@ class Keyframes:
 
     def __post_init__(self) -> None:
         if not isinstance(self.weights, Mapping) or not self.weights:
-            raise InputError(f"keyframes map times to weights, as in {{0: 'a', 2.5: 'b'}}; not {self.weights!r}")
+            raise InputError(f"keyframes must map times to weights, as in {{0: 'a', 2.5: 'b'}}, got {self.weights!r}")
         timed = {as_number("a keyframe's time", time, -1e9, 1e9): value for time, value in self.weights.items()}
         object.__setattr__(self, "weights", dict(sorted(timed.items())))
 
@@ -72,7 +72,7 @@ def check_weights(style: Style, weights: Weights) -> None:
     """Now, so that a late keyframe does not stop a run half way."""
     for value in weights.weights.values() if isinstance(weights, Keyframes) else [weights]:
         if value is not weights and changes_over_time(value):
-            raise InputError("a keyframe's weights cannot themselves change over time")
+            raise InputError(f"a keyframe's weights must not themselves change over time, got {value!r}")
         shares_at(style, value, 0)
 
 
@@ -109,7 +109,7 @@ def class_weights(style: Style, weights: Any) -> dict[str, Floats]:
         return dict.fromkeys(style.looks, image_weights(style, weights))
     own = {name: value for name, value in weights.items() if not isinstance(value, Real)}
     for name in own.keys() - style.looks.keys():
-        raise InputError(f"weights names the class {name!r}; the style has {', '.join(style.classes)}")
+        raise InputError(f"weights must name classes of the style ({', '.join(style.classes)}), got {name!r}")
     common = {name: value for name, value in weights.items() if name not in own}
     for_others = image_weights(style, None if own and not common else common)
     return {name: image_weights(style, own[name]) if name in own else for_others for name in style.looks}
@@ -128,15 +128,15 @@ def image_weights(style: Style, weights: Any) -> Floats:
             if name not in positions and name not in style.groups:
                 known = ", ".join(map(repr, [*style.groups, *style.images][:20]))
                 hint = f"; for the class, write {name}=NAME*1" * (name in style.classes)
-                raise InputError(f"the style has no image or group {name!r}; it has {known}{hint}")
+                raise InputError(f"weights must name images or groups of the style ({known}), got {name!r}{hint}")
             members = [positions[image] for image in style.groups.get(name, [name])]
             result[members] += as_weight(weight) / len(members)
     elif np.shape(weights) == (count,):
         result = np.array([as_weight(weight) for weight in weights])
     else:
-        raise InputError(f"weights has one number for each of the style's {count} images, not {weights!r}")
+        raise InputError(f"weights must have one number for each of the style's {count} images, got {weights!r}")
     if not result.any():
-        raise InputError("at least one weight must be above 0")
+        raise InputError(f"at least one weight must be above 0, got {weights!r}")
     return result / result.max()
 
 

@@ -41,12 +41,12 @@ def guided_filter(
     guides, sources = as_planes("guide", guide, backend), as_planes("source", source, backend)
     shape = tuple(np.shape(source))
     if guides.shape[2] not in (1, 3) or guides.shape[:2] != shape[:2]:
-        raise InputError(f"the guide has the source's size, {shape[:2]}, and 1 or 3 channels; it is {guides.shape}")
+        raise InputError(f"the guide must have the source's size, {shape[:2]}, and 1 or 3 channels, got {guides.shape}")
     radius = min(as_whole_number("radius", radius, 0), MAX_SIDE)
     eps, subsample = as_number("eps", eps, 1e-12, 1e12), as_whole_number("subsample", subsample, 1, 64)
     result = implementation(backend, "guided").guided_filter(guides, sources, radius, eps, subsample)
     if result is None:
-        raise InputError("the guide or the source holds NaN or an infinite value")
+        raise InputError("the guide and the source must be finite, got NaN or an infinite value")
     return like(source, result.reshape(shape))
 
 
@@ -56,7 +56,7 @@ def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = 
     backend = choose(backend)
     before, after = as_frame(frame, backend), as_frame(stylized, backend)
     if before.shape != after.shape:
-        raise InputError(f"the stylized frame has the size of its frame, {before.shape}, not {after.shape}")
+        raise InputError(f"the stylized frame must be the size of its frame, {before.shape}, got {after.shape}")
     smooth = guided_filter(before, after, max(2, min(before.shape[:2]) // 90), 1e-4, subsample=2, backend=backend)
     return like(stylized, keep_unchanged(before, after, smooth))
 
@@ -64,9 +64,9 @@ def photorealistic(frame: ArrayLike, stylized: ArrayLike, *, backend: Backend = 
 def as_planes(name: str, image: ArrayLike, backend: Backend) -> NDArray[Any]:
     array = as_array(image)
     if array.ndim not in (2, 3) or not array.size or not (array.dtype == np.uint8 or array.dtype.kind in "fb"):
-        raise InputError(f"the {name} is floats or uint8 of shape (H, W) or (H, W, C), not {array.dtype} {array.shape}")
+        raise InputError(f"the {name} must be floats or uint8, (H, W) or (H, W, C), got {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])
     if array.size > 4 * MAX_PIXELS:
-        raise InputError(f"the {name} has at most {4 * MAX_PIXELS:,} values in all its channels, not {array.size:,}")
+        raise InputError(f"the {name} must have at most {4 * MAX_PIXELS:,} values in all, got {array.size:,}")
     array = placed(array, np.uint8 if array.dtype == np.uint8 else np.float32, backend)
     return array.reshape((*array.shape, 1)[:3])

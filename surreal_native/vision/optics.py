@@ -68,7 +68,7 @@ class Optics:
     def __post_init__(self) -> None:
         check_amounts(self)
         if not isinstance(self.gain, Mapping):
-            raise InputError(f"gain maps classes to factors, as in {{'pupil': 1.2}}; it is not {self.gain!r}")
+            raise InputError(f"gain must map classes to factors, as in {{'pupil': 1.2}}, got {self.gain!r}")
         object.__setattr__(
             self, "gain", {name: as_number(f"gain of {name}", g, 0, 100) for name, g in self.gain.items()}
         )
@@ -77,7 +77,7 @@ class Optics:
         """Refuses a gain that names any other class."""
         for name in self.gain:
             if name not in known:
-                raise InputError(f"the gain names the class {name!r}; there are {', '.join(sorted({*known}))}")
+                raise InputError(f"gain must name known classes ({', '.join(sorted(set(known)))}), got {name!r}")
 
     @follows_input
     def __call__(

@@ -45,9 +45,11 @@ def match_stereo(
     low = as_whole_number("min_disparity", min_disparity, -MAX_SIDE, MAX_SIDE)
     high = as_whole_number("max_disparity", max_disparity, -MAX_SIDE, MAX_SIDE)
     if high < low:
-        raise InputError(f"max_disparity ({high}) is below min_disparity ({low})")
+        raise InputError(f"max_disparity must be at least min_disparity ({low}), got {high}")
     if high - low >= MAX_DISPARITIES:
-        raise InputError(f"at most {MAX_DISPARITIES} disparities are searched, not {high - low + 1}: shrink the images")
+        raise InputError(
+            f"the range must be at most {MAX_DISPARITIES} disparities, got {high - low + 1}: downscale the views"
+        )
     if restore:
         views = Restorer(backend=backend).pair(*views)
     height, width = views[0].shape[:2]

@@ -36,12 +36,12 @@ def save_surface(path: str | PathLike[str], depth: ArrayLike, frame: ArrayLike, 
     frame, matrix = as_frame(frame, "cpu"), np.asarray(matrix, float)
     depths = as_map("depth", depth, frame, "cpu")
     if matrix.shape != (3, 3) or not np.isfinite(matrix).all() or not np.linalg.det(matrix):
-        raise InputError("the camera matrix is 3×3: [[focal, 0, cx], [0, focal, cy], [0, 0, 1]]")
+        raise InputError(f"matrix must be [[focal, 0, cx], [0, focal, cy], [0, 0, 1]], got {matrix.tolist()}")
     known = np.isfinite(depths) & (depths > 0)
     if not known.any():
         raise InputError("no pixel has a finite depth: views that converge need their offset")
     if Path(path).suffix.lower() != ".ply":
-        raise InputError(f"a surface is written as PLY: name it .ply, not {path}")
+        raise InputError(f"a surface is written as PLY, so its name must end in .ply, got {path}")
     rows, columns = np.nonzero(known)
     points = np.column_stack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(matrix).T * depths[known][:, None]
 

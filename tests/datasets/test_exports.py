@@ -238,7 +238,7 @@ def test_a_scene_without_a_seed_is_one_patient(surreal, tmp_path):
     ("options", "says"),
     [
         (["--annotations", "cadis"], "'/Eye/Lens', of the class Pupil, matches no label"),
-        (["--vary", "degrade.haze=0..3"], "haze is a number from 0 to 1"),
+        (["--vary", "degrade.haze=0..3"], "haze must be from 0 to 1"),
         (["--vary", "bad_seed=5,0"], "ValueError: no such patient"),
         (["--annotations", "phases.toml"], "names the phase 'Incision'; the scene has none"),
         (["--annotations", "clear.toml"], "the class a is transparent"),

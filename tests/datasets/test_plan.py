@@ -52,7 +52,7 @@ def test_too_few_patients_are_refused_with_the_number_that_it_takes():
         ("count = 2.5", "whole number"),
         ("count = 99999999999", "from 1 to 10000000"),
         ("count = ", "not TOML"),
-        ("every = nan", "every is a number"),
+        ("every = nan", "every must be from 0 to 3600, got nan"),
         ('size = "big"', "WIDTHxHEIGHT"),
         ('save = ["labels"]', "save takes depth"),
         ('splits = { "../up" = 1 }', "plain word"),

@@ -97,7 +97,7 @@ def test_looking_ahead_gives_the_frames_before_an_error_and_then_that(failing):
         attachment, count, times = simulation.attachment, itertools.count(), []
         sofa_plugin.on_step(simulation.root, lambda time: setattr(attachment.controller.alpha, "value", str(time)))
         attachment.pipeline._photograph = lambda _, image: image if next(count) != failing else sn.restore(None)
-        with pytest.raises(sn.InputError, match="a frame is"):
+        with pytest.raises(sn.InputError, match="a frame must be"):
             times.extend(frame.time for frame in simulation.frames_ahead(5))
     assert times == pytest.approx([0, 0.03, 0.07, 0.1][:failing])
 

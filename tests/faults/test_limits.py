@@ -36,7 +36,7 @@ for call in (
     except sn.InputError as error:
         print(error)"""
     lines = python(code, before=CAPPED).splitlines()
-    assert len(lines) == 14 and all("at most" in line or "a frame is 1 to" in line for line in lines), lines
+    assert len(lines) == 14 and all("at most" in line or "a frame must be 1 to" in line for line in lines), lines
 
 
 @pytest.mark.long  # SOFA takes 2.6 GB for so many models
@@ -69,7 +69,7 @@ def test_a_small_file_of_a_huge_image(surreal, tmp_path):
 
 def test_a_small_file_of_a_huge_video(surreal, tmp_path):
     (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F30:1 Cmono\nFRAME\n" + bytes(99))
-    assert_one_line(surreal("visibility", "huge.y4m", before=CAPPED), "huge.y4m: a frame is 1 to")
+    assert_one_line(surreal("visibility", "huge.y4m", before=CAPPED), "huge.y4m: a frame must be 1 to")
 
 
 @pytest.mark.parametrize(

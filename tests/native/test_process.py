@@ -36,7 +36,7 @@ def test_a_forked_child_can_go_on():
 def test_a_back_end_that_is_absent_is_an_error(cataract, monkeypatch):
     asking = "try: sn.Stylizer('cataract', backend='cuda')\nexcept sn.UnavailableError as error: print(error)"
     assert run("print(sn.backends())\n" + asking).startswith("('cpu', 'python')\nthere is no cuda back end here: ")
-    with pytest.raises(sn.InputError, match="backend is one of"):
+    with pytest.raises(sn.InputError, match="backend must be one of"):
         sn.Stylizer(cataract, backend="gpu")
     monkeypatch.setenv("SURREAL_INSTRUCTIONS", "mmx")
     with pytest.raises(sn.UnavailableError, match="baseline"):

@@ -151,7 +151,7 @@ def test_threads_may_share_a_stylizer(cataract):
 @pytest.mark.parametrize(
     ("name", "value", "says"),
     [
-        ("alpha", 1.5, "from 0 to 1"),
+        ("alpha", 1.5, "^alpha must be from 0 to 1, got 1.5$"),
         ("alpha", float("nan"), "from 0 to 1"),
         ("alpha", {"irsi": 1}, "irsi"),
         ("depth", 5, "1 to 4"),
