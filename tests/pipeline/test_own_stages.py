@@ -1,0 +1,108 @@
+"""Stages that users write."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from commands import manifest_of
+from stage import add_square, simulate
+
+import sofa_plugin
+import surreal_native as sn
+
+
+def square(root):
+    add_square(root, "iris")
+
+
+class Negative(sofa_plugin.Stage):
+    def apply(self, view):
+        return 255 - view.stylized
+
+
+class Counter(sofa_plugin.Stage):
+    """Paints each view with the number of views since the last reset."""
+
+    count = 0
+
+    def process(self, views):
+        self.count += len(views)
+        return [replace(view, stylized=np.full_like(view.raw, self.count)) for view in views]
+
+    def reset(self):
+        self.count = 0
+
+
+def first(**options):
+    with simulate(square, **options) as simulation:
+        return simulation.draw()
+
+
+def test_it_works_on_both_views_before_they_are_restored_and_scored(backend):
+    options = {"stereo": 0.5, "degrade": {"light": 0.5}, "restore": True, "backend": backend}
+    plain, frame = first(**options), first(**options, stages=[Negative()])
+    assert np.array_equal(frame.stylized, 255 - plain.stylized)
+    assert np.array_equal(frame.right.stylized, 255 - plain.right.stylized)
+    assert frame.visibility == sn.visibility(frame.stylized, backend=backend) != plain.visibility
+    assert list(frame.timings) == ["stylize", "degrade", "Negative", "restore", "assess"]
+
+
+@pytest.mark.parametrize(("after", "background"), [("stylize", 128), ("optics", 128), ("degrade", 255)])
+def test_it_takes_the_place_that_it_names(after, background):
+    stage = Negative()
+    stage.after = after
+    assert first(degrade={"light": 0.5}, stages=[stage]).stylized[0, 0, 0] == pytest.approx(background, abs=1)
+
+
+def test_it_gets_a_pair_at_once_and_is_reset_with_the_scene():
+    with simulate(square, stereo=0.5, stages=[Counter()]) as simulation:
+        counts = [frame.right.stylized.max() for frame in simulation.frames(2)]
+        simulation.reset()
+        assert [*counts, simulation.draw().stylized.max()] == [2, 4, 2]
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "says"),
+    [
+        ("apply", lambda view: view.stylized / 2, "uint8 of shape .*, got float64"),
+        ("apply", lambda view: view.stylized[1:], r"got uint8 of shape \(119"),
+        ("apply", lambda view: None, "got NoneType"),
+        ("process", lambda views: [view.stylized for view in views], "a Frame for each view"),
+    ],
+)
+def test_a_wrong_result_is_named(method, result, says):
+    stage = Negative()
+    setattr(stage, method, result)
+    with pytest.raises(sn.InputError, match=f"Negative.*{says}"):
+        first(stages=[stage])
+
+
+def test_a_refused_change_has_no_effect():
+    misplaced = Negative()
+    misplaced.after = "assess"
+    with simulate(square, smoothing=0) as simulation:
+        before = simulation.draw()
+        for mistake in ({"stages": [Negative]}, {"stages": [misplaced]}, {"optics": {"gain": {"nose": 2}}}):
+            with pytest.raises(sn.InputError):
+                simulation.attachment.change(alpha=0.2, degrade={"light": 0.5}, **mistake)
+        with pytest.raises(sn.InputError, match="nobody"):
+            simulation.attachment.change(alpha=0.2, stages=[Negative()], weights="nobody")
+        assert np.array_equal(simulation.draw().stylized, before.stylized)
+
+
+def test_a_recording_names_it_and_is_restyled_only_with_it(tmp_path):
+    run = tmp_path / "run"
+    sofa_plugin.record("organ", run, frames=2, size=(64, 48), save=["raw", "labels", "stylized"], stages=[Negative()])
+    assert manifest_of(run)["settings"]["stages"] == ["Negative"]
+    with pytest.raises(sn.InputError, match="Negative"):
+        sofa_plugin.stylize(run, tmp_path / "without")
+    sofa_plugin.stylize(run, tmp_path / "with", stages=[Negative()], pictures=True)
+    assert (tmp_path / "with/stylized/000001.png").read_bytes() == (run / "stylized/000001.png").read_bytes()
+
+
+def test_a_data_sets_workers_run_it(tmp_path):
+    entries = {"scene": "organ", "count": 1, "size": (64, 48), "settings": {"stages": [Negative()]}}
+    sofa_plugin.make_dataset(tmp_path, **entries, workers=1)
+    frames = sofa_plugin.DataSet(tmp_path)
+    assert frames[0]["image"][0, 0].tolist() == [255] * 3
+    assert frames.manifest["recipe"]["settings"] == {"stages": ["Negative"]}
