@@ -3,6 +3,7 @@ from .datasets.making import make_dataset
 from .datasets.reader import DataSet
 from .datasets.recipe import Recipe
 from .errors import SceneError
+from .experiments.runs import list_labels, record
 from .experiments.sweep import sweep
 from .frames.camera import Camera
 from .frames.frame import Frame
@@ -11,6 +12,7 @@ from .frames.labels import Label
 from .frames.motion import Motion
 from .frames.stereo import StereoRig
 from .io.images import read_image
+from .pipeline.stage import Stage
 from .procedures.procedure import Procedure
 from .processing.doctor import doctor
 from .processing.figures import style_figures
@@ -26,6 +28,7 @@ from .simulator.attachment import Attachment, attach
 from .simulator.events import Pointer, on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
 from .simulator.simulation import Simulation
+from .viewer.view import view
 
 __all__ = [
     "Attachment",
@@ -44,12 +47,14 @@ __all__ = [
     "SceneError",
     "Settings",
     "Simulation",
+    "Stage",
     "StereoRig",
     "attach",
     "describe_style",
     "doctor",
     "fit_style",
     "include",
+    "list_labels",
     "make_dataset",
     "match_stereo",
     "on_key",
@@ -57,10 +62,12 @@ __all__ = [
     "on_reset",
     "on_step",
     "read_image",
+    "record",
     "restore",
     "score_visibility",
     "style_figures",
     "style_grid",
     "stylize",
     "sweep",
+    "view",
 ]

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable, Mapping, Sequence
-from inspect import signature
 from typing import Any
 
 from sofa_plugin.cli.progress import progress
@@ -12,8 +11,7 @@ INPUT = "an image, a folder of images, a video or a recording"
 
 def call(function: Callable[..., dict[str, Any]], args: argparse.Namespace, **more: Any) -> dict[str, Any]:
     """Each option is the keyword of its name. One that was not given is left out, so that the default applies."""
-    keywords = signature(function).parameters
-    given = {name: value for name, value in vars(args).items() if name in keywords and value is not None}
+    given = {name: x for name, x in vars(args).items() if x is not None and name not in ("command", "module", "json")}
     return function(**(given | more), progress=progress)
 
 

@@ -16,8 +16,8 @@ from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import AnyPath, as_paths
 from sofa_plugin.processing.examples import Example
 from sofa_plugin.processing.grid import SIDE, Content, blends, scene_content
-from sofa_plugin.processing.progress import Progress, tracked
 from sofa_plugin.processing.results import Results
+from sofa_plugin.processing.sequences import tracked
 from sofa_plugin.processing.sheets import Panel, RGBImage, sheet, thumbnail
 from sofa_plugin.processing.styles import chosen_examples, fit, names_and_groups
 from sofa_plugin.simulator.simulation import Simulation
@@ -25,6 +25,7 @@ from surreal_native.backend.classes import WHOLE
 from surreal_native.style.blend import joined
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.fitting import factored, subset
+from surreal_native.style.model import Progress
 
 FIGURES = [f"figure{number}.png" for number in range(2, 7)]
 TABLE = "ranks.csv"

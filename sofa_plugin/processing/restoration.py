@@ -8,10 +8,10 @@ import numpy as np
 import surreal_native as sn
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import AnyPath
-from sofa_plugin.processing.progress import Progress, tracked
 from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
-from sofa_plugin.processing.sequences import ImageSequence
+from sofa_plugin.processing.sequences import ImageSequence, tracked
+from surreal_native.style.model import Progress
 
 COMPARISON = "before_after.png"
 

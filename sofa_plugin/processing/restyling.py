@@ -13,20 +13,7 @@ from surreal_native import InputError, Style
 from surreal_native.backend.classes import WHOLE
 from surreal_native.style.storage import bundled
 
-APPEARANCE = [
-    "style",
-    "alpha",
-    "weights",
-    "depth",
-    "smoothing",
-    "photorealism",
-    "optics",
-    "degrade",
-    "restore",
-    "focus",
-    "seed",
-    "shrink",
-]
+FOLLOWED = [*Settings.names(appearance=True, textual=True), "classes", "groups"]  # of the recorded settings
 
 
 def as_style(style: Style | AnyPath) -> Style:
@@ -39,7 +26,9 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
     A recording may come from anyone, so no path in it is followed: a style that is not bundled has to be given.
     """
     timeline = dict(recorded_settings(recording.manifest))
-    require_stages(recording, timeline.values(), given.get("stages"))
+    stages = Settings(stages=given.get("stages", ())).stages
+    if stages or "stages" not in given:  # an empty list leaves them out on purpose
+        require_stages(recording, timeline.values(), {stage.name for stage in stages})
     named = as_style(given["style"]) if "style" in given else None
     digest = named and named.digest
     # Named again, a style stands for itself. Any other takes the place of all.
@@ -52,7 +41,7 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
         if style is None:
             advice = "name that or another with --style"
             raise InputError(f"{recording.folder} was made with a style that is not bundled: {advice}")
-        values = {name: from_json(name, x) for name, x in entry.items() if name in (*APPEARANCE, "classes", "groups")}
+        values = {name: from_json(name, x) for name, x in entry.items() if name in FOLLOWED}
         values |= {"style": own or "", "restore": timeline[0].get("restore", False)}
         recorded = Settings(**values)
         if style is not own and isinstance(recorded.alpha, Mapping):  # strengths hold for the classes that it has
@@ -60,8 +49,7 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
             recorded = recorded.updated(style=style, alpha=alpha)
         result[frame] = recorded.updated(**{**given, "style": style})
     if "classes" in given:
-        patterns = Settings().updated(classes=given["classes"]).classes
-        require_matches(replace(result[0], classes=patterns), paths_of(recording), ())
+        require_matches(replace(result[0], classes=given["classes"]), paths_of(recording), ())
     return result
 
 
@@ -79,13 +67,10 @@ def recorded_settings(manifest: Mapping[str, Any]) -> Iterator[tuple[int, dict[s
         yield change["frame"], entry
 
 
-def require_stages(recording: Recording, timeline: Iterable[Mapping[str, Any]], given: Collection[Any] | None) -> None:
-    """A manifest can only name a user's stages. An empty list says that they are left out on purpose."""
-    if given is not None and not given:
-        return
+def require_stages(recording: Recording, timeline: Iterable[Mapping[str, Any]], given: Collection[str]) -> None:
+    """A manifest holds only the names of a user's stages."""
     recorded = [str(name) for entry in timeline if isinstance(entry.get("stages"), list) for name in entry["stages"]]
-    passed = {type(stage).__name__ for stage in given or ()}
-    if missing := [name for name in dict.fromkeys(recorded) if name not in passed]:
+    if missing := [name for name in dict.fromkeys(recorded) if name not in given]:
         raise InputError(
             f"{recording.folder} was made with stages that were not given ({', '.join(missing)}):"
             " pass them to sofa_plugin.stylize as stages=[...] from Python, or stages=[] to restyle without them"

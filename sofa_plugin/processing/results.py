@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.io.folder import FolderLock
+from sofa_plugin.io.folder import OutputFolder
 from sofa_plugin.io.listing import AnyPath, as_path, as_paths
 from sofa_plugin.recording.layout import MANIFEST
 from surreal_native import InputError
@@ -31,7 +31,7 @@ class Results(ExitStack):
         self.folder = folder = as_path(folder)
         self.files: list[str] = []  # the paths of the files and folders that were written
         with ExitStack() as held:
-            held.enter_context(FolderLock(folder))
+            self._output = held.enter_context(OutputFolder(folder))
             self._require_room([folder / name for name in (*names, LISTING)], as_paths(inputs), overwrite)
             self._aside = Path(held.enter_context(tempfile.TemporaryDirectory(".partial", ".", folder)))
             self.push(held.pop_all())
@@ -67,8 +67,7 @@ class Results(ExitStack):
         self.files = sorted(str(self.folder / path.name) for path in aside.iterdir())
         files = sorted(str(path.relative_to(aside)) for path in aside.rglob("*") if path.is_file())
         (aside / LISTING).write_text(json.dumps({"command": self._command, "files": files}, indent=0))
-        for path in self._earlier():
-            path.unlink()
+        self._output.remove(self._earlier())
         for name in [*files, LISTING]:
             (self.folder / name).parent.mkdir(exist_ok=True)
             (aside / name).replace(self.folder / name)

@@ -1,6 +1,6 @@
 """An image, a folder of images, a video or a recording, opened alike: as frames in order."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -14,6 +14,7 @@ from sofa_plugin.io.listing import AnyPath, as_path, is_image, list_images
 from sofa_plugin.processing.results import frames_in
 from sofa_plugin.recording.reader import Recording
 from surreal_native import InputError
+from surreal_native.style.model import Progress
 
 if TYPE_CHECKING:
     from sofa_plugin.io.decoding import VideoFile
@@ -33,6 +34,10 @@ class InputFrame:
 
 def numbered(index: int) -> str:
     return f"{index:06d}"
+
+
+def tracked[Item](items: Iterable[Item], title: str, total: int | None, progress: Progress | None) -> Iterable[Item]:
+    return progress(items, title, total) if progress else items
 
 
 class ImageSequence:

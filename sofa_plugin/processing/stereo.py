@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import surreal_native as sn
+from sofa_plugin.config.streams import RIGHT
 from sofa_plugin.io.colours import colour_disparity
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import AnyPath, as_path
-from sofa_plugin.processing.progress import Progress, tracked
 from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
-from sofa_plugin.processing.sequences import ImageSequence, InputFrame
-from sofa_plugin.recording.layout import PREVIEW, RIGHT
+from sofa_plugin.processing.sequences import ImageSequence, InputFrame, tracked
+from sofa_plugin.recording.layout import PREVIEW
+from surreal_native.style.model import Progress
 
 SURFACE = "surface.ply"
 

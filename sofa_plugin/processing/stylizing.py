@@ -7,7 +7,9 @@ from typing import Any, cast
 import numpy as np
 
 import surreal_native as sn
+from sofa_plugin.config.schema import require_among
 from sofa_plugin.config.settings import Settings
+from sofa_plugin.config.streams import RIGHT, with_right
 from sofa_plugin.frames.frame import Capture
 from sofa_plugin.frames.labels import Label
 from sofa_plugin.io.annotations.classes import as_known, plain
@@ -18,18 +20,18 @@ from sofa_plugin.io.listing import AnyPath, as_path, as_paths
 from sofa_plugin.pipeline.pipeline import Pipeline
 from sofa_plugin.processing import restyling
 from sofa_plugin.processing.examples import Examples
-from sofa_plugin.processing.progress import Progress, tracked
 from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
-from sofa_plugin.processing.sequences import InputFrame
-from sofa_plugin.recording.layout import PREVIEW, RIGHT
+from sofa_plugin.processing.sequences import InputFrame, tracked
+from sofa_plugin.recording.layout import PREVIEW
 from sofa_plugin.recording.reader import RecordedFrame, Recording
 from surreal_native.backend.arrays import as_number
 from surreal_native.backend.classes import WHOLE
+from surreal_native.style.model import Progress
 
-STREAMS = [name + side for name in ("stylized", "restored") for side in ("", RIGHT)]
+STREAMS = with_right(["stylized", "restored"], stereo=True)
 FILES = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, *REPORT]
-SETTINGS = [*restyling.APPEARANCE, "encoder", "backend", "stages"]
+SETTINGS = [*Settings.names(appearance=True), "encoder", "backend"]
 
 
 def stylize(
@@ -77,12 +79,12 @@ def stylize(
         >>> sofa_plugin.stylize("render.png", "result", alpha=0.5)["files"]
         ['result/metrics.csv', 'result/preview.png', 'result/stylized']
     """
-    if unknown := sorted(settings.keys() - SETTINGS):
-        raise sn.InputError(f"stylize has no setting {unknown[0]!r}; it has {', '.join(SETTINGS)}")
+    require_among("setting", settings, SETTINGS)
     recording = Recording.find(as_path(input))
     own_labels = recording is not None and not (no_masks or masks)
     if own_labels and classes:
         settings["classes"] = classes if isinstance(classes, Mapping) else ",".join(as_tables(classes))
+    settings = {name: Settings.parse(name, value) for name, value in settings.items()}
     views = open_views(input, recording, own_labels, masks, classes, no_masks)
     examples = views[""]
     sequence = examples.sources[0].sequence

@@ -9,10 +9,10 @@ import numpy as np
 import surreal_native as sn
 from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
-from sofa_plugin.processing.progress import Progress, tracked
 from sofa_plugin.processing.report import REPORT, Report, mean_of
 from sofa_plugin.processing.results import Results
-from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered
+from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered, tracked
+from surreal_native.style.model import Progress
 
 BY_CLASS = "classes.csv"
 

@@ -7,15 +7,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.config.streams import IN_RECORDINGS, RIGHT
 from sofa_plugin.frames.camera import Camera
 from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
-from sofa_plugin.io.images import decode_image
 from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS, from_text
+from sofa_plugin.io.streams import read_stream
 from sofa_plugin.io.video import VideoReader
 from sofa_plugin.recording import layout
 from sofa_plugin.recording.manifest import read_manifest
@@ -83,9 +83,7 @@ class Recording:
         self.require(stream)
         if stream not in self.saved:
             return self._videos[stream].read(index)[: self.size[1], : self.size[0]]
-        coloured = stream.startswith(("raw", "stylized", "restored"))
-        image = decode_image(self.file(stream, index), cv2.IMREAD_COLOR_RGB if coloured else cv2.IMREAD_UNCHANGED)
-        return image > 0 if stream == "occlusion" else image
+        return read_stream(IN_RECORDINGS[stream.removesuffix(RIGHT)], self.file(stream, index))
 
     def file(self, stream: str, index: int) -> Path:
         """The file that holds one frame's image: its own, or else the video."""
@@ -94,7 +92,7 @@ class Recording:
     def require(self, stream: str) -> None:
         """Raises an `InputError` unless the frames have this image."""
         if stream not in self.streams:
-            name = stream.removesuffix(layout.RIGHT)
+            name = stream.removesuffix(RIGHT)
             raise InputError(f"{self.folder} has {', '.join(self.streams)}, but no {stream}: record with --save {name}")
 
     def times(self) -> list[float]:
@@ -142,7 +140,7 @@ class RecordedFrame:
         self._side = side
 
     def __getattr__(self, name: str) -> NDArray[Any]:
-        if name not in layout.OF_A_VIEW | layout.OF_A_PAIR:
+        if name not in IN_RECORDINGS:
             raise AttributeError(f"a recorded frame has no {name}")
         image = self._recording.image(name + self._side, self.index)
         setattr(self, name, image)
@@ -151,7 +149,7 @@ class RecordedFrame:
     @cached_property
     def right(self) -> "RecordedFrame | None":
         is_left = self._recording.manifest.get("stereo") and not self._side
-        return RecordedFrame(self._recording, self.index, layout.RIGHT) if is_left else None
+        return RecordedFrame(self._recording, self.index, RIGHT) if is_left else None
 
     @property
     def time(self) -> float:
