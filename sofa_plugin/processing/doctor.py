@@ -111,4 +111,4 @@ def doctor() -> dict[str, Any]:
         except sn.SurrealError as error:
             checks[name] = {"present": False, "detail": str(error)}
             ok = ok and not needed
-    return {"ok": ok, "backends": sn.backends(), "checks": checks}
+    return {"ok": ok, "backends": list(sn.backends()), "checks": checks}

@@ -69,7 +69,7 @@ class Source:
         sequence, annotations = self.sequence, self._annotations
         names = [*map(numbered, range(sequence.video.count_frames()))] if sequence.video else sequence.names
         if annotations is None:
-            masks = self._recorded or [None] * len(names)
+            masks: Sequence[Mask | None] = self._recorded or [None for _ in names]
             yield from (Pick(self, index, name, mask) for index, (name, mask) in enumerate(zip(names, masks)))
             return
         if annotations and sequence.video:

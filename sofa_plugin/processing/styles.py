@@ -85,7 +85,7 @@ def fit_style(
         >>> Image.radial_gradient("L").save("surgery.png")
         >>> result = sofa_plugin.fit_style("surgery.png", "clinic.style")
         >>> result["style"], result["images"]
-        ('clinic.style', ('frame1',))
+        ('clinic.style', ['frame1'])
     """
     rank = as_rank(rank)
     if names and keep_names:
@@ -137,8 +137,8 @@ def describe_style(style: sn.Style | AnyPath) -> dict[str, Any]:
     return {
         "codec": loaded.codec,
         "rank": loaded.rank,
-        "images": loaded.images,
-        "groups": dict(loaded.groups),
+        "images": list(loaded.images),
+        "groups": {name: list(images) for name, images in loaded.groups.items()},
         "classes": {name: measured(name) for name in loaded.classes},
         "whole": measured(WHOLE),
         "credit": loaded.credit,

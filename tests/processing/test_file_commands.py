@@ -1,6 +1,5 @@
 """score_visibility, restore, match_stereo and doctor: from Python, and each once as a command."""
 
-import json
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
@@ -249,6 +248,7 @@ def test_a_function_prints_nothing_tells_its_progress_and_returns_what_the_comma
 
 
 def test_doctor_returns_what_the_command_prints(surreal):
-    result = json.loads(json.dumps(doctor()))
+    result = doctor()
     assert result["ok"] and result["checks"]["test frame"]["present"]
     assert result["checks"]["SOFA"] == result_of(surreal("doctor", "--json"))["checks"]["SOFA"]
+    assert result["backends"] == list(sn.backends())

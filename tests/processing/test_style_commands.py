@@ -39,8 +39,8 @@ def refused(says):
     return pytest.raises(sn.InputError, match=says)
 
 
-def record(folder, count, save, **settings):
-    with Simulation("cataract", (160, 90), **settings) as simulation, Recorder(simulation, folder, save) as recorder:
+def record(folder, count, save, scene="cataract", **settings):
+    with Simulation(scene, (160, 90), **settings) as simulation, Recorder(simulation, folder, save) as recorder:
         for frame in simulation.frames(count):
             recorder.write(frame)
 
@@ -209,11 +209,14 @@ def test_a_stage_that_was_added_in_mid_run_is_asked_for_too(tmp_path):
 
 
 def test_the_grid_finds_a_recordings_classes_among_those_of_its_own_styles(clinic):
-    fit_style(clinic, "other.style", classes=[CLASSES, "iris=ring,pupil=hole,sclera=white"])
-    record("same", 1, ["raw", "labels"])
-    with pytest.warns(sn.SurrealWarning, match="no class"):
-        record("other", 1, ["raw", "labels"], style="other.style")
-    assert Recording("same").labels != Recording("other").labels
+    def createScene(root):
+        root.addObject("OglModel", name="IrisRing", position=[[0, 0, 0], [1, 0, 0], [0, 1, 0]], triangles=[[0, 1, 2]])
+        root.addObject("OglModel", name="Skin", position=[[1, 1, 0], [0, 1, 0], [1, 0, 0]], triangles=[[0, 1, 2]])
+
+    fit_style(clinic, "other.style", classes=[CLASSES, "iris=ring"], frames=1)
+    record("same", 1, ["raw", "labels"], createScene)
+    record("other", 1, ["raw", "labels"], createScene, style="other.style")
+    assert [Recording(name).labels[0].class_name for name in ("same", "other")] == ["iris", "ring"]
     grids = [read_image(style_grid("cataract", f"{name}.png", content=name)["grid"]) for name in ("same", "other")]
     assert np.array_equal(*grids)
 
