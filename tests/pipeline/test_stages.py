@@ -41,7 +41,7 @@ def test_grain_differs_by_frame_view_and_seed_and_repeats():
         ({"optics": {"blurr": 1}}, "blurr"),
         ({"degrade": 0.5}, "mapping"),
         ({"optics": {"gain": {"irsi": 2}}}, "irsi"),
-        ({"stereo": -1}, "baseline"),
+        ({"stereo": -1}, "stereo must be"),
     ],
 )
 def test_a_mistaken_stage_is_named(settings, says):

@@ -40,7 +40,7 @@ def test_a_file_of_the_users_that_is_in_the_way_is_named(tmp_path, name):
     record(tmp_path, 1, ["labels"])
     (tmp_path / name).write_text("mine")
     before = names_in(tmp_path)
-    with pytest.raises(InputError, match=f"{name} exists, and no earlier recording lists it"):
+    with pytest.raises(InputError, match=f"{name} exists, and no earlier run lists it"):
         record(tmp_path, 2, ["labels"], restore=True)
     assert names_in(tmp_path) == before and (tmp_path / name).read_text() == "mine"
 

@@ -230,7 +230,7 @@ def test_a_mistaken_change_is_refused_at_once(mistake):
 
 def test_an_error_is_logged_once_and_with_its_place():
     with simulate(scene) as simulation:
-        simulation.attachment.log_errors = True
+        simulation.attachment.log.logging = True
         simulation.attachment.subscribe(lambda frame: int(f"at {frame.time}"))
         with pytest.warns(sn.SurrealWarning, match=r"test_live\.py, line") as caught:
             for _ in range(3):
@@ -394,12 +394,12 @@ def test_shrinking_keeps_the_look_the_detail_and_unstyled_pixels():
     [(20, 15, 20, 1), (30, 30, 20, 2), (30, 120, 20, 3), (200, 15, 20, 1), (99, 99, 0, 1)],
 )
 def test_the_frame_rate_settles(rest, stylizing, min_fps, expected):
-    governor, shrinks = FrameRateControl(min_fps), [1]
+    control, shrinks = FrameRateControl(min_fps), [1]
     for _ in range(8 * WINDOW):
         cost = stylizing / shrinks[-1] ** 2 / 1000
-        shrinks.append(governor.shrink(shrinks[-1], rest / 1000 + cost, cost))
+        shrinks.append(control.downscale(shrinks[-1], rest / 1000 + cost, cost))
     assert set(shrinks[3 * WINDOW :]) == {expected}
-    governor.forget()  # the window is made small
+    control.forget()  # the window is made small
     for _ in range(4 * WINDOW):
-        shrinks.append(governor.shrink(shrinks[-1], 0.005, 0.002))
+        shrinks.append(control.downscale(shrinks[-1], 0.005, 0.002))
     assert shrinks[-1] == 1
