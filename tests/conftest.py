@@ -14,6 +14,8 @@ import surreal_native as sn
 from surreal_native.backend import cuda
 from surreal_native.backend.choice import instruction_sets
 
+SLOW_FIXTURES = {"surreal", "display", "real_data", "encoder", "ring_set", "ring_recipe", "own_mounts"}
+
 
 def pytest_configure(config):
     if getattr(config.option, "numprocesses", None):  # PyTorch's threads would spin on the other worker's core
@@ -21,10 +23,13 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--long"):
-        slow = [item for item in items if item.get_closest_marker("long") or is_emulated(item)]
-        config.hook.pytest_deselected(items=slow)
-        items[:] = [item for item in items if not (item.get_closest_marker("long") or is_emulated(item))]
+    def is_left_out(item):
+        is_long = item.get_closest_marker("long") or is_emulated(item)
+        is_slow = item.get_closest_marker("slow") or SLOW_FIXTURES & {*item.fixturenames}
+        return (is_long and not config.getoption("--long")) or (is_slow and config.getoption("--quick"))
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
     items.sort(key=lambda item: "sanitizers" not in item.nodeid)  # the longest first, to run beside the others
 
 
@@ -36,6 +41,7 @@ def is_emulated(item):
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
     parser.addoption("--long", action="store_true", help="also the long runs, and every way to install")
 
 

@@ -1,1 +1,1 @@
-"""Labelled data sets from many runs. See docs/datasets.md."""
+"""Labelled data sets from many episodes. See docs/datasets.md."""

@@ -70,5 +70,5 @@ def run_lengths(packed: str) -> list[int]:
 def write_list(file: TextIO, name: str, items: Iterable[Any]) -> None:
     """An item at a time, as they may not fit in memory."""
     file.write(f',\n"{name}": [')
-    file.writelines(f"{',' * (index > 0)}\n{json.dumps(item)}" for index, item in enumerate(items))
+    file.writelines((",\n" if index else "\n") + json.dumps(item) for index, item in enumerate(items))
     file.write("]")

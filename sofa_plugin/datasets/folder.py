@@ -1,4 +1,4 @@
-"""A data set's folder: whether work there can go on, which runs are done, and which files are ours."""
+"""A data set's folder: whether work there can go on, which episodes are done, and which files are ours."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sofa_plugin.datasets.layout import COCO, FOLDERS, FRAMES, MANIFEST, REPORT, RUNS, YOLO, Layout
-from sofa_plugin.datasets.plan import Run
+from sofa_plugin.datasets.plan import Episode
 from surreal_native import InputError
 
 PROGRESS = ("finished", "frames", "failed", "patients")  # the manifest's entries that change as the work goes on
@@ -38,12 +38,12 @@ def summaries_of(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Path]:
 
 
 def files_of(folder: Path, manifest: Mapping[str, Any], but: Collection[int]) -> Iterator[Path]:
-    """The records and images of this manifest's runs, but for some seeds'."""
+    """The records and images of this manifest's episodes, but for some seeds'."""
     with suppress(*DAMAGED):
         layout = Layout(folder, manifest["recipe"]["jpeg"])
         for split, own in manifest["splits"].items():
             seeds = {int(seed) for seed in own} - {*but}
-            yield from filter(Path.exists, map(layout.run, seeds))
+            yield from filter(Path.exists, map(layout.episode, seeds))
             for stream in manifest["streams"] if seeds else ():
                 yield from layout.frame_files(stream, split, seeds)
 
@@ -63,13 +63,13 @@ def resumes(layout: Layout, earlier: Mapping[str, Any], manifest: Mapping[str, A
     return bool(earlier) and not obstacles
 
 
-def is_done(layout: Layout, run: Run, streams: Sequence[str]) -> bool:
+def is_done(layout: Layout, episode: Episode, streams: Sequence[str]) -> bool:
     try:
-        records = list(layout.records([run.seed]))
+        records = list(layout.records([episode.seed]))
         present = all(layout.image(stream, record).stat().st_size for record in records for stream in streams)
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         return False
-    return present and len(records) == run.count
+    return present and len(records) == episode.count
 
 
 def subfolders(folder: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets import yolo
 from sofa_plugin.datasets.digests import scene_digest
 from sofa_plugin.datasets.layout import MANIFEST, Layout
-from sofa_plugin.datasets.plan import Run
+from sofa_plugin.datasets.plan import Episode
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sample import Sample
 from sofa_plugin.datasets.sampling import Probe, Sampler
@@ -28,23 +28,23 @@ def probe(recipe: Recipe) -> Probe:
 
 @dataclass(frozen=True)
 class Writer:
-    """Called with a run, it writes that run's files."""
+    """Called with an episode, it writes that episode's files."""
 
     recipe: Recipe
     table: Table
     layout: Layout
 
-    def __call__(self, run: Run) -> None:
+    def __call__(self, episode: Episode) -> None:
         if not (self.layout.folder / MANIFEST).is_file():
             raise InputError(f"this worker does not see {self.layout.folder}: all machines must share that folder")
-        scene = {"scene_digest": scene_digest(self.recipe, run.seed)}
+        scene = {"scene_digest": scene_digest(self.recipe, episode.seed)}
         with (
-            Sampler(self.recipe, run.seed, self.table) as sampler,
-            replacing(self.layout.run(run.seed)) as hidden,
+            Sampler(self.recipe, episode.seed, self.table) as sampler,
+            replacing(self.layout.episode(episode.seed)) as hidden,
             hidden.open("w") as records,
             closing(Background()) as encoder,
         ):
-            for sample in sampler.samples(run):
+            for sample in sampler.samples(episode):
                 records.write(json.dumps(sample.record | scene, default=plain) + "\n")
                 encoder.submit(partial(self._save, sample))
 

@@ -37,13 +37,13 @@ class Layout:
     def relative(self, stream: str, record: Mapping[str, Any]) -> str:
         return self.image(stream, record).relative_to(self.folder).as_posix()
 
-    def run(self, seed: int) -> Path:
-        """Its records, a line each. It is written last, so it says that the run is done."""
+    def episode(self, seed: int) -> Path:
+        """Its records, a line each. It is written last, so it says that the episode is done."""
         return self.folder / RUNS / f"{seed:06d}.jsonl"
 
     def records(self, seeds: Iterable[int]) -> Iterator[dict[str, Any]]:
         for seed in seeds:
-            with self.run(seed).open("rb") as lines:
+            with self.episode(seed).open("rb") as lines:
                 yield from map(json.loads, lines)
 
     def frame_files(self, stream: str, split: str, seeds: Collection[int]) -> Iterator[Path]:

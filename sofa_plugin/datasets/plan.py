@@ -14,7 +14,7 @@ FEWEST_PATIENTS = 10  # unless the recipe says otherwise, so that the usual spli
 
 
 @dataclass(frozen=True)
-class Run:
+class Episode:
     """One patient's operation."""
 
     seed: int
@@ -27,7 +27,7 @@ class Run:
 
 
 def gap(recipe: Recipe) -> int:
-    """The least distance between two of a run's frames, in frames at its rate."""
+    """The least distance between two of an episode's frames, in frames at its rate."""
     return max(math.ceil(recipe.every * recipe.fps - 1e-6), 1)
 
 
@@ -61,7 +61,7 @@ def deal(frames: int, phases: Sequence[Phase], first: int) -> dict[Phase, int]:
     return {phase: count for phase, count in counts.items() if count}
 
 
-def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) -> list[Run]:
+def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) -> list[Episode]:
     """The counts of any two patients, and of any two phases, differ by at most one.
 
     Runs that may be `alike` are one patient, whose split is that of the seed 0.
@@ -71,7 +71,7 @@ def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) 
     alone = alike and not recipe.draw(recipe.seed)
     patients = min(recipe.patients or (1 if alone else max(needed, FEWEST_PATIENTS)), recipe.count)
     if patients > MAX_PATIENTS:
-        raise InputError(f"a data set has at most {MAX_PATIENTS:,} patients, not {patients:,}: make several, by --seed")
+        raise InputError(f"a data set has at most {MAX_PATIENTS:,} patients, got {patients:,}: make several, by --seed")
     if patients < needed:
         longer = "a longer --duration, " if None in phases else ""
         raise InputError(
@@ -81,7 +81,7 @@ def plan(recipe: Recipe, durations: Mapping[Phase, float], alike: bool = False) 
     splits = (split_of(0 if alike else recipe.seed + index, recipe.splits) for index in range(patients))
     share, rest = divmod(recipe.count, patients)
     return [
-        Run(recipe.seed + index, split, deal(share + (index < rest), phases, index * share + min(index, rest)))
+        Episode(recipe.seed + index, split, deal(share + (index < rest), phases, index * share + min(index, rest)))
         for index, split in enumerate(splits)
     ]
 

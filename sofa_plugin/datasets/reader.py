@@ -17,15 +17,23 @@ from surreal_native import InputError
 
 
 class DataSet:
-    """A sequence of frames, each a dictionary of its record and its images. See docs/formats.md.
+    """A sequence of frames, each a dictionary of its record and its images.
 
     Args:
+        folder: the data set's.
         split: only its frames; otherwise all.
         streams: only these images; otherwise all.
 
     Attributes:
         table: the classes and their values.
         phases: their names, in order.
+
+    Example:
+        >>> import sofa_plugin
+        >>> made = sofa_plugin.make_dataset("out/organs", scene="organ", count=1, size=(64, 48), duration=0.2)
+        >>> frame = sofa_plugin.DataSet("out/organs", "train")[0]
+        >>> frame["image"].shape, frame["mask"].shape
+        ((48, 64, 3), (48, 64))
     """
 
     def __init__(
@@ -45,21 +53,23 @@ class DataSet:
             require_among("split", [split] if split else [], list(manifest["splits"]))
             require_among("stream", streams or [], present)
             seeds = [x for name, own in manifest["splits"].items() if split in (None, name) for x in own]
-            self._runs = [path for path in map(self._layout.run, seeds) if manifest["finished"] or path.exists()]
+            self._episodes = [
+                path for path in map(self._layout.episode, seeds) if manifest["finished"] or path.exists()
+            ]
         except InputError:
             raise
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged: {error!r}") from None
         self.streams = present if streams is None else list(streams)
-        places = ((run, offset) for run, path in enumerate(self._runs) for offset in line_starts(path))
+        places = ((episode, offset) for episode, path in enumerate(self._episodes) for offset in line_starts(path))
         self._places = np.fromiter(places, np.dtype((np.int64, 2)))  # not objects, which each forked worker would copy
 
     def __len__(self) -> int:
         return len(self._places)
 
     def __getitem__(self, index: int) -> dict[str, Any]:
-        run, offset = self._places[index]
-        with self._runs[run].open("rb") as file:
+        episode, offset = self._places[index]
+        with self._episodes[episode].open("rb") as file:
             file.seek(offset)
             record = json.loads(file.readline())
         return {**record, **{stream: self._layout.read(stream, record) for stream in self.streams}}

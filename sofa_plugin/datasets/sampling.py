@@ -30,14 +30,14 @@ class Probe:
 
     table: Table
     durations: Mapping[plan.Phase, float]
-    alike: bool  # whether two runs may well have the very same scene
+    alike: bool  # whether two episodes may well have the very same scene
     sample: Sample
     sources: Mapping[str, str]  # what, beside the recipe, decides the frames; and the style's credit
 
 
-def open_simulation(recipe: Recipe, seed: int, patient: Mapping[str, Any]) -> Simulation:
+def open_simulation(recipe: Recipe, seed: int, drawn: Mapping[str, Any]) -> Simulation:
     options = {name: getattr(recipe, name) for name in RunOptions.names()}
-    options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(patient)}}
+    options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(drawn)}}
     settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
     return Simulation(recipe.scene, seed=seed, **options, **settings)
 
@@ -46,8 +46,9 @@ class Sampler:
     """Use it in a `with` block. Without a `table`, it takes the recipe's."""
 
     def __init__(self, recipe: Recipe, seed: int, table: Table | None = None) -> None:
-        self._recipe, self._seed, self._patient = recipe, seed, recipe.draw(seed)
-        self._simulation = simulation = open_simulation(recipe, seed, self._patient)
+        self._recipe, self._seed = recipe, seed
+        self._drawn = recipe.draw(seed)
+        self._simulation = simulation = open_simulation(recipe, seed, self._drawn)
         try:
             self._base, self._number = simulation.settings, 0
             self._starts = {self._phase: 0}  # the frame at which each phase began
@@ -69,8 +70,8 @@ class Sampler:
         scripted: dict[plan.Phase, float] = dict(procedure.durations.items()) if procedure else {}
         if scripted and self._recipe.duration:
             raise InputError("duration is for a scene without a script: choose --phases instead")
-        # Another run would show the same again, so the one goes on for as long as it takes.
-        alone = not (self._simulation.seeded or self._patient or self._recipe.patients)
+        # Another episode would show the same again, so the one goes on for as long as it takes.
+        alone = not (self._simulation.seeded or self._drawn or self._recipe.patients)
         needed = (self._recipe.count * plan.gap(self._recipe) + 1) / self._recipe.fps
         return scripted or {None: self._recipe.duration or (max(SECONDS, needed) if alone else SECONDS)}
 
@@ -79,8 +80,8 @@ class Sampler:
         recipe, simulation = self._recipe, self._simulation
         for index in range(min(max(map(len, recipe.vary.values()), default=0), TRIED)):
             values = {name: own[min(index, len(own) - 1)] for name, own in recipe.vary.items()}
-            self._look(values, 0)
-            if any(index < len(recipe.vary[name]) for name in self._patient):
+            self._vary(values, 0)
+            if any(index < len(recipe.vary[name]) for name in self._drawn):
                 open_simulation(recipe, self._seed, values).close()
         style = simulation.attachment.style
         least = min(plan.gap(recipe), 1 if simulation.flow else math.inf) / recipe.fps
@@ -95,13 +96,13 @@ class Sampler:
             "style_digest": style.digest,
             "style_credit": style.credit,
         }
-        alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._patient)
+        alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._drawn)
         return Probe(self.table, self.durations, alike, self._sample(""), sources)
 
-    def samples(self, run: plan.Run) -> Iterator[Sample]:
+    def samples(self, episode: plan.Episode) -> Iterator[Sample]:
         """A phase begins where the scene says so. Steps between the frames are not drawn."""
         recipe, offset = self._recipe, np.random.default_rng([self._seed, 8]).random()
-        left, durations = dict(run.frames), self.durations
+        left, durations = dict(episode.frames), self.durations
         end = sum(plan.usable(seconds, recipe.fps) + 3 for seconds in durations.values())
         for phase, seconds in durations.items():
             frames, count = plan.usable(seconds, recipe.fps), left.pop(phase, 0)
@@ -114,7 +115,7 @@ class Sampler:
             for moment in plan.moments(count, frames, offset):
                 while self._number < self._starts[phase] + moment:
                     self._step()
-                yield self._sample(run.split)
+                yield self._sample(episode.split)
         if left:
             raise InputError(f"this patient has no phase {next(iter(left))}: choose --phases that all have")
 
@@ -138,7 +139,7 @@ class Sampler:
             table.require_phases([phase for phase in self.durations if phase])
         return table
 
-    def _look(self, values: Mapping[str, Any], number: int) -> None:
+    def _vary(self, values: Mapping[str, Any], number: int) -> None:
         attachment = self._simulation.attachment
         changes = settings_in(values, self._base, attachment.style)
         settings = self._base.updated(**changes, seed=(self._seed << 24) + number)
@@ -149,11 +150,11 @@ class Sampler:
     def _sample(self, split: str) -> Sample:
         simulation, number = self._simulation, self._number
         values = self._recipe.draw(self._seed, number)
-        self._look(values, number)
+        self._vary(values, number)
         frame, following = simulation.draw(), None
         if simulation.flow:
             self._step()
             following = simulation.draw()
-        varied = {name: self._recipe.shown(name, value) for name, value in (self._patient | values).items()}
+        varied = {name: self._recipe.shown(name, value) for name, value in (self._drawn | values).items()}
         origin = {"split": split, "seed": self._seed, "frame": number, "varied": varied}
         return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.streams)

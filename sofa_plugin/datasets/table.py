@@ -25,7 +25,7 @@ MAX_VALUE = 65535
 def as_names(what: str, names: Any) -> tuple[str, ...]:
     names = [names] if isinstance(names, str) else names
     if not isinstance(names, Sequence) or not all(isinstance(name, str) and name for name in names):
-        raise InputError(f"{what} is a name or a list of names, not {names!r}")
+        raise InputError(f"{what} must be a name or a list of names, got {names!r}")
     return tuple(dict.fromkeys(names))
 
 
@@ -65,7 +65,7 @@ class Table:
             if owners.setdefault(entry.value, name) != name:
                 raise InputError(f"{name} and {owners[entry.value]} both have the value {entry.value}: change one")
         if not isinstance(self.phases, Mapping) or not all(isinstance(name, str) for name in self.phases.values()):
-            raise InputError(f'phases renames the scene\'s, as in incision = "Incision"; it is not {self.phases!r}')
+            raise InputError(f'phases renames the scene\'s, as in incision = "Incision", got {self.phases!r}')
 
     @classmethod
     def load(cls, table: str | PathLike[str]) -> Self:

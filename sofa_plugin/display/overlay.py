@@ -68,7 +68,8 @@ class Overlay:
         notes = [*notes, *([(self.notice, AMBER)] if self.notice else [])]
         content, now = (visibility is None, notes, self.help), time.perf_counter()
         if content != self._inked_for or now - self._inked_at > REFRESH:
-            self._ink, self._inked_for, self._inked_at = self._make_ink(visibility, notes), content, now
+            self._ink = self._make_ink(visibility, notes)
+            self._inked_for, self._inked_at = content, now
         image = image.copy()
         panel = image[MARGIN:, MARGIN:][: self._ink.shape[0], : self._ink.shape[1]]
         np.maximum(panel >> 2, self._ink[: panel.shape[0], : panel.shape[1]], out=panel)

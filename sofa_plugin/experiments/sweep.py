@@ -34,21 +34,32 @@ def sweep(
     ray: str | None = None,
     **options: Any,
 ) -> list[dict[str, Any]]:
-    """A row for each combination and seed, in order, as `pandas.DataFrame` and `csv.DictWriter` take them.
-
-    A row has the parameters, the seed, the means of the visibility and of `measure` over the frames, and the numbers
-    on the score sheet. A run that keeps failing has None for those, and the reason under "error".
+    """Runs a scene with every combination of some parameters, on several processes.
 
     Args:
         parameters: the values of settings (alpha), of their parts (degrade.light) and of the scene's arguments (grade).
-        frames: of each run; otherwise the whole operation, or 180.
+        scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
+        seeds: each combination runs once with each of these.
+        frames: of each run; by default the whole procedure, or 180.
         measure: gives more columns for a frame, as {name: number}.
-        workers, ray: how many processes, and the address of a Ray cluster to find them on.
-        options: for `Simulation`.
+        workers: how many processes; by default one a core.
+        ray: the address of a Ray cluster to find them on.
+        **options: for `Simulation`.
+
+    Returns:
+        A row for each combination and seed, in order, as `pandas.DataFrame` takes them. It has the parameters, the
+        seed, the means of the visibility and of `measure` over the frames, and the numbers on the score sheet. A run
+        that keeps failing has None for those, and the reason under "error".
+
+    Example:
+        >>> import sofa_plugin
+        >>> bright, dim = sofa_plugin.sweep({"degrade.light": [1, 0.3]}, "organ", frames=1, size=(64, 48), workers=1)
+        >>> bright["visibility"] > dim["visibility"]
+        True
     """
     for name, values in {**parameters, "seeds": seeds}.items():
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
-            raise InputError(f"{name} needs a list of values, not {values!r}")
+            raise InputError(f"{name} needs a list of values, got {values!r}")
     axes = {
         name: list(itertools.islice(values, MAX_RUNS + 1)) for name, values in {**parameters, "seed": seeds}.items()
     }

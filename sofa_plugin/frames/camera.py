@@ -12,16 +12,28 @@ OPENGL_TO_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """x points right, y down and z forward; the centre of the top left pixel is (0, 0).
+    """A frame's intrinsics and extrinsics. x points right, y down and z forward;
+    the centre of the top left pixel is (0, 0).
 
     A point (x, y, z) in the camera's frame is seen at `matrix @ (x/z, y/z, 1)`, or at `matrix @ (x, y, 1)` if the
     camera is orthographic.
+
+    Attributes:
+        matrix: the intrinsics, 3×3, in pixels.
+        world_to_camera: the extrinsics, 4×4, in scene units.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
+        ...     camera = simulation.draw().camera
+        >>> camera.project([0, 0, 0]).round(1).tolist()  # which it looks at
+        [31.5, 23.5]
     """
 
     width: int
     height: int
-    matrix: NDArray[np.float64]  # 3×3
-    world_to_camera: NDArray[np.float64]  # 4×4
+    matrix: NDArray[np.float64]
+    world_to_camera: NDArray[np.float64]
     orthographic: bool
 
     @classmethod
@@ -44,6 +56,7 @@ class Camera:
         return plane @ self.matrix[:2, :2].T + self.matrix[:2, 2]
 
     def depth_of(self, point: ArrayLike) -> float:
+        """The distance of a point (3,) of the scene along the optical axis."""
         return float(self.world_to_camera[2, :3] @ np.asarray(point) + self.world_to_camera[2, 3])
 
     def pixel_size(self, depth: Any) -> Any:

@@ -5,7 +5,22 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Instrument:
+    """An instrument's pose in one frame.
+
+    Attributes:
+        name: which instrument it is.
+        tip: x, y and z in the scene.
+        orientation: a quaternion x, y, z, w. In the instrument's own frame, the shaft runs from the tip along x.
+        active: whether it cuts, injects, grasps or aspirates.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("cataract", (64, 48)) as simulation:
+        ...     simulation.draw().instruments["main"].name
+        'keratome'
+    """
+
     name: str
-    tip: tuple[float, ...]  # x, y, z in the scene
-    orientation: tuple[float, ...]  # a quaternion x, y, z, w; in its own frame the shaft runs from the tip along x
-    active: bool  # it cuts, injects, grasps or aspirates
+    tip: tuple[float, ...]
+    orientation: tuple[float, ...]
+    active: bool

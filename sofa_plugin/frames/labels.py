@@ -17,10 +17,25 @@ WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 @dataclass(frozen=True)
 class Label:
+    """One visual model of the scene.
+
+    Attributes:
+        id: its value in `Frame.labels`, from 1 to 65535.
+        name: its path in the scene graph.
+        class_name: the class of the style that it takes.
+        see_through: whether it is transparent. Then no pixel has its id.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
+        ...     simulation.labels[0]
+        Label(id=1, name='/Organ/Visual/model', class_name='sclera', see_through=False)
+    """
+
     id: int
-    name: str  # its path in the scene graph
+    name: str
     class_name: str
-    see_through: bool = False  # then no pixel has it
+    see_through: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return {"id": self.id, "name": self.name, "class": self.class_name}

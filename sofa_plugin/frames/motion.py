@@ -13,7 +13,15 @@ SLACK = 2  # depths that differ by the size of this many pixels are those of one
 
 
 class Motion:
-    """How each pixel of one frame has moved by the next. Its arrays lie on the first frame's pixels."""
+    """How each pixel of one frame has moved by the next. Its arrays lie on the first frame's pixels.
+
+    Example:
+        >>> import sofa_plugin
+        >>> with sofa_plugin.Simulation("organ", (64, 48), flow=True) as simulation:
+        ...     first, second = simulation.frames(2)
+        >>> second.motion.flow.shape
+        (48, 64, 2)
+    """
 
     def __init__(
         self, drawn: NDArray[np.float32], before: NDArray[np.float32], after: NDArray[np.float32], camera: Camera

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from sofa_plugin.datasets.plan import Run, capacity, deal, wanted_phases
+from sofa_plugin.datasets.plan import Episode, capacity, deal, wanted_phases
 from sofa_plugin.datasets.reader import DataSet
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sampling import Sampler
@@ -49,8 +49,16 @@ class RecordedFrames(Dataset[Any]):
     """The frames of recordings, one after another. "mask" is there if they have labels.
 
     Args:
+        folders: those of one or more recordings.
         streams: more images for each item, such as raw or depth.
         annotations: a table or a preset for the masks; they hold the label ids otherwise.
+
+    Example:
+        >>> import sofa_plugin
+        >>> from sofa_plugin.learning.data import RecordedFrames
+        >>> made = sofa_plugin.record("organ", "out/organ", frames=2, size=(64, 48), save=["labels"])
+        >>> RecordedFrames("out/organ")[1]["image"].shape
+        torch.Size([3, 48, 64])
     """
 
     def __init__(
@@ -88,7 +96,15 @@ class RecordedFrames(Dataset[Any]):
 
 
 class DataSetFrames(Dataset[Any]):
-    """What `surreal dataset` wrote. The arguments are those of `DataSet`."""
+    """What `surreal dataset` wrote. The arguments are those of `DataSet`.
+
+    Example:
+        >>> import sofa_plugin
+        >>> made = sofa_plugin.make_dataset("out/organs", scene="organ", count=1, size=(64, 48), duration=0.2)
+        >>> from sofa_plugin.learning.data import DataSetFrames
+        >>> DataSetFrames("out/organs", "train")[0]["mask"].dtype
+        torch.int64
+    """
 
     def __init__(
         self,
@@ -113,6 +129,11 @@ class SimulatedFrames(IterableDataset[Any]):
 
     Args:
         recipe: a Recipe or a TOML file. `entries` change it, or make one. With `patients`, it ends after so many.
+
+    Example:
+        >>> from sofa_plugin.learning.data import SimulatedFrames
+        >>> next(iter(SimulatedFrames(scene="organ", size=(64, 48))))["image"].shape
+        torch.Size([3, 48, 64])
     """
 
     def __init__(self, recipe: Recipe | Folder | None = None, transform: Transform | None = None, **entries: Any):
@@ -139,5 +160,5 @@ class SimulatedFrames(IterableDataset[Any]):
             with Sampler(recipe, recipe.seed + index) as sampler:
                 durations = sampler.durations
                 frames = deal(capacity(recipe, durations), wanted_phases(recipe, durations), index)
-                for sample in sampler.samples(Run(recipe.seed + index, "", frames)):
+                for sample in sampler.samples(Episode(recipe.seed + index, "", frames)):
                     yield as_item(sample.record | sample.images, self._transform)

@@ -77,7 +77,14 @@ def raising() -> Iterator[None]:
 
 
 def include(root: Node, path: str | PathLike[str]) -> None:
-    """Adds all of an unchanged .scn file to this root, with its time step and gravity."""
+    """Adds all of an unchanged .scn file to this root, with its time step and gravity.
+
+    Example:
+        >>> import sofa_plugin
+        >>> def createScene(root):
+        ...     sofa_plugin.include(root, "their.scn")
+        ...     sofa_plugin.attach(root, classes={"/Liver": "sclera"})
+    """
     if not Path(path).is_file():
         raise InputError(f"there is no scene {path}")
     if not is_embedded(root):

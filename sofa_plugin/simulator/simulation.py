@@ -144,7 +144,7 @@ class Simulation:
             if not any(is_within(name, path) for name in clear):
                 raise InputError(f"{path!r} is the path of no transparent model; there are: {listed(clear) or 'none'}")
         if len(paths) > MAX_LAYERS:
-            raise InputError(f"at most {MAX_LAYERS} transparent models can have masks, not {len(paths)}")
+            raise InputError(f"at most {MAX_LAYERS} transparent models can have masks, got {len(paths)}")
         self.attachment.maker.capture.layers = paths
 
     @property

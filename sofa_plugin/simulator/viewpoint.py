@@ -99,7 +99,8 @@ def is_placed(camera: Any) -> bool:
 
 
 def look_at(numbers: Sequence[float]) -> dict[str, Any]:
-    position, target, field_of_view = list(numbers[:3]), list(numbers[3:6]), numbers[6] if len(numbers) == 7 else 45
+    position, target = list(numbers[:3]), list(numbers[3:6])
+    field_of_view = numbers[6] if len(numbers) == 7 else 45
     if (
         len(numbers) not in (6, 7)
         or not np.isfinite(numbers).all()

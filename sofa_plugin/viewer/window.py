@@ -70,7 +70,10 @@ class Window:
 
     def events(self, wait: float) -> list[str | Mouse]:
         """Keys as upper-case names, and the mouse; "" asks for a redraw. It waits up to `wait` seconds for any."""
-        glfw.wait_events_timeout(wait) if wait > 0 else glfw.poll_events()
+        if wait > 0:
+            glfw.wait_events_timeout(wait)
+        else:
+            glfw.poll_events()
         events, self._events = self._events, []
         return events
 
