@@ -11,12 +11,13 @@ from scipy import ndimage
 
 import sofa_plugin
 from sofa_plugin import Camera, DataSet
+from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets import yolo
 from sofa_plugin.datasets.coco import run_lengths
-from sofa_plugin.datasets.layout import Layout, name_of, stored
+from sofa_plugin.datasets.layout import Layout, name_of
 from sofa_plugin.datasets.sample import Sample
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.io.images import write_image
+from sofa_plugin.io.streams import encode_stream
 from surreal_native import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")  # pycocotools'
@@ -118,7 +119,7 @@ def test_flow_is_stored_as_kittis(tmp_path):
         {"split": "a", "seed": 0, "frame": 0},
     )
     (path := Layout(tmp_path, False).image("flow", record)).parent.mkdir(parents=True)
-    write_image(path, stored("flow", flow))
+    path.write_bytes(encode_stream(IN_DATASETS["flow"], flow, jpeg=False))
     assert cv2.imread(path, cv2.IMREAD_UNCHANGED)[0, 0, ::-1].tolist() == [2**15 + 96, 2**15 - 128, 1]
     np.testing.assert_array_equal(Layout(tmp_path, False).read("flow", record), [[[1.5, -2], *[[np.nan] * 2] * 2]])
 
