@@ -71,8 +71,9 @@ def style_figures(
 
     Example:
         >>> import sofa_plugin
-        >>> _ = sofa_plugin.record("cataract", "run", size=(160, 90), frames=4, save=["labels"])
-        >>> result = sofa_plugin.style_figures("run", "figures", codec="live", size=(64, 48))
+        >>> _ = sofa_plugin.record("cataract", "run", size=(320, 180), frames=4, save=["labels"])
+        >>> transparent = {"cornea": "ignore", "bubbles": "ignore"}
+        >>> result = sofa_plugin.style_figures("run", "figures", classes=transparent, codec="live", size=(64, 48))
         >>> [row["rank"] for row in result["ranks"]]
         [10, 50, 'adaptive']
     """
