@@ -7,23 +7,25 @@ import math
 from typing import Any
 
 import sofa_plugin
+import surreal_native as sn
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.models import Studio, temporary_folder
-from sofa_plugin.scenes.eye.patient import Patient
-from sofa_plugin.scenes.operation.field import Field
-from sofa_plugin.scenes.operation.mouse import Mouse
-from sofa_plugin.scenes.operation.operation import Operation, number_of
-from sofa_plugin.scenes.operation.scenery import Scenery
-from surreal_native import InputError
-from surreal_native.backend.arrays import as_number
+
+if not __package__:  # as under runSofa
+    sofa_plugin.allow_relative_imports(globals())
+
+from .eye import anatomy
+from .eye.models import Studio, temporary_folder
+from .eye.patient import Patient
+from .operation.field import Field
+from .operation.operation import Operation
+from .operation.scenery import Scenery
 
 WORKING_DISTANCE = 190
 FIELD_HEIGHT = 26
 
 # At full strength, the style would give every iris one colour and every pupil one brightness.
 STRENGTH = 0.4
-CAMERA = {"blur": 1.4, "grain": 2.5}
+OPTICS = {"blur": 1.4, "grain": 2.5}
 
 
 def createScene(
@@ -36,19 +38,20 @@ def createScene(
     stiffness: float | None = None,
     **traits: Any,
 ) -> None:
-    """
+    """Builds the eye, the instruments and the microscope.
+
     Args:
+        root: the scene's root node.
         seed: draws the patient.
-        phase, last: the first phase and the last.
+        phase: the first phase.
+        last: the last phase.
         scripted: if not, the main instrument waits for the mouse or for Python.
         pace: of the script, and of what the instruments do.
-        stiffness: Young's modulus of the lens; otherwise that of its grade.
+        stiffness: Young's modulus of the lens, in pascals; otherwise that of its grade.
         traits: any of a `Patient`'s, instead of what the seed draws.
     """
     patient = Patient.draw(seed, **traits)
-    stiffness = as_number("stiffness", 1200 * patient.grade if stiffness is None else stiffness, 100, 1e6)
-    if scripted not in (True, False):
-        raise InputError(f"scripted is True or False, not {scripted!r}")
+    stiffness = sn.as_number("stiffness", 1200 * patient.grade if stiffness is None else stiffness, 100, 1e6)
     root.findData("dt").value = 1 / 30
     root.findData("gravity").value = [0, 0, 0]  # the lens floats
     root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
@@ -62,26 +65,21 @@ def createScene(
     )
 
     field = Field(root, patient, stiffness)
-    operation = Operation(field, seed, number_of(phase), number_of(last), as_number("pace", pace, 0.05, 2), scripted)
-    mouse = Mouse(operation)
+    operation = Operation(field, seed, phase=phase, last=last, scripted=scripted, pace=pace)
 
-    def step(time: float) -> None:
-        mouse.step()
-        operation.step(root.findData("dt").value)
+    def show(time: float) -> None:
         scenery.show(time)
 
-    def reset() -> None:
-        field.reset()
-        operation.start()
-        mouse.reset()
-        scenery.show(0)
-
-    scenery = Scenery(root, field, Studio(root, temporary_folder(step)), seed)
-    scenery.show(0)
-    sofa_plugin.on_step(root, step)
-    sofa_plugin.on_reset(root, reset)
-    sofa_plugin.on_pointer(root, mouse.point)
-    sofa_plugin.on_key(root, mouse.press)
-    classes = {"/Lids": "skin", "/Eye/Lens": "pupil"}
-    look = {"style": "cataract", "alpha": STRENGTH, "optics": CAMERA, "focus": WORKING_DISTANCE}
-    sofa_plugin.attach(root, classes=classes, units="mm", lookahead=True, **look).procedure = operation
+    scenery = Scenery(root, field, Studio(root, temporary_folder(show)), seed)
+    sofa_plugin.connect_task(root, operation, show)
+    attachment = sofa_plugin.attach(
+        root,
+        classes={"/Lids": "skin", "/Eye/Lens": "pupil"},
+        units="mm",
+        lookahead=True,
+        style="cataract",
+        alpha=STRENGTH,
+        optics=OPTICS,
+        focus=WORKING_DISTANCE,
+    )
+    attachment.procedure = operation

@@ -10,10 +10,13 @@ import numpy as np
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Node
-from sofa_plugin.io.images import read_frame
-from sofa_plugin.scenes.eye import meshes
-from sofa_plugin.scenes.eye.canvas import Canvas
-from sofa_plugin.scenes.eye.models import temporary_folder
+
+if not __package__:  # as under runSofa
+    sofa_plugin.allow_relative_imports(globals())
+
+from .eye import meshes
+from .eye.canvas import Canvas
+from .eye.models import temporary_folder
 
 SIZE = np.array([60.0, 40.0, 20.0])  # half axes, in millimetres
 TIP = 5.0
@@ -27,12 +30,10 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     """
     rng = np.random.default_rng(seed)
     size = SIZE * rng.uniform([0.75, 0.75, 0.9], [1.05, 1.1, 1])
-    side, reach, pace, lead = (
-        rng.uniform(-10, 10),
-        rng.uniform(12, 22),
-        rng.uniform(0.8, 1.2),
-        rng.uniform(0, 2 * np.pi),
-    )
+    side = rng.uniform(-10, 10)
+    reach = rng.uniform(12, 22)
+    pace = rng.uniform(0.8, 1.2)
+    lead = rng.uniform(0, 2 * np.pi)
     root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
     root.findData("dt").value = 1 / 60
     root.findData("gravity").value = [0, 0, 0]
@@ -83,7 +84,7 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     if photo is None:
         sofa_plugin.attach(root, classes={"/Organ": "sclera"}, units="mm", lookahead=True)
     else:
-        image = read_frame(Path(photo).expanduser())
+        image = sofa_plugin.read_image(Path(photo).expanduser())
         everywhere = np.ones(image.shape[:2], np.uint8)
         style = sn.Style.fit([image], [everywhere], {1: "organ"}, rank=None)
         sofa_plugin.attach(root, style=style, units="mm", lookahead=True)

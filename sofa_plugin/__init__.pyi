@@ -1,3 +1,4 @@
+from . import procedures
 from .config.settings import Settings
 from .datasets.making import make_dataset
 from .datasets.reader import DataSet
@@ -9,14 +10,18 @@ from .frames.frame import Frame
 from .frames.instrument import Instrument
 from .frames.labels import Label
 from .frames.motion import Motion
+from .frames.pointer import Pointer
 from .frames.stereo import StereoRig
+from .io.images import read_image
 from .procedures.procedure import Procedure
 from .recording.reader import Recording
 from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
-from .simulator.events import Pointer, on_key, on_pointer, on_reset, on_step
+from .simulator.events import on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
+from .simulator.scene_package import allow_relative_imports
 from .simulator.simulation import Simulation
+from .simulator.tasks import connect_task
 
 __all__ = [
     "Attachment",
@@ -36,12 +41,16 @@ __all__ = [
     "Settings",
     "Simulation",
     "StereoRig",
+    "allow_relative_imports",
     "attach",
+    "connect_task",
     "include",
     "make_dataset",
     "on_key",
     "on_pointer",
     "on_reset",
     "on_step",
+    "procedures",
+    "read_image",
     "sweep",
 ]

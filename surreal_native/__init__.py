@@ -1,6 +1,6 @@
 """Arrays in, arrays out: style transfer, visibility, restoration and stereo. Nothing here needs SOFA."""
 
-from surreal_native.backend.arrays import to_device
+from surreal_native.backend.arrays import as_number, to_device
 from surreal_native.backend.choice import Backend, backends, instruction_set, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
@@ -32,6 +32,7 @@ __all__ = [
     "UnavailableError",
     "Visibility",
     "Weights",
+    "as_number",
     "backends",
     "depth_from_disparity",
     "disparity",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sofa_plugin.scenes.eye.meshes import Array, Mesh, angles, revolve, rings, rounded, smoothstep, tube
+from .meshes import Array, Mesh, angles, radii_of, revolve, rings, rounded, smoothstep, tube
 
 EYE_LENGTH = 24.2
 CORNEA_RADIUS = 7.7  # of its curvature
@@ -61,8 +61,9 @@ def cornea() -> Mesh:
 
 def sclera() -> Mesh:
     """The conjunctiva from the limbus to the corners of the eye, and the back of the globe beneath it."""
-    radii = np.concatenate([np.linspace(LIMBUS_RADIUS, 12, 15), [12.6, 14, 16]])
-    polar = np.linspace(np.radians(80), np.pi, 7)
+    on_the_globe: Array = np.linspace(LIMBUS_RADIUS, 12, 15)
+    radii: Array = np.concatenate([on_the_globe, [12.6, 14, 16]])
+    polar: Array = np.linspace(np.radians(80), np.pi, 7)
     back = revolve(GLOBE_RADIUS * np.sin(polar), GLOBE_CENTRE + GLOBE_RADIUS * np.cos(polar), 16)
     return revolve(radii, conjunctiva_height(radii), 64) + back
 
@@ -91,7 +92,8 @@ def lid_margin(turn: Array | float) -> Array:
     ]
     lower = [(-12, 0.3), (-10.2, -4.4), (-SPECULUM_SPAN, -8.9), (-3, -8), (2, -7.9), (SPECULUM_SPAN, -9), (10.4, -5.2)]
     outline = np.vstack([rounded([*upper, lower[0]]), rounded([*lower, upper[0]])])
-    return np.interp(turn, np.arctan2(outline[:, 1], outline[:, 0]), np.hypot(*outline.T), period=2 * np.pi)
+    turns: Array = np.arctan2(outline[:, 1], outline[:, 0])
+    return np.interp(turn, turns, radii_of(outline), period=2 * np.pi)
 
 
 def lid_height(x: Array, y: Array) -> Array:
@@ -110,9 +112,10 @@ def lid_height(x: Array, y: Array) -> Array:
 
 def lids() -> Mesh:
     turn = angles(96)
-    out = np.concatenate(
-        [1.1 * (1 - np.cos(np.linspace(0, np.pi / 2, 5))), np.geomspace(1.45, 8, 11), [11, 16, 25, 45]]
-    )
+    quarter_turn: Array = np.linspace(0, np.pi / 2, 5)
+    roll: Array = 1.1 * (1 - np.cos(quarter_turn))
+    skin: Array = np.geomspace(1.45, 8, 11)
+    out: Array = np.concatenate([roll, skin, [11, 16, 25, 45]])
     radii = lid_margin(turn) + out[:, None]
     x, y = radii * np.cos(turn), radii * np.sin(turn)
     return rings(np.stack([x, y, lid_height(x, y)], -1))
@@ -130,18 +133,16 @@ def speculum(kind: str) -> Mesh:
 
         def bar(y: float, radius: float, *arm: tuple[float, float, float]) -> Mesh:
             places = SPECULUM_SPAN * np.array([-1.1, -1, -0.5, 0, 0.5, 1, 1.1])
-            bow = [
-                over(x, y - 0.012 * x * x, 0.6 - 1.2 * (abs(x) > SPECULUM_SPAN and not (arm and x < 0))) for x in places
-            ]
+            bow = []
+            for x in places:
+                tucked_in = abs(x) > SPECULUM_SPAN and not (arm and x < 0)  # an end, unless the arm joins it
+                bow.append(over(x, y - 0.012 * x * x, -0.6 if tucked_in else 0.6))
             return tube(rounded([*arm, *bow], 2), radius, 10)
 
         arm = [over(-40, 9, 1), over(-20, 15.5, 1), over(-9, 14, 1)]
         if kind == "bar":
             return bar(9.9, 0.5) + bar(11.1, 0.4, *arm[:2])
-        return tube(
-            rounded([*arm, *hook(-SPECULUM_SPAN), *hook(SPECULUM_SPAN)[::-1], over(5, 17, 1), *arm[:0:-1]][:-2], 2),
-            0.34,
-            8,
-        )
+        wire = [*arm, *hook(-SPECULUM_SPAN), *reversed(hook(SPECULUM_SPAN)), over(5, 17, 1)]
+        return tube(rounded(wire, 2), 0.34, 8)
 
     return half(1) + half(-1)

@@ -7,7 +7,8 @@ from scipy import sparse
 from scipy.spatial import cKDTree
 
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye.meshes import Array
+
+from .meshes import Array
 
 
 class SoftBody:
@@ -21,7 +22,8 @@ class SoftBody:
         self._elements = node.addObject("MeshTopology", name="mesh", position=points, **{kind: elements}).findData(kind)
         self.state = node.addObject("MechanicalObject", name="state", position=points)
         node.addObject("UniformMass", totalMass=mass)
-        self._fem, self._stale = node.addObject(fem, **material), False
+        self._fem = node.addObject(fem, **material)
+        self._stale = False
 
     def get(self, name: str) -> Array:
         return np.array(self.state.findData(name).value)
@@ -45,10 +47,8 @@ class Tether:
     """A spring from each node of a body to a place of its own. Those are kept in `anchors`, which has no solver."""
 
     def __init__(self, node: Node, anchors: Node, points: Array) -> None:
-        self._places, every = (
-            anchors.addObject("MechanicalObject", name="state", position=points),
-            np.arange(len(points)),
-        )
+        self._places = anchors.addObject("MechanicalObject", name="state", position=points)
+        every = np.arange(len(points))
         self._springs = node.addObject(
             "RestShapeSpringsForceField",
             name="tether",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.meshes import Array
+from . import anatomy
+from .meshes import Array
 
 COUNT, IN_THE_CHAMBER = 12, 4
 CORNERS = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
@@ -14,15 +14,17 @@ class Bubbles:
 
     def __init__(self, rng: np.random.Generator, wounds: tuple[float, float]) -> None:
         self._inside = np.arange(COUNT) < IN_THE_CHAMBER
-        self._turns = rng.choice(wounds, COUNT) + rng.normal(0, np.where(self._inside, 1.2, 0.35))
+        spreads: Array = np.where(self._inside, 1.2, 0.35)
+        self._turns: Array = rng.choice(wounds, COUNT) + rng.normal(0, spreads)
         self._distances = np.where(self._inside, rng.uniform(3, 4.4, COUNT), rng.uniform(6.6, 7.8, COUNT))
         self._sizes = rng.uniform(0.38, np.where(self._inside, 0.65, 0.95)) ** 2
-        self._periods, self._starts = rng.uniform(9, 16, COUNT), rng.random(COUNT)
+        self._periods = rng.uniform(9, 16, COUNT)
+        self._starts = rng.random(COUNT)
 
     def corners(self, time: float, wetness: float) -> Array:
         """Of two triangles for each, in the eye's frame."""
         age = (time / self._periods + self._starts) % 1 / 0.45
-        sizes = self._sizes * np.minimum(12 * age, 1) * (age < 1) * wetness
+        sizes = np.where(age < 1, self._sizes * np.minimum(12 * age, 1) * wetness, 0)
         distances = self._distances + np.minimum(age, 1) * np.where(self._inside, -1.2, 0.7)
         heights = np.where(self._inside, -2.3, anatomy.conjunctiva_height(distances - sizes) + 0.1)
         centres = distances * np.exp(1j * (self._turns + 0.15 * age))

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sofa_plugin.scenes.eye.meshes import Array
+from .meshes import Array
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,13 @@ class Canvas:
     def __init__(
         self, reach: tuple[float, float], density: int, colour: Sequence[float], rng: np.random.Generator
     ) -> None:
-        self.reach, self.density, self.rng = reach, density, rng
+        self.reach = reach
+        self.density = density
+        self.rng = rng
         x, y = ((np.arange(2 * half * density, dtype=np.float32) + 0.5) / density - half for half in reach)
         self.x, self.y = np.meshgrid(x, y)
-        self.radius, self.turn = np.hypot(self.x, self.y), np.arctan2(self.y, self.x)
+        self.radius: Array = np.hypot(self.x, self.y)
+        self.turn: Array = np.arctan2(self.y, self.x)
         self.planes = np.multiply.outer(np.array(colour, np.float32), np.ones_like(self.x))
         self.alpha: Array | None = None  # for a shader to make of it what it will
 
@@ -71,8 +74,10 @@ class Canvas:
         return np.exp(-((slope_x - 0.05) ** 2 + (slope_y + 0.1) ** 2) / width**2)
 
     def save(self, path: Path) -> Texture:
-        planes = [*self.planes[::-1], *([] if self.alpha is None else [self.alpha])]
+        planes = list(self.planes[::-1])
+        if self.alpha is not None:
+            planes.append(self.alpha)
         pixels = cv2.merge([cv2.convertScaleAbs(np.maximum(plane[::-1], 0), alpha=255) for plane in planes])
-        options = [cv2.IMWRITE_PNG_COMPRESSION, 0] * (path.suffix == ".png")
+        options = [cv2.IMWRITE_PNG_COMPRESSION, 0] if path.suffix == ".png" else []
         path.write_bytes(cv2.imencode(path.suffix, pixels, options)[1].data)
         return Texture(path, self.reach)

@@ -5,11 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.bodies import SoftBody, Tether
-from sofa_plugin.scenes.eye.lens import Lens
-from sofa_plugin.scenes.eye.meshes import Array, angles, lattice
-from sofa_plugin.scenes.eye.tear import LONGEST, Tear, enclosed
+
+from . import anatomy
+from .bodies import SoftBody, Tether
+from .lens import Lens
+from .meshes import Array, angles, lattice, radii_of
+from .tear import LONGEST, Tear, enclosed
 
 RADIUS, SPACING, TEARS_TO = 4.5, 0.32, 4.1
 RHEXIS = 2.75  # the radius of a good opening
@@ -20,7 +21,8 @@ STUCK, LOOSE, HELD = 400, 3, 1500  # the springs on a node
 class Capsule:
     def __init__(self, node: Node, anchors: Node, lens: Lens) -> None:
         self._plan, self._triangles = lattice(RADIUS, SPACING)
-        self._lens, self._follow = lens, lens.following(self._plan)
+        self._lens = lens
+        self._follow = lens.following(self._plan)
         self._begin()
         material = {"youngModulus": 600, "poissonRatio": 0.3, "restScale": 0.96}
         self.body = SoftBody(
@@ -30,7 +32,8 @@ class Capsule:
 
     def _begin(self) -> None:
         self.tear = Tear(self._plan, self._triangles, SPACING, TEARS_TO)
-        self.nodes, self.flap = self._triangles, np.zeros(len(self._triangles), bool)  # of each triangle
+        self.nodes = self._triangles  # of each triangle
+        self.flap = np.zeros(len(self._triangles), bool)
         self.flap_removed = False
         self._vertices = np.pad(np.arange(len(self._plan)), (0, LONGEST + 2))  # of each node
         self.points = self._rest()
@@ -38,7 +41,7 @@ class Capsule:
 
     def _rest(self) -> Array:
         plan = self.tear.points[self._vertices]
-        return np.column_stack([plan, anatomy.lens_front(np.hypot(*plan.T))])
+        return np.column_stack([plan, anatomy.lens_front(radii_of(plan))])
 
     def reset(self) -> None:
         self._begin()
@@ -58,7 +61,9 @@ class Capsule:
             if tip is not None and tear.follow(tip[:2]):
                 self._split()
         rest, stiffness = self._rest(), np.full(len(self.points), float(STUCK))
-        anchors = rest + (self._follow @ self._lens.shift)[self._vertices] * (self._lens.removed() < 0.05)
+        anchors = rest.copy()
+        if self._lens.removed() < 0.05:  # it lies on the lens while that is whole
+            anchors += (self._follow @ self._lens.shift)[self._vertices]
         if self.flap.any() and not self.flap_removed:
             loose = np.setdiff1d(self.nodes[self.flap], self.nodes[~self.flap])
             stiffness[loose] = LOOSE
@@ -66,7 +71,8 @@ class Capsule:
             anchors[loose, 2] = rest[loose, 2] + 0.25  # it floats in the viscoelastic
             if tip is not None:
                 held = loose[np.isin(self._vertices[loose], tear.path[-9:-6])]
-                anchors[held], stiffness[held] = tip + np.array([0, 0, 0.2]), HELD
+                anchors[held] = tip + np.array([0, 0, 0.2])
+                stiffness[held] = HELD
         self._tether.pull(anchors, stiffness)
 
     def finish(self) -> None:
@@ -92,8 +98,10 @@ class Capsule:
     def covers(self, tip: Array) -> bool:
         """Whether it is at the opening's edge, or beyond."""
         rim = self.tear.points[self.tear.loop]
-        near = len(rim) and np.linalg.norm(rim - tip[:2], axis=1).min() < 0.3
-        return bool(near or not len(rim) or not enclosed(tip[None, :2], rim)[0])
+        if not len(rim):
+            return True
+        gaps: Array = np.linalg.norm(rim - tip[:2], axis=1)
+        return bool(gaps.min() < 0.3 or not enclosed(tip[None, :2], rim)[0])
 
     def opening(self) -> tuple[float, float] | None:
         """Its diameter, and its roundness: the least radius over the greatest."""
@@ -106,11 +114,14 @@ class Capsule:
         return float(np.sqrt(2 * abs(pieces.sum()) / np.pi)), float(radii.min() / radii.max())
 
     def _split(self) -> None:
-        before, rest_before, self.nodes = self.nodes, self._rest(), self.tear.nodes()
+        before = self.nodes
+        rest_before = self._rest()
+        self.nodes = self.tear.nodes()
         self._vertices[self.nodes] = self._triangles
         source = np.arange(len(self.points))
         source[self.nodes] = before
-        self.flap, rest = self.tear.flap(), self._rest()
+        self.flap = self.tear.flap()
+        rest = self._rest()
         self.points = (self.points - rest_before)[source] + rest
         self.body.set(position=self.points, rest_position=rest, velocity=self.body.get("velocity")[source])
         self.body.remesh(self.nodes)

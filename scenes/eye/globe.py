@@ -4,15 +4,17 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.meshes import Array
-from sofa_plugin.scenes.eye.patient import Patient
+from sofa_plugin.procedures import Pose
+
+from . import anatomy
+from .meshes import Array
+from .patient import Patient
 
 CENTRE = np.array([0, 0, anatomy.GLOBE_CENTRE])
 TURNING = 1.2e6  # the muscles' stiffness, in µN mm a radian: 100 mN at the limbus would turn the eye by 45°
 
 
-class Globe:
+class Globe(Pose):
     """Lens, capsule and instruments work in the eye's own frame, whose origin is the apex of the cornea."""
 
     def __init__(self, node: Node, patient: Patient) -> None:
@@ -24,6 +26,7 @@ class Globe:
         node.addObject("UniformMass", vertexMass="7.5 7400 58 0 0 0 58 0 0 0 58")
         node.addObject("RestShapeSpringsForceField", points=[0], stiffness=[1.5e5], angularStiffness=[TURNING])
         self._load = node.addObject("ConstantForceField", indices=[0], forces=[[0] * 6])
+        super().__init__()
         self._place(self._rest[0])
         self._apex_at_rest = self.to_scene(np.zeros(3))
 
@@ -41,18 +44,10 @@ class Globe:
             total += force, np.cross(point - CENTRE, force)
         self._load.findData("forces").value = (total @ self.matrix.T).reshape(1, 6)
 
-    def to_scene(self, points: Array) -> Array:
-        return np.einsum("...j,ij->...i", points, self.matrix) + self.offset
-
-    def to_eye(self, point: Array) -> Array:
-        return (point - self.offset) @ self.matrix
-
     @property
     def decentration(self) -> float:
         """How far the apex has been pushed sideways."""
         return float(np.hypot(*(self.offset - self._apex_at_rest)[:2]))
 
     def _place(self, pose: Array) -> None:
-        self.rotation = Rotation.from_quat(np.array(pose[3:]))
-        self.matrix = self.rotation.as_matrix()
-        self.offset = pose[:3] - self.matrix @ CENTRE
+        self.place(pose[3:], pose[:3], pivot=CENTRE)

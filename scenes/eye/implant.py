@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.meshes import Array, Mesh, revolve, smoothstep, tube
+from . import anatomy
+from .meshes import Array, Mesh, revolve, smoothstep, tube
 
 OPTIC = 3.0  # its radius
 SEAT = np.array([0, 0, anatomy.LENS_EQUATOR + 0.2])
@@ -30,7 +30,8 @@ def placed(points: Array, nozzle: Array, heading: float, delivered: float, unfol
     opened = float(smoothstep(0, 1, np.array(unfolded)))
     x, y, z = points.T
     outside = np.maximum(np.hypot(x, y) / OPTIC, 1) ** (0.8 * (1 - opened**2))  # the haptics are tucked in
-    x, y, curl = x / outside, y / outside, 1.15 * (1 - opened) + 1e-3
+    x, y = x / outside, y / outside
+    curl = 1.15 * (1 - opened) + 1e-3
     rolled = (x + 1j * np.sin(curl * y) / curl) * np.exp(1j * (heading + 0.5 * opened))
     start = nozzle - OPTIC * np.array([np.cos(heading), np.sin(heading), 0])
     middle = start + delivered * (SEAT - start)

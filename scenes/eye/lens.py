@@ -3,12 +3,31 @@
 import numpy as np
 
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.bodies import SoftBody, Tether, gathering
-from sofa_plugin.scenes.eye.meshes import Array, ball
+
+from . import anatomy
+from .bodies import SoftBody, Tether, gathering
+from .meshes import Array, ball, radii_of, signed_volumes
 
 CELLS = 8
 CONTACT = 0.75  # the radius with which a tip meets the nodes, which are about a millimetre apart
+
+
+def in_the_nucleus(unit: Array) -> Array:
+    """Of points in the unit ball: those near its centre, and those that lie in front of them."""
+    central: Array = np.linalg.norm(unit, axis=1) < 0.8
+    in_front: Array = unit[:, 2] > 0
+    near_the_axis: Array = radii_of(unit) < 0.72
+    return central | (in_front & near_the_axis)
+
+
+def holding_springs(unit: Array) -> Array:
+    """The zonule holds the equator, and the bag the back. Nodes that have lost their elements drift home."""
+    on_surface: Array = np.linalg.norm(unit, axis=1) > 0.99
+    heights: Array = unit[:, 2]
+    stiffness = np.ones(len(unit))
+    stiffness[on_surface & (heights < 0.01)] = 250
+    stiffness[on_surface & (abs(heights) < 0.01)] = 2000
+    return stiffness
 
 
 class Lens:
@@ -16,12 +35,16 @@ class Lens:
 
     def __init__(self, node: Node, anchors: Node, stiffness: float) -> None:
         unit, self._tetrahedra = ball(CELLS)
-        heights = unit[:, 2] * np.where(unit[:, 2] > 0, anatomy.LENS_FRONT, anatomy.LENS_BACK)
-        self._rest = np.column_stack([anatomy.LENS_RADIUS * unit[:, :2], anatomy.LENS_EQUATOR + heights])
-        corners = self._rest[self._tetrahedra]
-        self._centres, self._volumes = corners.mean(1), np.linalg.det(corners[:, 1:] - corners[:, :1]) / 6
-        inside = unit[self._tetrahedra].mean(1)
-        core = (np.linalg.norm(inside, axis=1) < 0.8) | ((inside[:, 2] > 0) & (np.hypot(*inside[:, :2].T) < 0.72))
+        unit_heights: Array = unit[:, 2]
+        in_front: Array = unit_heights > 0
+        thicknesses: Array = np.where(in_front, anatomy.LENS_FRONT, anatomy.LENS_BACK)
+        heights: Array = anatomy.LENS_EQUATOR + unit_heights * thicknesses
+        plan: Array = anatomy.LENS_RADIUS * unit[:, :2]
+        self._rest: Array = np.column_stack([plan, heights])
+        corners: Array = self._rest[self._tetrahedra]
+        self._centres: Array = corners.mean(1)
+        self._volumes: Array = signed_volumes(corners)
+        core = in_the_nucleus(unit[self._tetrahedra].mean(1))
         self.parts = {"nucleus": core, "cortex": ~core}
         self.present = np.ones(len(core), bool)
 
@@ -29,9 +52,7 @@ class Lens:
         self.body = SoftBody(
             node, self._rest, "tetrahedra", self._tetrahedra, 0.22, "TetrahedronFEMForceField", **material
         )
-        # The zonule holds the equator, and the bag the back. Nodes that have lost their elements drift home.
-        on_surface = np.linalg.norm(unit, axis=1) > 0.99
-        self._holds = np.where(on_surface & (unit[:, 2] < 0.01), np.where(unit[:, 2] > -0.01, 2000, 250), 1.0)
+        self._holds = holding_springs(unit)
         self._springs = node.addObject(
             "RestShapeSpringsForceField", name="zonule", points=np.arange(len(unit)), stiffness=self._holds
         )
@@ -39,13 +60,14 @@ class Lens:
         self._contact = Tether(node, anchors, self._rest)
 
         self.face = anatomy.lens_face()
-        places = (
-            self.face.points[:, :2] * np.minimum(1, 4.6 / np.maximum(np.hypot(*self.face.points[:, :2].T), 1))[:, None]
-        )
+        radii: Array = np.maximum(radii_of(self.face.points), 1)
+        within_the_lens: Array = np.minimum(1, 4.6 / radii)
+        places: Array = self.face.points[:, :2] * within_the_lens[:, None]
         self._columns = gathering(places, self._centres[:, :2], 0.3, self._volumes)
         self._front = np.flatnonzero(unit[:, 2] > -0.01)
         self._follow = self.following(places)
-        self._shift, self._filled = np.zeros_like(self._rest), np.ones(len(places))
+        self._shift: Array = np.zeros_like(self._rest)
+        self._filled: Array = np.ones(len(places))
 
     def following(self, places: Array) -> Array:
         """A matrix that takes `shift` to these places on the front."""
@@ -75,7 +97,7 @@ class Lens:
             within = solid & (distances < CONTACT)
             points[within] = centre + (points[within] - centre) * (CONTACT / distances[within, None])
             touched |= within
-        self._contact.pull(points, 6000.0 * touched)
+        self._contact.pull(points, np.where(touched, 6000.0, 0.0))
 
     def loosen(self, amount: float) -> None:
         """Fluid between lens and bag."""
@@ -113,10 +135,11 @@ class Lens:
         return points + self._filled[:, None] * (self._follow @ self.shift), self._filled
 
     def _heights(self) -> Array:
-        back = anatomy.lens_back(np.hypot(*self.face.points[:, :2].T))
+        back = anatomy.lens_back(radii_of(self.face.points))
         return back + self._filled * (self.face.points[:, 2] - back)
 
     def _keep(self, present: Array) -> None:
         if not np.array_equal(present, self.present):
-            self.present, self._filled = present, self._columns @ present.astype(float)
+            self.present = present
+            self._filled = self._columns @ present.astype(float)
             self.body.remesh(self._tetrahedra[present] if present.any() else self._tetrahedra[:1])

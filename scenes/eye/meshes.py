@@ -29,6 +29,18 @@ def angles(count: int) -> Array:
     return np.linspace(0, 2 * np.pi, count, endpoint=False)
 
 
+def radii_of(points: Array) -> Array:
+    """How far each of these points, (N, 2) or (N, 3), is from the z axis."""
+    return np.hypot(points[:, 0], points[:, 1])
+
+
+def signed_volumes(corners: Array) -> Array:
+    """Of tetrahedra, (N, 4, 3)."""
+    edges: Array = corners[:, 1:] - corners[:, :1]
+    determinants: Array = np.linalg.det(edges)
+    return determinants / 6
+
+
 def rings(points: Array) -> Mesh:
     """The surface through closed rings of points, (rings, around, 3)."""
     index = np.arange(points.shape[0] * points.shape[1]).reshape(points.shape[:2])
@@ -49,7 +61,8 @@ def tube(path: ArrayLike, radii: ArrayLike, around: int = 14) -> Mesh:
     points = np.asarray(path, float)
     tangents = np.gradient(points, axis=0)
     tangents /= np.linalg.norm(tangents, axis=1, keepdims=True)
-    side, frames = np.cross(tangents[0], [0.3, 0.5, 0.8]), []
+    side = np.cross(tangents[0], [0.3, 0.5, 0.8])
+    frames = []
     for tangent in tangents:  # carried along, so that the tube does not twist
         side = side - tangent * (side @ tangent)
         side /= np.linalg.norm(side)
@@ -83,7 +96,7 @@ def ball(cells: int) -> tuple[Array, Array]:
         inner = (cell + (outward < 0)) @ strides
         corners += [inner + np.cumsum([0, *(outward * strides)[list(order)]]) for order in permutations(range(3))]
     tetrahedra = np.array(corners)
-    inverted = np.linalg.det(points[tetrahedra[:, 1:]] - points[tetrahedra[:, :1]]) < 0
+    inverted = signed_volumes(points[tetrahedra]) < 0
     tetrahedra[inverted] = tetrahedra[inverted][:, [0, 2, 1, 3]]
     return points, tetrahedra
 

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye.canvas import Canvas
-from sofa_plugin.scenes.eye.meshes import Array, Mesh
+
+from .canvas import Canvas
+from .meshes import Array, Mesh
 
 SHADERS = Path(__file__).parent / "shaders"
 STATE = 8  # the rows of `state` in common.glsl
 
 # SOFA draws a model as transparent when its material says so; the shader then decides how much.
-SEE_THROUGH = "clear Diffuse 1 1 1 1 0.1 Ambient 0 0 0 0 1 Specular 0 0 0 0 1 Emissive 0 0 0 0 1 Shininess 0 1"
+TRANSPARENT = "clear Diffuse 1 1 1 1 0.1 Ambient 0 0 0 0 1 Specular 0 0 0 0 1 Emissive 0 0 0 0 1 Shininess 0 1"
 
 
 def temporary_folder(owner: object) -> Path:
@@ -46,7 +47,8 @@ class Studio:
     """SOFA reads shaders and textures from files, which are written to `folder`."""
 
     def __init__(self, root: Node, folder: Path) -> None:
-        self._folder, self._points = folder, root.addChild("Points")  # SOFA starts them before what follows them
+        self._folder = folder
+        self._points = root.addChild("Points")  # SOFA starts them before what follows them
         self._states: list[Any] = []
 
     def shade(self, node: Node, shader: str) -> None:
@@ -70,13 +72,13 @@ class Studio:
         surface: Canvas | Array | None = None,
         *,
         moves: bool = True,
-        see_through: bool = False,
+        transparent: bool = False,
     ) -> Model:
         """In a child node. `surface` is its texture, or two numbers a point for the shader."""
         node = parent.addChild(name)
         if shader:
             self.shade(node, shader)
-        data: dict[str, Any] = {"material": SEE_THROUGH, "premultipliedAlpha": True} if see_through else {}
+        data: dict[str, Any] = {"material": TRANSPARENT, "premultipliedAlpha": True} if transparent else {}
         if isinstance(surface, Canvas):
             texture = surface.save(self._folder / f"{shader}.png")
             data |= {"texturename": str(texture.path), "texcoords": texture.coordinates(mesh.points)}

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from surreal_native import InputError
-from surreal_native.backend.arrays import as_number
+from surreal_native import InputError, as_number
 
 IRISES = {
     "blue": (0.42, 0.55, 0.6),
@@ -53,15 +52,17 @@ class Patient:
     def draw(cls, seed: int, **named: Any) -> Self:
         rng = np.random.default_rng([seed, 0])
         traits: dict[str, Any] = {name: rng.uniform(*limits[2:]) for name, limits in NUMBERS.items()}
-        traits |= {"iris": str(rng.choice(list(IRISES))), "hand": CHOICES["hand"][rng.random() < 0.15]}
+        traits["iris"] = str(rng.choice(list(IRISES)))
+        traits["hand"] = "left" if rng.random() < 0.15 else "right"
         traits |= {"speculum": "wire", "iodine": 1.0}
         for name, value in named.items():
             if name not in traits:
                 raise InputError(f"the cataract scene has no argument {name!r}; a patient has {', '.join(traits)}")
             choices = CHOICES.get(name)
             if choices and value not in choices:
-                raise InputError(f"{name} is one of {', '.join(choices)}, not {value!r}")
-            traits[name] = value if choices else as_number(name, value, *NUMBERS.get(name, (0, 1))[:2])
+                raise InputError(f"{name} must be one of {', '.join(choices)}, got {value!r}")
+            least, most = NUMBERS.get(name, (0, 1))[:2]
+            traits[name] = value if choices else as_number(name, value, least, most)
         return cls(**traits)
 
     @property

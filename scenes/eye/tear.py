@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from sofa_plugin.scenes.eye.meshes import Array
+from .meshes import Array, radii_of
 
 SHORTEST_LOOP, LONGEST = 20, 150  # in edges
 
@@ -17,7 +17,9 @@ def areas(points: Array, triangles: Array) -> Array:
 
 
 def enclosed(places: Array, polygon: Array) -> Array:
-    (x, y), (x0, y0), (x1, y1) = places.T[:, :, None], polygon.T, np.roll(polygon, -1, 0).T
+    x, y = places.T[:, :, None]
+    x0, y0 = polygon.T
+    x1, y1 = np.roll(polygon, -1, 0).T
     crosses = ((y0 > y) != (y1 > y)) & (((x1 - x0) * (y - y0) - (x - x0) * (y1 - y0)) * (y1 - y0) > 0)
     return crosses.sum(1) % 2 == 1
 
@@ -26,10 +28,12 @@ class Tear:
     """`path` is the vertices that it has reached; `loop` is those of its closed part, once it has met itself."""
 
     def __init__(self, points: Array, triangles: Array, spacing: float, reach: float) -> None:
-        self.points, self.triangles, self.spacing = points.copy(), triangles, spacing
+        self.points = points.copy()
+        self.triangles = triangles
+        self.spacing = spacing
         self.path: list[int] = []
         self.loop: list[int] = []
-        self._free = np.hypot(*points.T) < reach
+        self._free = radii_of(points) < reach
         # Corner 3t + i starts the edge to the triangle's next corner. Its twin runs the other way.
         self._following = np.roll(np.arange(triangles.size).reshape(-1, 3), -1, 1).ravel()
         self._corner_of = {edge: i for i, edge in enumerate(zip(triangles.flat, triangles.flat[self._following]))}
@@ -40,7 +44,8 @@ class Tear:
         before = list(self.path)
         if not self.path:
             nearest = int(np.argmin(np.square(self.points - place).sum(1)))
-            self.path += [nearest] * bool(self._free[nearest])
+            if self._free[nearest]:
+                self.path.append(nearest)
         for _ in range(most):
             if not self.path or self.loop or len(self.path) >= LONGEST or not self._advance(place):
                 break

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.canvas import Canvas
-from sofa_plugin.scenes.eye.meshes import Array, smoothstep
-from sofa_plugin.scenes.eye.patient import IRISES, Patient
+from . import anatomy
+from .canvas import Canvas
+from .meshes import Array, smoothstep
+from .patient import IRISES, Patient
 
 
 def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float) -> list[tuple[Array, float]]:
@@ -32,7 +32,9 @@ def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float)
 def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Its alpha is how soon each place bleeds."""
     canvas = Canvas((18, 12), 32, (0.98, 0.92, 0.79), rng)
-    radius, redness, patches = canvas.radius, patient.vessels, canvas.noise(4, 4)
+    radius = canvas.radius
+    redness = patient.vessels
+    patches = canvas.noise(4, 4)
     canvas.paint((0.95, 0.62, 0.52), redness * smoothstep(5.5, 11, radius) * (0.5 + 0.22 * patches))
     canvas.paint((0.75, 0.36, 0.3), smoothstep(9, 12, radius) * 0.7)
     for trunks, width, winding, blur, colour, strength in (
@@ -86,7 +88,8 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     stain = canvas.noise(3.4, 4)
     iodine = canvas.spot(rng.normal(1, 1.5), 9.2, 6, 2) * (1 + 0.25 * stain) + 0.4 * canvas.spot(0, -10, 7, 2)
     canvas.paint((1, 0.86, 0.66), canvas.spot(0, 9.2, 7, 2.5) * (1 - patient.iodine))  # wet, and without it pale
-    canvas.paint((0.98, 0.62, 0.16), iodine := iodine * patient.iodine)
+    iodine = iodine * patient.iodine
+    canvas.paint((0.98, 0.62, 0.16), iodine)
     canvas.paint((0.55, 0.2, 0.03), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
     canvas.paint((0.92, 0.7, 0.55), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
     lashes = []

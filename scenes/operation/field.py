@@ -1,14 +1,17 @@
 """The state of the eye under the operation, and what each instrument does to it."""
 
+import math
+
 import numpy as np
 
 from sofa_plugin import Node
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.capsule import Capsule
-from sofa_plugin.scenes.eye.globe import Globe
-from sofa_plugin.scenes.eye.lens import Lens
-from sofa_plugin.scenes.eye.patient import Patient
-from sofa_plugin.scenes.operation.hand import Hand
+from sofa_plugin.procedures import Hand
+
+from ..eye import anatomy
+from ..eye.capsule import Capsule
+from ..eye.globe import Globe
+from ..eye.lens import Lens
+from ..eye.patient import Patient
 
 CUT = {"keratome": 3.0, "lancet": 1.9}  # how far each knife goes in to make its whole wound
 CUTTING = 9000  # µN
@@ -22,16 +25,30 @@ TO_FILL = {
 }
 
 
+def hand_at(turn: float) -> Hand:
+    """For the wound in this direction."""
+    return Hand(
+        anatomy.wound(turn),
+        inward=turn + math.pi,
+        entry=math.radians(6),  # the slope of the wound's tunnel
+        floor=-anatomy.DEEPEST,
+        cavity=2 * anatomy.WOUND_RADIUS,
+        friction=130,  # in µN, as is the stiffness
+        stiffness=14_000,
+    )
+
+
 class Field:
     """`amounts` run from 0 to 1. The wounds' are named for their knives."""
 
     def __init__(self, root: Node, patient: Patient, stiffness: float) -> None:
         node = root.addChild("Mechanics")
-        self.patient, self.globe = patient, Globe(node.addChild("Globe"), patient)
+        self.patient = patient
+        self.globe = Globe(node.addChild("Globe"), patient)
         anchors = node.addChild("Anchors")
         self.lens = Lens(node.addChild("Lens"), anchors.addChild("Lens"), stiffness)
         self.capsule = Capsule(node.addChild("Capsule"), anchors.addChild("Capsule"), self.lens)
-        self.hands = dict(zip(("main", "second"), map(Hand, patient.wounds)))
+        self.hands = {name: hand_at(turn) for name, turn in zip(("main", "second"), patient.wounds)}
         self.amounts = dict.fromkeys([*CUT, "viscoelastic", "wave", "delivered", "unfolded", "blood"], 0.0)
         self.nozzle = self.hands["main"].along(3), self.hands["main"].heading  # where the implant came out
 
@@ -49,15 +66,18 @@ class Field:
 
     def work(self, phase: str, share: float) -> None:
         """One step, which is this share of the time that the script gives the phase."""
-        main, loads = self.hands["main"], []
+        loads = []
         for hand in self.hands.values():
             force = hand.force
             if hand.tool in CUT and (cut := min(hand.reach / CUT[hand.tool], 1)) > self.amounts[hand.tool]:
-                self.amounts[hand.tool], force = cut, force - CUTTING * hand.axes[0]
+                self.amounts[hand.tool] = cut
+                force = force - CUTTING * hand.axes[0]
             loads.append((hand.port, force))
         self.globe.push(loads)
         self.lens.touch([hand.tip for hand in self.hands.values() if hand.inside])
-        tip, working = main.tip, main.tool if main.active and main.inside else None
+        main = self.hands["main"]
+        tip = main.tip
+        working = main.tool if main.active and main.inside else None
         self.capsule.work(tip if working in ("cystotome", "forceps") else None)
         radius = float(np.hypot(*tip[:2]))
         if working == "cannula" and phase == "viscoelastic":
@@ -72,8 +92,10 @@ class Field:
         elif working == "injector" and main.reach > 1.5 and self.amounts["delivered"] < 1:
             self.nozzle = tip, main.heading
             self._add("delivered", 2.6 * share)
-        self._add("unfolded", 1.9 * share * (self.amounts["delivered"] > 0.7))
-        self._add("blood", 0.12 * share * self.is_open("main"))
+        if self.amounts["delivered"] > 0.7:
+            self._add("unfolded", 1.9 * share)
+        if self.is_open("main"):
+            self._add("blood", 0.12 * share)
         self.lens.body.prepare()
         self.capsule.body.prepare()
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sofa_plugin.scenes.eye.meshes import Array, Mesh, angles, rings
+from ..eye.meshes import Array, Mesh, angles, rings
 
 STEEL, BLADE, SLEEVE, PLASTIC, DARK = range(5)  # as instrument.frag numbers them
 type Station = Sequence[float]  # x, half the width, and perhaps half the height, y and z
@@ -18,13 +18,16 @@ class Shape(NamedTuple):
     surface: Array  # for each point: its material, and where it lies across the width, from -1 to 1
 
 
+def ellipse(x: float, width: float, height: float | None = None, y: float = 0, z: float = 0) -> Array:
+    return np.array([x, width, width if height is None else height, y, z], float)
+
+
 def loft(material: int, *stations: Station, around: int = 12) -> Shape:
     """Through an ellipse at each station."""
-    full = np.array([[*s, s[1], 0, 0][:5] if len(s) == 2 else [*s, 0, 0][:5] for s in stations], float)
+    ellipses = [ellipse(*station) for station in stations]
     # Long stretches are divided, as the lamp's light changes along them.
-    full = np.vstack(
-        [*(np.linspace(a, b, int(min(b[0] - a[0], 12) / 1.5) + 1, endpoint=False) for a, b in pairwise(full)), full[-1]]
-    )
+    stretches = [np.linspace(a, b, int(min(b[0] - a[0], 12) / 1.5) + 1, endpoint=False) for a, b in pairwise(ellipses)]
+    full: Array = np.vstack([*stretches, ellipses[-1]])
     x, width, height, y, z = full.T[:, :, None]
     across, up = np.cos(angles(around)), -np.sin(angles(around))
     mesh = rings(np.stack(np.broadcast_arrays(x, y + width * across, z + height * up), -1))

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from hashlib import file_digest, sha256
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from sofa_plugin.experiments.parameters import arguments_in
 from sofa_plugin.installation import BUNDLED
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.messages import raise_errors
+from sofa_plugin.simulator.scene_package import package_name
 from sofa_plugin.simulator.sources import Source
 
 REFERENCES = {".obj": re.compile(rb"(?m)^[ \t]*mtllib (.+)"), ".mtl": re.compile(rb"(?m)^[ \t]*(?:map_\w+|bump) (.+)")}
@@ -30,10 +30,11 @@ def digest(values: bytes, files: Iterable[str | bytes | os.PathLike[str]]) -> st
 
 
 def scene_digest(recipe: Recipe, seed: int) -> str:
-    """Of one patient's scene as SOFA has loaded it, with its meshes, textures and shaders. A bundled one has none."""
+    """Of one episode's scene as SOFA has loaded it, with its meshes, textures and shaders. A bundled one has none."""
     if recipe.scene in BUNDLED:
         return ""
-    source, arguments = Source.find(recipe.scene), {**recipe.arguments, **arguments_in(recipe.draw(seed))}
+    source = Source.find(recipe.scene)
+    arguments = {**recipe.arguments, **arguments_in(recipe.draw(seed))}
     with closing(host().Scene(1, 1, source.search_paths(recipe.data))) as scene:
         root = source.load(scene, seed, arguments, recipe.host)
         raise_errors(source.name, scene.take_messages())
@@ -56,18 +57,29 @@ def with_materials(files: Iterable[Path]) -> Iterator[Path]:
 
 def sources_digest(recipe: Recipe) -> str:
     """Of the scene's code, and of what the manifest withholds. The scene must have been loaded."""
-    path = Source.find(recipe.scene).path
-    code = [] if path is None else sorted(path.parent.rglob("*.py")) if recipe.scene in BUNDLED else modules_of(path)
-    named = list(leaves([recipe.camera, recipe.arguments, recipe.vary]))
-    withheld = [str(value) for value in named if isinstance(value, str | os.PathLike)]
-    return digest(repr(list(filterfalse(os.path.isfile, withheld))).encode(), [*code, *withheld])
+    given = leaves([recipe.camera, recipe.arguments, recipe.vary])
+    withheld = [str(value) for value in given if isinstance(value, str | os.PathLike)]
+    texts = [text for text in withheld if not os.path.isfile(text)]  # noqa: PTH113, as a Path refuses a long text
+    return digest(repr(texts).encode(), [*code_of(recipe), *withheld])
 
 
-def modules_of(scene: Path) -> list[Path]:
-    """Its own file, and those that it has imported from beside it."""
-    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if module}
-    beside = (Path(x) for name, x in files.items() if x and x.startswith(str(scene.parent / name.partition(".")[0])))
-    return [scene, *sorted(x for x in beside if not {"sofa_plugin", "surreal_native"} & {*x.parts})]
+def code_of(recipe: Recipe) -> list[Path]:
+    """The scene's own file, and those that it has imported from beside it, absolutely or relatively."""
+    scene = Source.find(recipe.scene).path
+    if scene is None:
+        return []
+    if recipe.scene in BUNDLED:
+        return sorted(scene.parent.rglob("*.py"))
+    package = package_name(scene.parent)
+    imported = []
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if module else None
+        top = name.partition(".")[0]
+        if not file or top in ("sofa_plugin", "surreal_native"):
+            continue
+        if top == package or file.startswith(str(scene.parent / top)):
+            imported.append(Path(file))
+    return [scene, *sorted(imported)]
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -1,28 +1,21 @@
 """Scene logic, driven by SOFA's own events."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sofa_plugin.frames.pointer import Pointer
 from sofa_plugin.simulator.hosts import Node, listen
 
 
-@dataclass(frozen=True)
-class Pointer:
-    """The mouse in `surreal view`, as a ray from the camera into the scene."""
-
-    origin: NDArray[np.float64]
-    direction: NDArray[np.float64]
-    pressed: bool
-
-    def to_event(self) -> str:
-        return " ".join(map(str, ["pointer", *self.origin.tolist(), *self.direction.tolist(), int(self.pressed)]))
-
-
 def on_step(root: Node, callback: Callable[[float], object]) -> None:
-    """Calls `callback(time)` before each step, with the simulated time at which the step begins."""
+    """Calls `callback(time)` before each step, with the simulated time at which the step begins, in seconds.
+
+    Example:
+        >>> import sofa_plugin
+        >>> def createScene(root):
+        ...     sofa_plugin.on_step(root, lambda time: print(f"{time:.2f} s"))
+    """
 
     def handle(event: str) -> None:
         if event == "step":
@@ -32,7 +25,13 @@ def on_step(root: Node, callback: Callable[[float], object]) -> None:
 
 
 def on_reset(root: Node, callback: Callable[[], object]) -> None:
-    """Calls `callback()` when the scene is reset."""
+    """Calls `callback()` when the scene is reset.
+
+    Example:
+        >>> import sofa_plugin
+        >>> def createScene(root):
+        ...     sofa_plugin.on_reset(root, lambda: print("from the start"))
+    """
 
     def handle(event: str) -> None:
         if event == "reset":
@@ -42,7 +41,13 @@ def on_reset(root: Node, callback: Callable[[], object]) -> None:
 
 
 def on_key(root: Node, callback: Callable[[str], object]) -> None:
-    """Calls `callback(key)` with each key that is pressed, in upper case."""
+    """Calls `callback(key)` with each key that is pressed, in upper case.
+
+    Example:
+        >>> import sofa_plugin
+        >>> def createScene(root):
+        ...     sofa_plugin.on_key(root, lambda key: print(key, "was pressed"))
+    """
 
     def handle(event: str) -> None:
         if event.startswith("key "):
@@ -52,7 +57,13 @@ def on_key(root: Node, callback: Callable[[str], object]) -> None:
 
 
 def on_pointer(root: Node, callback: Callable[[Pointer], object]) -> None:
-    """Calls `callback(pointer)` as the left button goes down, is dragged and comes up in `surreal view`."""
+    """Calls `callback(pointer)` as the left button goes down, is dragged and comes up in `surreal view`.
+
+    Example:
+        >>> import sofa_plugin
+        >>> def createScene(root):
+        ...     sofa_plugin.on_pointer(root, lambda pointer: print(pointer.at_height(0), pointer.pressed))
+    """
 
     def handle(event: str) -> None:
         if event.startswith("pointer "):

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +16,7 @@ from xml.etree import ElementTree
 from sofa_plugin.errors import SceneError
 from sofa_plugin.installation import BUNDLED, GET_SOFAPYTHON3
 from sofa_plugin.simulator.hosts import Node, sofapython3
+from sofa_plugin.simulator.scene_package import run_in_package
 from surreal_native import InputError, UnavailableError
 
 type SceneSpec = str | PathLike[str] | Callable[..., object]
@@ -55,11 +57,14 @@ class Source:
 
     def search_paths(self, data: Folder | Sequence[Folder]) -> list[str]:
         """Where SOFA looks for files: beside the scene, and then in these folders."""
-        folders = [Path(x).expanduser().absolute() for x in ([data] if isinstance(data, str | PathLike) else data)]
+        given = [data] if isinstance(data, str | PathLike) else data
+        folders = [Path(folder).expanduser().absolute() for folder in given]
         for folder in folders:
             if not folder.is_dir():
                 raise InputError(f"there is no data folder {folder}")
-        return [str(folder) for folder in ([self.path.parent] if self.path else []) + folders]
+        if self.path:
+            folders.insert(0, self.path.parent)
+        return [str(folder) for folder in folders]
 
     def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str) -> Node:
         """Fills one of the embedded host's scenes. Returns its root if SofaPython3 built it, and else None."""
@@ -70,11 +75,12 @@ class Source:
             scene.load(str(self.path))
             return None
         with beside(self.path):
-            if host == "auto" and self.path and imports_sofa(self.path):
+            imports = imports_of(self.path) if self.path else []
+            if host == "auto" and any(name.partition(".")[0] in SOFA_PACKAGES for name in imports):
                 host = "sofapython3"
             if host == "sofapython3":
                 sofapython3(self.name)
-            function = self.function or runpy.run_path(str(self.path)).get("createScene")
+            function = self.function or self._run_file(imports).get("createScene")
             if not callable(function):
                 raise SceneError(f"{self.name} defines no createScene(root)")
             self.seeded = "seed" in inspect.signature(function).parameters
@@ -85,6 +91,14 @@ class Source:
             scene.adopt()
             scene.build(lambda _: create(function, root, seed, arguments))
             return root
+
+    def _run_file(self, imports: list[str]) -> dict[str, Any]:
+        """Returns its globals."""
+        if self.name in BUNDLED:
+            return vars(import_module(f"sofa_plugin.scenes.{self.name}"))
+        if self.path and any(name.startswith(".") for name in imports):
+            return run_in_package(self.path)
+        return runpy.run_path(str(self.path))
 
 
 @contextmanager
@@ -103,13 +117,15 @@ def beside(path: Path | None) -> Iterator[None]:
             sys.path.remove(folder)
 
 
-def imports_sofa(path: Path) -> bool:
+def imports_of(path: Path) -> list[str]:
+    """The names of the modules that a file imports. A relative one starts with a dot."""
+    names = []
     for node in ast.walk(ast.parse(path.read_bytes(), str(path))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [node.module or ""] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
-            if any(name.partition(".")[0] in SOFA_PACKAGES for name in names):
-                return True
-    return False
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names.append("." * node.level + (node.module or ""))
+    return names
 
 
 def uses_sofa(function: Any) -> bool:

@@ -11,22 +11,26 @@ from sofa_plugin.simulator.simulation import Simulation
 class Practice:
     def __init__(self, simulation: Simulation) -> None:
         self.attempts: list[dict[str, Any]] = []  # each one's file and score sheet
-        self._simulation, self._procedure, self._saved = simulation, simulation.procedure, False
+        self._simulation = simulation
+        self._procedure = simulation.procedure
+        self._saved = False
 
     def after_step(self) -> None:
         if self._procedure.finished and not self._saved:
             self.save()
-            sheet, overlay = self._procedure.score_sheet(), self._simulation.attachment.overlay
-            overlay.help = [*((value, name) for name, value in sheet_rows(sheet, " !")), ("R", "try again")]
+            rows = sheet_rows(self._procedure.score_sheet(), " !")
+            self._simulation.attachment.overlay.help = [*((value, name) for name, value in rows), ("R", "try again")]
 
     def before_reset(self) -> None:
         self.save()
-        self._saved, self._simulation.attachment.overlay.help = False, ()
+        self._saved = False
+        self._simulation.attachment.overlay.help = ()
 
     def save(self) -> None:
         """Finished or not, if the user has done anything."""
         if self._procedure.inputs and not self._saved:
-            attempt, self._saved = Attempt.of(self._simulation), True
+            self._saved = True
+            attempt = Attempt.of(self._simulation)
             path = attempt.save(Path(self._simulation.settings.out).expanduser())
             self.attempts.append({"file": str(path), "score": attempt.score})
             self._simulation.attachment.overlay.notify(f"saved {path}")

@@ -15,9 +15,10 @@ from sofa_plugin import Pointer, SceneError, Simulation
 from sofa_plugin.scenes.eye import anatomy
 from sofa_plugin.scenes.eye.meshes import lattice
 from sofa_plugin.scenes.eye.tear import Tear, areas
-from sofa_plugin.scenes.operation.phases import NAMES
+from sofa_plugin.scenes.operation.phases import PHASES
 from sofa_plugin.viewer.practice import Practice
 
+NAMES = [phase.name for phase in PHASES]
 STRAIGHT = {"gaze_x": 0, "gaze_y": 0, "hand": "right", "pupil": 7.4}
 
 
@@ -254,10 +255,12 @@ def test_an_attempt_replays_to_the_same_score(surreal, tmp_path):
     with Simulation("cataract", (64, 36), 3, arguments=arguments, out=tmp_path) as simulation:
         practice = Practice(simulation)
         for steps in (30, 400):  # the first is given up
-            practice.before_reset(), simulation.reset()
+            practice.before_reset()
+            simulation.reset()
             for step in range(steps):
                 simulation.send("key G" if step == 5 else from_above(spiral(2 * step, 2.8), step > 8))
-                simulation.step(), practice.after_step()
+                simulation.step()
+                practice.after_step()
         assert [attempt["score"]["phases"][1]["done"] for attempt in practice.attempts] == [False, True]
     for attempt in practice.attempts:
         folder = (
@@ -278,9 +281,9 @@ def test_an_attempt_replays_to_the_same_score(surreal, tmp_path):
 def test_mistakes_from_python_are_named():
     with only("caps") as simulation:
         for call in ([0, 0],), ([0, 0, math.nan],), ("up",), ([0, 0, 0], True, "third"):
-            with pytest.raises(sn.InputError, match="hold takes"):
+            with pytest.raises(sn.InputError, match=r"(tip|hand) must be .*, got"):
                 simulation.procedure.hold(*call)
-        with pytest.raises(sn.InputError, match="an input is"):
+        with pytest.raises(sn.InputError, match="an input must be"):
             simulation.procedure.replay([[0, "main"]])
     with Simulation("organ", (32, 18)) as simulation, pytest.raises(SceneError, match="no procedure"):
         simulation.procedure.skip()
