@@ -4,6 +4,7 @@ from .datasets.making import make_dataset
 from .datasets.reader import DataSet
 from .datasets.recipe import Recipe
 from .errors import SceneError
+from .experiments.runs import list_labels, record
 from .experiments.sweep import sweep
 from .frames.camera import Camera
 from .frames.frame import Frame
@@ -13,6 +14,7 @@ from .frames.motion import Motion
 from .frames.pointer import Pointer
 from .frames.stereo import StereoRig
 from .io.images import read_image
+from .pipeline.stage import Stage
 from .procedures.procedure import Procedure
 from .recording.reader import Recording
 from .recording.recorder import Recorder
@@ -22,6 +24,7 @@ from .simulator.hosts import Node, include
 from .simulator.scene_package import allow_relative_imports
 from .simulator.simulation import Simulation
 from .simulator.tasks import connect_task
+from .viewer.view import view
 
 __all__ = [
     "Attachment",
@@ -40,11 +43,13 @@ __all__ = [
     "SceneError",
     "Settings",
     "Simulation",
+    "Stage",
     "StereoRig",
     "allow_relative_imports",
     "attach",
     "connect_task",
     "include",
+    "list_labels",
     "make_dataset",
     "on_key",
     "on_pointer",
@@ -52,5 +57,7 @@ __all__ = [
     "on_step",
     "procedures",
     "read_image",
+    "record",
     "sweep",
+    "view",
 ]

@@ -13,18 +13,19 @@ class Practice:
         self.attempts: list[dict[str, Any]] = []  # each one's file and score sheet
         self._simulation = simulation
         self._procedure = simulation.procedure
+        self._overlay = simulation.attachment.sinks.viewport.overlay
         self._saved = False
 
     def after_step(self) -> None:
         if self._procedure.finished and not self._saved:
             self.save()
             rows = sheet_rows(self._procedure.score_sheet(), " !")
-            self._simulation.attachment.overlay.help = [*((value, name) for name, value in rows), ("R", "try again")]
+            self._overlay.help = [*((value, name) for name, value in rows), ("R", "try again")]
 
     def before_reset(self) -> None:
         self.save()
         self._saved = False
-        self._simulation.attachment.overlay.help = ()
+        self._overlay.help = ()
 
     def save(self) -> None:
         """Finished or not, if the user has done anything."""
@@ -33,4 +34,4 @@ class Practice:
             attempt = Attempt.of(self._simulation)
             path = attempt.save(Path(self._simulation.settings.out).expanduser())
             self.attempts.append({"file": str(path), "score": attempt.score})
-            self._simulation.attachment.overlay.notify(f"saved {path}")
+            self._overlay.notify(f"saved {path}")
