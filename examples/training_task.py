@@ -49,7 +49,7 @@ def add_model(node: sofa_plugin.Node, mesh: Any, centre: tuple[float, ...], colo
 
 
 def createScene(root: sofa_plugin.Node, seed: int = 0, **options: Any) -> None:
-    """The seed draws the view. The options are `phase`, `last`, `scripted` and `pace`, which practice and Gymnasium set."""
+    """The seed draws the view. Practice and Gymnasium set the options: `phase`, `last`, `scripted` and `pace`."""
     root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
     root.addObject("DefaultAnimationLoop")
     viewpoint = np.random.default_rng(seed).normal([0, -35, 65], 4)

@@ -19,7 +19,9 @@ SPECULUM_SPAN = 6.3  # from the middle of a lid to each wire
 
 
 def cornea_height(radius: Array | float) -> Array:
-    return np.asarray(np.sqrt(CORNEA_RADIUS**2 - np.square(radius)) - CORNEA_RADIUS)
+    squared = CORNEA_RADIUS**2 - radius * radius
+    above_the_centre = np.sqrt(squared)
+    return np.asarray(above_the_centre - CORNEA_RADIUS)
 
 
 def wound(turn: float) -> Array:
@@ -27,7 +29,10 @@ def wound(turn: float) -> Array:
 
 
 def bulge(radius: Array | float) -> Array:
-    return np.asarray(np.sqrt(np.maximum(1 - np.square(radius) / LENS_RADIUS**2, 0)))
+    squared = 1 - radius * radius / LENS_RADIUS**2
+    within_the_lens = np.maximum(squared, 0)
+    height = np.sqrt(within_the_lens)
+    return np.asarray(height)
 
 
 def lens_front(radius: Array | float) -> Array:
@@ -40,7 +45,9 @@ def lens_back(radius: Array | float) -> Array:
 
 def iris_height(radius: Array | float) -> Array:
     """A narrow pupil's edge rides on the lens."""
-    return np.asarray(np.maximum(lens_front(radius) + 0.15, -3.4))
+    on_the_lens = lens_front(radius) + 0.15
+    height = np.maximum(on_the_lens, -3.4)
+    return np.asarray(height)
 
 
 # The sphere through the limbus and the back of the eye.
@@ -50,7 +57,9 @@ GLOBE_CENTRE = GLOBE_RADIUS - EYE_LENGTH
 
 
 def conjunctiva_height(radius: Array) -> Array:
-    globe = GLOBE_CENTRE + np.sqrt(np.maximum(GLOBE_RADIUS**2 - radius**2, 0))
+    squared = GLOBE_RADIUS**2 - radius**2
+    within_the_globe = np.maximum(squared, 0)
+    globe = GLOBE_CENTRE + np.sqrt(within_the_globe)
     return np.logaddexp(2 * globe, 2 * FORNIX) / 2
 
 
@@ -91,22 +100,28 @@ def lid_margin(turn: Array | float) -> Array:
         (-9.9, 4.2),
     ]
     lower = [(-12, 0.3), (-10.2, -4.4), (-SPECULUM_SPAN, -8.9), (-3, -8), (2, -7.9), (SPECULUM_SPAN, -9), (10.4, -5.2)]
-    outline = np.vstack([rounded([*upper, lower[0]]), rounded([*lower, upper[0]])])
+    halves = [rounded([*upper, lower[0]]), rounded([*lower, upper[0]])]
+    outline: Array = np.vstack(halves)
     turns: Array = np.arctan2(outline[:, 1], outline[:, 0])
-    return np.interp(turn, turns, radii_of(outline), period=2 * np.pi)
+    margin = np.interp(turn, turns, radii_of(outline), period=2 * np.pi)
+    return np.asarray(margin)
 
 
 def lid_height(x: Array, y: Array) -> Array:
     """The lids roll up from the eye, crease, and run out under the drape, which lies in folds."""
     turn = np.arctan2(y, x)
     margin = lid_margin(turn)
-    out = np.maximum(np.hypot(x, y) - margin, 0)
-    roll = 1.7 * np.sqrt(1 - (1 - np.minimum(out / 1.1, 1)) ** 2)
+    beyond: Array = np.hypot(x, y) - margin
+    out: Array = np.maximum(beyond, 0)
+    rolled: Array = np.minimum(out / 1.1, 1)
+    squared = 1 - (1 - rolled) ** 2
+    roll = 1.7 * np.sqrt(squared)
     edge = conjunctiva_height(margin) - 0.1 + roll
     rest = smoothstep(0.6, 7, out)
     wander = out + 0.5 * np.sin(3 * turn + 1) + 0.25 * np.sin(7 * turn)
     creases = 0.42 * np.abs(np.sin(1.05 * wander)) * smoothstep(1, 2.5, out) * (1 - smoothstep(6, 11, out))
-    folds = 0.5 * np.abs(np.sin(0.3 * x + 0.42 * y + 1.6 * np.sin(0.21 * x - 0.13 * y))) * smoothstep(4, 9, out)
+    across: Array = 0.3 * x + 0.42 * y + 1.6 * np.sin(0.21 * x - 0.13 * y)
+    folds = 0.5 * abs(np.sin(across)) * smoothstep(4, 9, out)
     return edge * (1 - rest) - 4.6 * rest + creases + folds
 
 

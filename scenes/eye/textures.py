@@ -11,15 +11,20 @@ from .patient import IRISES, Patient
 
 def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float) -> list[tuple[Array, float]]:
     """Trees that grow from the corners of the eye toward the limbus, and thin out as they branch."""
-    turns = (np.arange(trunks) + rng.random(trunks)) * 2 * np.pi / trunks
-    roots = (anatomy.lid_margin(turns) + 0.5) * np.exp(1j * turns)  # out of sight, under the lids
+    turns: Array = (np.arange(trunks) + rng.random(trunks)) * 2 * np.pi / trunks
+    radii = anatomy.lid_margin(turns) + 0.5  # out of sight, under the lids
+    directions = np.exp(1j * turns)
+    roots = radii * directions
     tips = [(root, turn + np.pi, width * rng.uniform(0.6, 1.2)) for root, turn in zip(roots, turns)]
     paths = []
     while tips:
         start, heading, thickness = tips.pop()
         steps = int(rng.integers(10, 26) * max(1, abs(start) / 9))
         bends = np.convolve(rng.normal(0, winding, steps + 2), [0.5, 1, 0.5], "valid")
-        points = start + np.cumsum(np.append(0, 0.09 * np.exp(1j * (heading + bends + np.cumsum(bends) * 0.12))))
+        headings: Array = heading + bends + np.cumsum(bends) * 0.12
+        segments: Array = 0.09 * np.exp(1j * headings)
+        segments = np.append(0, segments)
+        points = start + np.cumsum(segments)
         paths.append((np.column_stack([points.real, points.imag]), thickness))
         if thickness > 0.022 and abs(points[-1]) > anatomy.LIMBUS_RADIUS + 0.3:
             inward = np.angle(np.exp(1j * heading) - 0.7 * points[-1] / abs(points[-1]))
@@ -48,7 +53,8 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
         )
     # Toward the lids it lies in folds, and in their shadow.
     inside = anatomy.lid_margin(canvas.turn).astype(np.float32) - radius
-    folds = np.abs(np.sin(1.9 * inside + 1.1 * canvas.noise(3.5, 2))) ** 0.6
+    across: Array = 1.9 * inside + 1.1 * canvas.noise(3.5, 2)
+    folds = abs(np.sin(across)) ** 0.6
     canvas.paint((0.7, 0.33, 0.26), (1 - folds) * smoothstep(8, 10.5, radius) * 0.5)
     canvas.paint((0.8, 0.55, 0.4), 0.7 * (1 - smoothstep(0, 1.3, inside + 0.15 * patches)))
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
@@ -94,9 +100,12 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.paint((0.92, 0.7, 0.55), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
     lashes = []
     for turn in np.concatenate([rng.uniform(0.9, 2.6, 16), rng.uniform(-3.1, -0.6, 50)]):
-        root = (anatomy.lid_margin(turn) + rng.uniform(0.5, 1.1)) * np.exp(1j * turn)
+        radius = anatomy.lid_margin(turn) + rng.uniform(0.5, 1.1)
+        direction = np.exp(1j * turn)
+        root = radius * direction
         headings = turn + rng.normal(0.4, 0.45) + np.linspace(0, rng.normal(0.6, 0.5), 8)
-        points = root + np.cumsum(rng.uniform(0.05, 0.2) * np.exp(1j * headings))
+        segments: Array = rng.uniform(0.05, 0.2) * np.exp(1j * headings)
+        points = root + np.cumsum(segments)
         lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.035, 0.08)))
     canvas.paint((0.12, 0.07, 0.04), 0.85 * canvas.strokes(lashes, 0.03))
     canvas.paint((0.34, 0.5, 0.28), 0.85 * smoothstep(2.2, 5.5, out + 0.4 * stain))

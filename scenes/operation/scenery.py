@@ -42,7 +42,7 @@ def pressed_down(iris: Array, hand: Hand) -> Array:
     if not hand.inside:
         return iris
     shaft = hand.tip - hand.port
-    length = float(np.hypot(*shaft[:2]))
+    length = np.hypot(shaft[0], shaft[1])
     heading = shaft[:2] / length
     axes: Array = np.array([heading, [-heading[1], heading[0]]])
     along, aside = axes @ (iris - hand.port)[:, :2].T
@@ -103,8 +103,11 @@ class Scenery:
         self._cornea.move(to_scene(self._cornea.rest))
         face, filled = field.lens.surface()
         iris = reduce(pressed_down, field.hands.values(), self._iris.rest)
-        floor = np.minimum(face[self._under_iris, 2] + 0.1, self._iris.rest[:, 2])  # or the lens would show through
-        self._iris.move(to_scene(np.column_stack([iris[:, :2], np.maximum(iris[:, 2], floor)])))
+        above_the_lens: Array = face[self._under_iris, 2] + 0.1  # or the lens would show through
+        floor: Array = np.minimum(above_the_lens, self._iris.rest[:, 2])
+        heights: Array = np.maximum(iris[:, 2], floor)
+        iris = np.column_stack([iris[:, :2], heights])
+        self._iris.move(to_scene(iris))
         self._lens.move(to_scene(face), np.column_stack([filled, 0 * filled]))
         corners, edge = film_of(field.capsule)
         self._capsule.move(to_scene(corners), np.column_stack([0.55 * edge, ~edge]))

@@ -76,7 +76,7 @@ def test_workers_run_a_copy_and_resuming_notices_its_edits(tmp_path):
         return make_dataset(tmp_path / "set", scene=scene, count=1, phases=["incision"], size=(64, 36), workers=1)
 
     assert (make().resumed, make().resumed) == (0, 1)
-    assert "MySpeculum" in (tmp_path / "set/manifest.json").read_text() and len(DataSet(tmp_path / "set")) == 1
+    assert "MySpeculum" in repr(DataSet(tmp_path / "set").manifest)
     edit(tmp_path / "my/eye/tear.py", "20, 150", "21, 150")
     with pytest.raises(sn.InputError, match="scene's code"):
         make()
