@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import surreal_native as sn
-from surreal_native import self_test as trial
+from surreal_native import self_test
 
 SIZES = [(1, 1), (37, 5), (131, 257), (367, 641), (1080, 1920)]
 
@@ -19,12 +19,12 @@ SIZES = [(1, 1), (37, 5), (131, 257), (367, 641), (1080, 1920)]
 def stages_match_the_reference_and_repeat() -> None:
     faults = []
     for size in SIZES:
-        for stage in trial.stages(*size, "python"):
-            error = trial.error_of(stage, "cuda", "python")
-            print(f"{size[1]}×{size[0]} {stage.name}: off by {error:.2g}, of {stage.tolerance:.2g} allowed")
-            first = stage.run("cuda")
-            repeats = all(np.array_equal(stage.run("cuda"), first) for _ in range(5))
-            faults += [(size, stage.name, error, repeats)] * (not (error <= stage.tolerance and repeats))
+        for check in self_test.checks(*size, "python"):
+            error = self_test.error_of(check, "cuda", "python")
+            print(f"{size[1]}×{size[0]} {check.name}: off by {error:.2g}, of {check.tolerance:.2g} allowed")
+            first = check.run("cuda")
+            repeats = all(np.array_equal(check.run("cuda"), first) for _ in range(5))
+            faults += [(size, check.name, error, repeats)] * (not (error <= check.tolerance and repeats))
     assert not faults, faults
 
 
@@ -33,13 +33,13 @@ def auto_picks_the_gpu() -> None:
 
 
 def stylizer() -> sn.Stylizer:
-    return sn.Stylizer(trial.sample_style("cuda"), trial.CLASSES, smoothing=0, backend="cuda")
+    return sn.Stylizer(self_test.sample_style("cuda"), self_test.CLASSES, smoothing=0, backend="cuda")
 
 
 def torch_tensors_keep_their_streams_order() -> None:
     import torch
 
-    (frame, labels), stylize = trial.sample(1080, 1920), stylizer()
+    (frame, labels), stylize = self_test.sample(1080, 1920), stylizer()
     expected = stylize(frame, labels)
     source, ids = (torch.from_numpy(values).cuda() for values in (frame, labels))
     busy = torch.rand(8192, 8192, device="cuda")
@@ -61,7 +61,7 @@ def torch_tensors_keep_their_streams_order() -> None:
 def cupy_arrays_come_back_as_such() -> None:
     if not find_spec("cupy"):
         return print("no CuPy: skipped")
-    cupy, frame = import_module("cupy"), trial.sample(131, 257)[0] // 3
+    cupy, frame = import_module("cupy"), self_test.sample(131, 257)[0] // 3
     with cupy.cuda.Stream(non_blocking=True):
         result = sn.restore(cupy.asarray(frame)[::-1], backend="cuda")
         assert isinstance(result, cupy.ndarray)
@@ -71,7 +71,7 @@ def cupy_arrays_come_back_as_such() -> None:
 def full_memory_is_an_error_that_passes() -> None:
     import torch
 
-    small, stylize = trial.sample(131, 257), stylizer()
+    small, stylize = self_test.sample(131, 257), stylizer()
     expected, frame = stylize(*small), np.zeros((8192, 8192, 3), np.uint8)
     held = []
     try:
@@ -93,7 +93,7 @@ def full_memory_is_an_error_that_passes() -> None:
 
 def a_forked_child_takes_the_cpu() -> None:
     if os.fork() == 0:
-        os._exit(sn.backends() != ("cpu", "python") or sn.visibility(trial.sample(50, 50)[0]).score <= 0)
+        os._exit(sn.backends() != ("cpu", "python") or sn.visibility(self_test.sample(50, 50)[0]).score <= 0)
     assert os.wait()[1] == 0
 
 
@@ -109,8 +109,8 @@ CHECKS: list[Callable[[], None]] = [
 if __name__ == "__main__":
     if "--brief" in sys.argv:
         for size in SIZES[:-1]:
-            for stage in trial.stages(*size, "cpu"):
-                stage.run("cuda")
+            for check in self_test.checks(*size, "cpu"):
+                check.run("cuda")
     else:
         failed = False
         for check in CHECKS:

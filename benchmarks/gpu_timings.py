@@ -13,7 +13,7 @@ from peers import pca_kd_stack
 from timing import print_table, race
 
 import surreal_native as sn
-from surreal_native import self_test as trial
+from surreal_native import self_test
 from surreal_native.backend import cuda
 
 HEIGHT, WIDTH = 1080, 1920
@@ -34,11 +34,11 @@ def as_graph(call: Callable[[], object]) -> Callable[[], object]:
 
 
 def rows() -> Iterator[list[object]]:
-    frame = trial.sample(HEIGHT, WIDTH)[0]
+    frame = self_test.sample(HEIGHT, WIDTH)[0]
     y, x = np.indices((HEIGHT, WIDTH))
     labels = (np.hypot(y - HEIGHT / 2, x - WIDTH / 2) // 190).astype(np.uint8)  # six rings
     classes = {value: f"ring {value}" for value in range(6)}
-    style = sn.Style.fit([trial.sample(HEIGHT, WIDTH, 1)[0]], [labels], classes, rank=None, backend="cpu")
+    style = sn.Style.fit([self_test.sample(HEIGHT, WIDTH, 1)[0]], [labels], classes, rank=None, backend="cpu")
     right = frame[y, (x + 20 * labels.astype(int)) % WIDTH]  # each ring at its own depth, with occlusions
     floats = frame.astype(np.float32) / 255
 

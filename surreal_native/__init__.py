@@ -1,9 +1,10 @@
 """Arrays in, arrays out: style transfer, visibility, restoration and stereo. Nothing here needs SOFA."""
 
 from surreal_native.backend.arrays import as_number, to_device
-from surreal_native.backend.choice import Backend, backends, instruction_set, thread_count
+from surreal_native.backend.choice import Backend, backends, instruction_set, set_self_test, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
+from surreal_native.self_test import mismatch
 from surreal_native.style.model import Style
 from surreal_native.style.stylizer import Alpha, Stylizer
 from surreal_native.style.weighting import Keyframes, RandomBlend, Weights
@@ -13,6 +14,8 @@ from surreal_native.vision.restoration import Restorer, restore
 from surreal_native.vision.stereo import StereoMatch, disparity, match_stereo
 from surreal_native.vision.surface import depth_from_disparity, save_surface
 from surreal_native.vision.visibility import Visibility, visibility, visibility_by_class
+
+set_self_test(mismatch)
 
 __all__ = [
     "Alpha",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
-from surreal_native.vision.optics import Effects
+from surreal_native.vision.effects import Effects
 
 def instruction_sets() -> list[str]: ...
 def worker_count() -> int: ...
@@ -34,7 +34,7 @@ class LiveCodec:
         values: NDArray[np.int64],
         classes: NDArray[np.int32],
         alpha: Floats,
-        depth: int,
+        levels: int,
         smoothing: float,
         second_view: bool,
         /,

@@ -1,4 +1,4 @@
-"""Runs every stage on two back ends and compares them. `auto` does this once before it trusts a GPU."""
+"""Runs every operation on two back ends and compares them. `auto` does this once before it trusts a GPU."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from surreal_native.backend.arrays import RGBImage
+from surreal_native.backend.arrays import Floats, RGBImage
 from surreal_native.backend.choice import Backend
 from surreal_native.style.model import Style
 from surreal_native.style.stylizer import Stylizer
@@ -20,10 +20,12 @@ from surreal_native.vision.visibility import visibility
 CLASSES = {1: "left", 2: "right", 3: "disc"}
 
 
-class Stage(NamedTuple):
+class Check(NamedTuple):
+    """One operation on a sample, and how far two back ends may differ in it."""
+
     name: str
     run: Callable[[Backend], Any]
-    error: Callable[[NDArray[Any], NDArray[Any]], Any]  # of the differences, and the reference
+    error: Callable[[Floats, Floats], float]  # of the differences, and the reference
     tolerance: float
 
 
@@ -41,46 +43,53 @@ def sample_style(backend: Backend) -> Style:
     return Style.fit([frame], [labels], CLASSES, rank=None, backend=backend)
 
 
-def stages(height: int, width: int, reference: Backend) -> Iterator[Stage]:
-    (frame, labels), style = sample(height, width), sample_style(reference)
+def largest(apart: Floats, _: Floats) -> float:
+    return apart.max()
+
+
+def largest_relative(apart: Floats, expected: Floats) -> float:
+    return (apart / np.maximum(expected, 1e-3)).max()
+
+
+def root_mean_square(apart: Floats, _: Floats) -> float:
+    return np.sqrt(np.mean(apart**2))
+
+
+def share_of_outliers(apart: Floats, _: Floats) -> float:
+    return float(np.mean(~(apart < 0.01)))  # NaN is an outlier too
+
+
+def checks(height: int, width: int, reference: Backend) -> Iterator[Check]:
+    frame, labels = sample(height, width)
+    style = sample_style(reference)
 
     def stylize(backend: Backend) -> RGBImage:
         stylizer = Stylizer(style, CLASSES, {"left": 0.7}, backend=backend)
         stylizer(frame[::-1], labels[::-1])
         return stylizer(frame, labels)  # with a past, and on a GPU as a graph
 
-    def worst(apart: NDArray[Any], _: NDArray[Any]) -> Any:
-        return apart.max()
-
-    camera = Optics(0.8, 5, 1, 0.3, 2, {"disc": 1.4})
+    optics = Optics(0.8, 5, 1, 0.3, 2, {"disc": 1.4})
     view: dict[str, Any] = {"depth": labels * 50.0, "focus": 120, "label_map": labels, "classes": CLASSES}
-    dim, right = frame // 3, np.roll(frame, -3, 1) // 2 + np.roll(frame, -4, 1) // 2
-    yield Stage("stylizing", stylize, lambda apart, _: np.sqrt(np.mean(apart**2)), 255 * 10 ** (-50 / 20))  # 50 dB
-    yield Stage("guided filter", lambda b: guided_filter(frame, right / 255, 8, 1e-6, backend=b), worst, 1e-3)
-    yield Stage("camera", lambda b: camera(frame, **view, backend=b), worst, 1)
-    yield Stage("degradation", lambda b: Degradation(0.7, 0.5, 0.2, 1.5, 3)(frame, backend=b), worst, 1)
-    yield Stage(
-        "visibility",
-        lambda b: astuple(visibility(frame, backend=b)),
-        lambda apart, expected: (apart / np.maximum(expected, 1e-3)).max(),
-        1e-5,
-    )
-    yield Stage("restoration", lambda b: restore(dim, backend=b), worst, 1)
-    yield Stage(
-        "stereo", lambda b: disparity(frame, right, 6, backend=b), lambda apart, _: np.mean(~(apart < 0.01)), 5e-3
-    )
+    right = np.roll(frame, -3, 1) // 2 + np.roll(frame, -4, 1) // 2
+    yield Check("stylizing", stylize, root_mean_square, 255 * 10 ** (-50 / 20))  # 50 dB
+    yield Check("guided filter", lambda b: guided_filter(frame, right / 255, 8, 1e-6, backend=b), largest, 1e-3)
+    yield Check("optics", lambda b: optics(frame, **view, backend=b), largest, 1)
+    yield Check("degradation", lambda b: Degradation(0.7, 0.5, 0.2, 1.5, 3)(frame, backend=b), largest, 1)
+    yield Check("visibility", lambda b: astuple(visibility(frame, backend=b)), largest_relative, 1e-5)
+    yield Check("restoration", lambda b: restore(frame // 3, backend=b), largest, 1)
+    yield Check("stereo", lambda b: disparity(frame, right, 6, backend=b), share_of_outliers, 5e-3)
 
 
-def error_of(stage: Stage, backend: Backend, reference: Backend) -> float:
-    found, expected = (np.asarray(stage.run(name), float) for name in (backend, reference))
-    return float(stage.error(abs(found - expected), expected))
+def error_of(check: Check, backend: Backend, reference: Backend) -> float:
+    found, expected = np.asarray(check.run(backend), float), np.asarray(check.run(reference), float)
+    return float(check.error(abs(found - expected), expected))
 
 
 def mismatch(backend: Backend, reference: Backend) -> str:
-    """The first stage that the two disagree on; empty if there is none."""
+    """The first operation that the two disagree on; empty if there is none."""
     # Small frames are stylized more precisely than large ones, so that is tried both ways.
-    for stage in [*stages(75, 131, reference), next(stages(355, 371, reference))]:
-        error = error_of(stage, backend, reference)
-        if not error <= stage.tolerance:
-            return f"its {stage.name} is off by {error:.2g}, where {stage.tolerance:.2g} is allowed"
+    for check in [*checks(75, 131, reference), next(checks(355, 371, reference))]:
+        error = error_of(check, backend, reference)
+        if not error <= check.tolerance:
+            return f"its {check.name} is off by {error:.2g}, where {check.tolerance:.2g} is allowed"
     return ""

@@ -34,7 +34,7 @@ def test_trainings_wct_is_the_products():
         [mean[0].numpy()], [[matrix_power(c, LIVE.ridge, 0.5).tolist() for c in covariance[0].numpy()]]
     )
     change = torch.zeros_like(features, memory_format=torch.channels_last)
-    transforms.add_change(0, features, classes, [1, 1], 0, False, change)
+    transforms.add_change(0, features, classes, [1, 1], wct.Past(0, False), change)
     assert torch.allclose(batched_wct.wct_change(features, masks, (mean, covariance), LIVE.ridge), change, atol=1e-3)
 
 

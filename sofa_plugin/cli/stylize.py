@@ -145,7 +145,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
                 pipeline.configure(stages.get(number, pipeline.settings))
                 labels = legends.get(number) or labels_for(views[0], pipeline)
                 if not told:  # a class that the style lacks is reported only once it shows
-                    labels = [replace(x, see_through=x.class_name not in pipeline.style.looks) for x in labels]
+                    labels = [replace(x, see_through=x.class_name not in pipeline.style.statistics) for x in labels]
             if not told:
                 labels = [replace(x, see_through=x.see_through and x.id not in capture.labels) for x in labels]
             if capture.time < last_time:  # the scene was reset

@@ -150,8 +150,8 @@ class Pipeline:
         if self.settings.optics:
             self.settings.optics.require_classes([label.class_name for label in labels])
         visible = [label for label in labels if not label.see_through]
-        styled = [label for label in visible if label.class_name in self.style.looks]
-        lacking = [label for label in visible if label.class_name not in self.style.looks]
+        styled = [label for label in visible if label.class_name in self.style.statistics]
+        lacking = [label for label in visible if label.class_name not in self.style.statistics]
         classes = {label.id: label.class_name for label in styled} if styled else None
         if classes != self.stylizer.classes:
             self.stylizer.classes = classes

@@ -36,7 +36,7 @@ def settings_by_frame(
         values |= {"style": own or "", "restore": stages[0].get("restore", False)}
         recorded = Settings(**values)
         if style is not own and isinstance(recorded.alpha, Mapping):  # strengths hold for the classes that it has
-            alpha = {WHOLE: 1} | {name: x for name, x in recorded.alpha.items() if name in style.looks}
+            alpha = {WHOLE: 1} | {name: x for name, x in recorded.alpha.items() if name in style.statistics}
             recorded = recorded.updated(style=style, alpha=alpha)
         result[frame] = recorded.updated(**{**given, "style": style})
     paths = [label["name"] for label in manifest["labels"]]

@@ -64,7 +64,26 @@ def like(given: ArrayLike, result: NDArray[Any]) -> NDArray[Any]:
 
 
 def to_device(image: ArrayLike) -> Any:
-    """A copy of a frame or a map as a DeviceArray. Results then stay on the GPU, until `np.asarray`."""
+    """Copies an image to the GPU, so that the results of several operations stay there.
+
+    Args:
+        image: numbers of shape (H, W) or (H, W, C), such as a frame, a label map or a depth map.
+
+    Returns:
+        A `DeviceArray` of the same shape and type. `np.asarray` downloads it, and `torch.from_dlpack` shares it.
+
+    Raises:
+        UnavailableError: if there is no cuda back end.
+
+    Example:
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> frame = np.full((48, 64, 3), 40, np.uint8)
+        >>> if sn.backends()[0] == "cuda":
+        ...     frame = sn.to_device(frame)
+        >>> np.asarray(sn.restore(sn.Degradation(noise=2)(frame))).shape
+        (48, 64, 3)
+    """
     cuda.require()
     array = as_array(image)
     if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or array.dtype.itemsize > 8 or not array.size:
@@ -86,8 +105,9 @@ def as_label_map(labels: ArrayLike, frame: RGBImage, backend: Backend) -> LabelM
     array = as_array(labels)
     if array.dtype.kind not in "biu" or array.shape != frame.shape[:2]:
         raise InputError(f"the label map must be integers of shape {frame.shape[:2]}, got {array.dtype} {array.shape}")
-    read_natively = array.dtype in (np.uint8, np.uint16, np.int32, np.int64)
-    return placed(array, array.dtype if read_natively else np.uint8 if array.dtype == bool else np.int64, backend)
+    if array.dtype in (np.uint8, np.uint16, np.int32, np.int64):  # the types that the cores read
+        return placed(array, array.dtype, backend)
+    return placed(array, np.uint8 if array.dtype == bool else np.int64, backend)
 
 
 def as_map(name: str, values: ArrayLike, frame: RGBImage, backend: Backend) -> NDArray[np.float32]:
@@ -95,6 +115,18 @@ def as_map(name: str, values: ArrayLike, frame: RGBImage, backend: Backend) -> N
     if array.dtype.kind not in "fiu" or array.shape != frame.shape[:2]:
         raise InputError(f"{name} must be numbers of shape {frame.shape[:2]}, got {array.dtype} {array.shape}")
     return placed(array, np.float32, backend)
+
+
+def as_planes(name: str, image: ArrayLike, backend: Backend) -> NDArray[Any]:
+    """An image of any number of channels, as (H, W, C)."""
+    array = as_array(image)
+    if array.ndim not in (2, 3) or not array.size or not (array.dtype == np.uint8 or array.dtype.kind in "fb"):
+        raise InputError(f"the {name} must be floats or uint8, (H, W) or (H, W, C), got {array.dtype} {array.shape}")
+    check_size(array.shape[1], array.shape[0])
+    if array.size > 4 * MAX_PIXELS:
+        raise InputError(f"the {name} must have at most {4 * MAX_PIXELS:,} values in all, got {array.size:,}")
+    array = placed(array, np.uint8 if array.dtype == np.uint8 else np.float32, backend)
+    return array if array.ndim == 3 else array.reshape((*array.shape, 1))
 
 
 def as_number(name: str, value: object, low: float, high: float) -> float:

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,7 +13,22 @@ from surreal_native.backend import cuda
 from surreal_native.errors import InputError, SurrealError, SurrealWarning, UnavailableError
 
 type Backend = Literal["auto", "cuda", "cpu", "python"]
+"""Where an operation runs. Naming a back end that is absent is an error.
+
+- "cuda" is the native core on an NVIDIA GPU.
+- "cpu" is the native core on the processor, with the best vector instructions that it has.
+- "python" is the readable reference. Stylizing with it needs PyTorch.
+- "auto" is the first of `backends()`.
+"""
+
 KEEP_TO_GPU = "SURREAL_KEEP_TO_GPU"  # set in workers, whose results must not depend on which of them found room
+self_test: Callable[[Backend, Backend], str]  # this layer knows no operation, so the package's face hands it in
+
+
+def set_self_test(test: Callable[[Backend, Backend], str]) -> None:
+    """What `auto` runs before it trusts a GPU: it compares two back ends, and says where they differ."""
+    global self_test
+    self_test = test
 
 
 @cache
@@ -23,25 +39,22 @@ def instruction_sets() -> tuple[str, ...]:
     try:
         return tuple(import_module("surreal_native._core_baseline").instruction_sets())
     except ImportError as error:
-        raise UnavailableError(
-            f"the native core does not load ({error}): build it with this Python's compiler"
-        ) from None
+        advice = "build it with this Python's compiler"
+        raise UnavailableError(f"the native core does not load ({error}): {advice}") from None
 
 
 @cache
 def cuda_fault(device: int) -> str:
     """What is wrong with a GPU's results on a small frame, against the CPU's; empty if nothing is."""
-    from surreal_native.self_test import mismatch
-
     try:
-        fault = cuda.call_on(device, partial(mismatch, "cuda", "cpu"))
+        fault = cuda.call_on(device, partial(self_test, "cuda", "cpu"))
     except SurrealError as error:
         if os.environ.get(KEEP_TO_GPU):
             advice = "take fewer workers, or the cpu back end"
             raise UnavailableError(f"this worker cannot use its GPU ({error}): {advice}") from None
         fault = str(error)
     if fault:
-        warnings.warn(f"the GPU failed its check, so the CPU is used: {fault}", SurrealWarning, stacklevel=2)
+        warnings.warn(f"the GPU failed its self-test, so the CPU is used: {fault}", SurrealWarning, stacklevel=2)
     return fault
 
 
@@ -52,7 +65,19 @@ def report_absence(reason: str) -> None:
 
 
 def backends() -> tuple[str, ...]:
-    """The back ends that are present, best first."""
+    """Lists the back ends that are present.
+
+    The first call on a GPU runs a self-test: every operation on small frames, against the CPU. A GPU that fails it is
+    listed last, with a warning.
+
+    Returns:
+        Some of "cuda", "cpu" and "python", best first. `backend="auto"` takes the first.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> "python" in sn.backends()
+        True
+    """
     on_host = ("cpu", "python") if instruction_sets() else ("python",)
     if cuda.absence():
         report_absence(cuda.absence())
@@ -66,7 +91,16 @@ def current_device(backend: Backend) -> int | None:
 
 
 def instruction_set() -> str:
-    """The build that the `cpu` back end runs: the best, unless SURREAL_INSTRUCTIONS names another."""
+    """Names the build of the native core that the cpu back end runs.
+
+    Returns:
+        "avx512", "avx2" or "baseline": the best that the processor has, unless `SURREAL_INSTRUCTIONS` names another.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> sn.instruction_set() in ("avx512", "avx2", "baseline")
+        True
+    """
     choose("cpu")
     name = os.environ.get("SURREAL_INSTRUCTIONS") or instruction_sets()[0]
     if name not in instruction_sets():
@@ -77,7 +111,16 @@ def instruction_set() -> str:
 
 
 def thread_count() -> int:
-    """How many threads the `cpu` back end uses: SURREAL_THREADS, or the processors at hand, up to 16."""
+    """Says how many threads the cpu back end uses. Results do not depend on it.
+
+    Returns:
+        The value of `SURREAL_THREADS`, or else the number of processors at hand, up to 16.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> sn.thread_count() >= 1
+        True
+    """
     return core("cpu").worker_count()
 
 
@@ -95,8 +138,3 @@ def choose(backend: str) -> Backend:
 def core(backend: Backend) -> ModuleType:
     """The module of "cuda" or "cpu"."""
     return cuda.core() if backend == "cuda" else import_module(f"surreal_native._core_{instruction_set()}")
-
-
-def implementation(backend: Backend, subject: str) -> ModuleType:
-    """A chosen back end's module, or for "python" that of one subject in `vision`. All have the same names."""
-    return import_module(f"surreal_native.vision.{subject}_python") if backend == "python" else core(backend)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from surreal_native.backend.arrays import LabelMap
 from surreal_native.errors import InputError
 
+type ClassMap = NDArray[np.int32]  # each pixel's class, or -1
+
 WHOLE = "*"  # the whole image, which a style keeps like one more class
 MAX_CLASSES = 255
 
@@ -38,8 +40,7 @@ class ClassTable(NamedTuple):
         values = sorted(value for value, name in classes.items() if name in positions)
         return cls(np.array(values, np.int64), np.array([positions[classes[value]] for value in values], np.int32))
 
-    def lookup(self, labels: LabelMap) -> NDArray[np.int32]:
-        """Each pixel's class, or -1."""
+    def lookup(self, labels: LabelMap) -> ClassMap:
         if not self.values.size:
             return np.full(labels.shape, -1, np.int32)
         if labels.dtype in (np.uint8, np.uint16) and labels.size > 2**17:  # several times faster

@@ -1,5 +1,6 @@
 """Runs VGG's stacks of layers fast: rewritten for inference, and a band of rows at a time."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any
@@ -81,15 +82,18 @@ def segments(layers: Sequence[nn.Module]) -> Iterator[Sequence[nn.Module]]:
 
 def run_segment(layers: Sequence[nn.Module], values: Tensor) -> Tensor:
     convolutions = [layer for layer in layers if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d)]
-    up, down = 1 + isinstance(layers[0], nn.ConvTranspose2d), 1 + isinstance(layers[-1], nn.MaxPool2d)
-    (height, width), channels = values.shape[2:], max(max(c.in_channels, c.out_channels) for c in convolutions)
-    margin = -(-len(convolutions) // (up * down)) * down
+    up = 2 if isinstance(layers[0], nn.ConvTranspose2d) else 1
+    down = 2 if isinstance(layers[-1], nn.MaxPool2d) else 1
+    height, width = values.shape[2:]
+    channels = max(max(layer.in_channels, layer.out_channels) for layer in convolutions)
+    margin = math.ceil(len(convolutions) / (up * down)) * down
     rows = max(BAND // (width * up * up * channels), 32 * margin // up) // 2 * 2
     shape = 1, convolutions[-1].out_channels, height * up // down, width * up // down
     result = torch.empty(shape, dtype=values.dtype, memory_format=torch.channels_last)
     for top in range(0, height, rows):
         start, bottom = max(top - margin, 0), min(top + rows, height)
         band = nn.Sequential(*layers)(values[:, :, start : bottom + margin])
-        first, last, skipped = (row * up // down for row in (top, bottom, top - start))
+        first, last = top * up // down, bottom * up // down
+        skipped = (top - start) * up // down
         result[:, :, first:last] = band[:, :, skipped : skipped + last - first]
     return result

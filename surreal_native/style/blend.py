@@ -9,7 +9,8 @@ from surreal_native.backend.classes import WHOLE
 from surreal_native.errors import InputError
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.covariances import Exact, matrix_power
-from surreal_native.style.model import Look, Style
+from surreal_native.style.model import Style
+from surreal_native.style.statistics import LevelStatistics
 from surreal_native.style.weighting import Shares, Weights, shares_at
 
 
@@ -20,9 +21,9 @@ def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floa
     means: list[Floats] = []
     roots: list[Floats] = []
     for level, channels in enumerate(codec.widths):
-        looks = [(style.looks[name][level], shares[name]) for name in distinct]
-        covariances = np.reshape([look.covariances.blend(share) for look, share in looks], (-1, channels, channels))
-        means.append(np.reshape([share @ look.means for look, share in looks], (-1, channels)).astype(np.float32)[rows])
+        parts = [(style.statistics[name][level], shares[name]) for name in distinct]
+        covariances = np.reshape([own.covariances.blend(share) for own, share in parts], (-1, channels, channels))
+        means.append(np.reshape([share @ own.means for own, share in parts], (-1, channels)).astype(np.float32)[rows])
         roots.append(matrix_power(covariances, codec.ridge, 0.5).astype(np.float32)[rows])
     return means, roots
 
@@ -36,18 +37,18 @@ def joined(parts: Mapping[str, tuple[Style, Weights]]) -> Style:
     shares = [shares_at(style, weights, 0) for style, weights in parts.values()]
     classes = tuple(dict.fromkeys(name for style in styles for name in style.classes))
 
-    def look(name: str, level: int) -> Look:
-        # A style that lacks the class gets no share in it, so what stands in does not matter.
-        own = [
-            (s.looks[k][level], share[k])
-            for s, share in zip(styles, shares)
-            for k in [name if name in share else WHOLE]
-        ]
-        means = np.array([share @ look.means for look, share in own], np.float32)
-        return Look(means, Exact(np.array([look.covariances.blend(share) for look, share in own], np.float32)))
+    def joined_level(name: str, level: int) -> LevelStatistics:
+        means, covariances = [], []
+        for style, share in zip(styles, shares):
+            # A style that lacks the class gets no share in it, so what stands in does not matter.
+            source = name if name in share else WHOLE
+            own = style.statistics[source][level]
+            means.append(share[source] @ own.means)
+            covariances.append(own.covariances.blend(share[source]))
+        return LevelStatistics(np.array(means, np.float32), Exact(np.array(covariances, np.float32)))
 
-    names = [*classes, WHOLE]
-    pixels = {name: np.array([name in style.looks for style in styles], np.int64) for name in names}
-    looks = {name: [look(name, level) for level in range(len(styles[0].looks[WHOLE]))] for name in names}
+    levels = range(len(CODECS[codecs[0]].widths))
+    statistics = {name: [joined_level(name, level) for level in levels] for name in [*classes, WHOLE]}
+    pixels = {name: np.array([name in style.statistics for style in styles], np.int64) for name in statistics}
     credit = " ".join(dict.fromkeys(style.credit for style in styles))
-    return Style(styles[0].codec, None, classes, tuple(parts), {}, credit, pixels, looks)
+    return Style(codecs[0], None, classes, tuple(parts), {}, credit, pixels, statistics)

@@ -1,19 +1,17 @@
 """The live codec in plain PyTorch: the fallback, and the reference for cpp/style/live_codec.cpp."""
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
-from surreal_native.backend.classes import ClassTable
+from surreal_native.backend.arrays import Floats, RGBImage
+from surreal_native.backend.classes import ClassMap
 from surreal_native.style import wct
 from surreal_native.style.codecs import LIVE
 from surreal_native.style.networks import LiveNetwork
 
 
-class LiveCoder(wct.Transforms):
-    """Implements `codecs.Coder`. WCT is at full strength; `alpha` then mixes frame and result pixel by pixel."""
+class LiveCoder(wct.TorchCoder):
+    """WCT is at full strength; `alpha` then mixes frame and result pixel by pixel."""
 
     def __init__(self) -> None:
         super().__init__(LIVE.ridge, torch.float64)
@@ -21,33 +19,18 @@ class LiveCoder(wct.Transforms):
             self.network = LiveNetwork()
         self.network.load_state_dict({name: torch.tensor(x) for name, x in LIVE.weights.items()}, assign=True)
 
-    @torch.no_grad()
-    def statistics(
-        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
-    ) -> tuple[list[Floats], list[Floats]]:
-        image, class_map = wct.padded(frame, ClassTable(values, classes).lookup(labels))
-        levels = [wct.statistics(tap, class_map, count, self.dtype) for tap in self.network.encode(image)]
-        return [means for means, _ in levels], [covariances for _, covariances in levels]
+    def measure(self, frame: RGBImage, which: ClassMap, count: int) -> list[tuple[Floats, Floats]]:
+        image, class_map = wct.padded(frame, which)
+        return [wct.statistics(tap, class_map, count, self.dtype) for tap in self.network.encode(image)]
 
-    @torch.no_grad()
-    def stylize(
-        self,
-        frame: RGBImage,
-        labels: LabelMap,
-        values: NDArray[np.int64],
-        classes: NDArray[np.int32],
-        alpha: Floats,
-        depth: int,
-        smoothing: float,
-        second_view: bool,
-    ) -> RGBImage:
-        image, class_map = wct.padded(frame, ClassTable(values, classes).lookup(labels))
+    def restyle(self, frame: RGBImage, which: ClassMap, alpha: Floats, levels: int, past: wct.Past) -> RGBImage:
+        image, class_map = wct.padded(frame, which)
 
         def wct_change(level: int, features: Tensor) -> Tensor:
             change = torch.zeros_like(features, memory_format=torch.channels_last)
-            return self.add_change(level, features, class_map, [1] * len(alpha), smoothing, second_view, change)
+            return self.add_change(level, features, class_map, [1] * len(alpha), past, change)
 
-        styled = self.network.decode(image, self.network.encode(image, depth), wct_change).clamp(0, 1)
+        styled = self.network.decode(image, self.network.encode(image, levels), wct_change).clamp(0, 1)
         strength = torch.tensor([*alpha.tolist(), 0.0])[class_map]  # class -1 takes the 0
         result = image.lerp(styled, strength)[0, :, : frame.shape[0], : frame.shape[1]]
         return (result * 255).round().byte().permute(1, 2, 0).contiguous().numpy()

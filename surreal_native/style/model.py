@@ -1,57 +1,48 @@
-"""A style: what each class looks like, in each of a set of real images."""
+"""The public `Style`: fitted to images, saved and loaded."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from hashlib import sha256
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from os import PathLike
-from typing import Any, Literal
+from typing import Literal, Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from surreal_native.backend.arrays import Floats
 from surreal_native.backend.choice import Backend
-from surreal_native.style.codecs import Encoder, Rank
-from surreal_native.style.covariances import Exact, Factored
-
-type Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
-
-
-@dataclass(frozen=True)
-class Look:
-    """One class's feature statistics at one level, image by image."""
-
-    means: Floats  # (N, C)
-    covariances: Exact | Factored
+from surreal_native.style import fitting
+from surreal_native.style.codecs import Encoder, Rank, codec_named
+from surreal_native.style.statistics import StyleStatistics
 
 
-@dataclass(frozen=True, eq=False)
-class Style:
-    """Feature statistics of real images, class by class. It holds no image.
+class Style(StyleStatistics):
+    """The appearance of each class in a set of real images, as feature statistics. It holds no image.
 
-    `pixels` and `looks` have an entry for each class, and one named "*" for the whole image.
+    For each class, image and level of the codec, a style keeps the mean (C,) and the covariance (C, C) of the
+    features. The N covariances of a class are kept exactly, or as a CP decomposition of rank R, in which image n has
+    about Y diag(Z[n]) Xᵀ. Make one with `Style.fit` or `Style.load`, and apply it with a `Stylizer`.
+
+    Attributes:
+        codec: the network whose features were measured, "live" or "paper".
+        rank: R, as a number or "adaptive"; None if the covariances are exact.
+        classes: the names of the classes.
+        images: the names of the N images.
+        groups: for each group, such as a surgery, the names of its images.
+        credit: whose images these are, and under which licence.
+        pixels: for each class, and "*" for the whole image, its number of pixels in each image, (N,).
+        statistics: for each class and "*", the means and covariances at each level.
+        errors: for each class and "*", the relative error of the CP decomposition, if there is one.
+        digest: 16 hexadecimal digits that tell this style from one that was fitted otherwise.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> style = sn.Style.load("cataract")
+        >>> sorted(style.classes)
+        ['instrument', 'iris', 'pupil', 'sclera', 'skin', 'speculum']
+        >>> len(style.images)
+        15
     """
 
-    codec: str
-    rank: Rank
-    classes: tuple[str, ...]
-    images: tuple[str, ...] = field(repr=False)
-    groups: Mapping[str, tuple[str, ...]] = field(repr=False)  # a surgery's name -> its images
-    credit: str = field(repr=False)
-    pixels: Mapping[str, NDArray[np.int64]] = field(repr=False)  # class -> its size in each image
-    looks: Mapping[str, Sequence[Look]] = field(repr=False)  # class -> a look for each level
-    errors: Mapping[str, float] = field(default_factory=dict, repr=False)  # class -> how far CP is off, if known
-
-    @property
-    def digest(self) -> str:
-        """Tells this style from one that was fitted otherwise."""
-        digest = sha256(repr((self.codec, self.rank, self.images, sorted(self.groups.items()))).encode())
-        for name in sorted(self.looks):
-            digest.update(name.encode() + np.asarray(self.looks[name][0].means, "<f4").tobytes())
-        return digest.hexdigest()[:16]
-
-    @staticmethod
+    @classmethod
     def fit(
+        cls,
         frames: Iterable[ArrayLike],
         label_maps: Iterable[ArrayLike] | None = None,
         classes: Mapping[int, str] | None = None,
@@ -63,36 +54,88 @@ class Style:
         credit: str = "",
         backend: Backend = "auto",
         encoder: Encoder = None,
-        progress: Progress | None = None,
-    ) -> "Style":
-        """Measures a style. Frames are read one at a time and may differ in size.
+        progress: fitting.Progress | None = None,
+    ) -> Self:
+        """Measures a style in labelled images.
+
+        A class with fewer than 2,000 pixels in all is left out with a warning, as it would give a flat result.
 
         Args:
-            frames: uint8 (H, W, 3) RGB.
-            label_maps: integer (H, W), one a frame. Without them the style is one of the whole image.
-            classes: value in the label map -> class; other values are ignored.
+            frames: uint8 (H, W, 3) RGB images. They are read one at a time, and may differ in size.
+            label_maps: integer (H, W), one for each frame. Without them the style is one of the whole image.
+            classes: the class of each value in the label maps; other values are ignored.
             codec: the network whose features are measured: "live" or "paper".
             rank: of the CP decomposition of each class's covariances. "adaptive" is the level's number of channels;
                 None keeps them exact. "auto" is adaptive for the live codec, and exact for the paper's.
-            names: one a frame; "0", "1", ... otherwise.
+            names: one for each frame; "0", "1", ... otherwise.
             groups: for each frame, the surgery that it comes from.
             credit: whose images these are, and under which licence.
+            backend: where the features are computed; see `Backend`.
             encoder: the folder that holds the paper codec's VGG-16; it is downloaded otherwise.
             progress: wraps the long loops, as `tqdm.tqdm` does.
+
+        Returns:
+            The style.
+
+        Example:
+            >>> import numpy as np
+            >>> import surreal_native as sn
+            >>> rng = np.random.default_rng(0)
+            >>> frames = rng.integers(0, 256, (2, 60, 80, 3), np.uint8)
+            >>> label_maps = rng.integers(1, 3, (2, 60, 80))
+            >>> sn.Style.fit(frames, label_maps, {1: "skin", 2: "iris"}, rank=None)
+            Style(codec='live', rank=None, classes=('skin', 'iris'))
         """
-        from surreal_native.style.fitting import fit
+        chosen = codec_named(codec)
+        rank = fitting.as_rank(chosen.rank if rank == "auto" else rank)
+        classes = fitting.as_style_classes(classes, labelled=label_maps is not None)
+        progress = progress or (lambda items, *_: items)
+        sized = frames if isinstance(frames, Sized) else names
+        count = None if sized is None else len(sized)
+        fitting.check_count(count or 0, chosen)
 
-        return fit(frames, label_maps, classes, codec, rank, names, groups, credit, backend, encoder, progress)
+        pairs = progress(fitting.numbered_pairs(frames, label_maps, chosen), "measuring", count)
+        measurements = fitting.measure_images(pairs, classes, chosen, backend, encoder)
+        images, grouped = fitting.name_images(len(measurements), names, groups)
+        kept, pixels, statistics = fitting.gather(measurements, classes)
+        exact = cls(chosen.name, None, kept, images, grouped, str(credit), pixels, statistics)
+        return exact if rank is None else fitting.factored(exact, rank, progress)
 
-    @staticmethod
-    def load(style: str | PathLike[str]) -> "Style":
-        """Reads a bundled style by its name, or a `.style` file."""
-        from surreal_native.style.storage import load
+    @classmethod
+    def load(cls, style: str | PathLike[str]) -> Self:
+        """Reads a style.
 
-        return load(style)
+        Args:
+            style: the name of a bundled style, such as "cataract", or the path of a `.style` file.
+
+        Returns:
+            The style.
+
+        Raises:
+            InputError: if the file is missing, corrupt, or was fitted with other weights than this version has.
+
+        Example:
+            >>> import surreal_native as sn
+            >>> sn.Style.load("cataract").codec
+            'live'
+        """
+        from surreal_native.style.storage import load  # late, as safetensors is slow to import
+
+        return cls(**vars(load(style)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes one safetensors file, which appears whole or not at all."""
+        """Writes the style as one safetensors file, which appears whole or not at all.
+
+        Args:
+            path: the file to write or replace; by custom, its name ends in `.style`.
+
+        Example:
+            >>> import surreal_native as sn
+            >>> style = sn.Style.load("cataract")
+            >>> style.save("copy.style")
+            >>> sn.Style.load("copy.style").digest == style.digest
+            True
+        """
         from surreal_native.style.storage import save
 
         save(self, path)

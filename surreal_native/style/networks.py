@@ -35,9 +35,9 @@ class LiveNetwork(nn.Module):
         )
         self.reduce = nn.ModuleList(edge_conv(n, finer, bias=False) for n, finer in zip(WIDTHS, (12, *WIDTHS)))
 
-    def encode(self, image: Tensor, depth: int = len(WIDTHS)) -> list[Tensor]:
+    def encode(self, image: Tensor, levels: int = len(WIDTHS)) -> list[Tensor]:
         taps = [F.pixel_unshuffle(image - 0.5, 2)]
-        for level in range(depth):
+        for level in range(levels):
             taps.append(self.encoder[level](taps[-1]))
         return taps[1:]
 

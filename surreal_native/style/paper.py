@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
-from surreal_native.backend.classes import ClassTable
+from surreal_native.backend.arrays import Floats, RGBImage
+from surreal_native.backend.classes import ClassMap
 from surreal_native.errors import InputError
 from surreal_native.style import vgg, vgg_file, wct
 from surreal_native.style.bands import in_bands, placed, streamlined
@@ -24,12 +23,11 @@ MAX_PIXELS = 4096 * 4096
 
 def placement() -> tuple[str, torch.dtype]:
     """PyTorch's current GPU, if it has one; and 16 bits where they are faster, unless SURREAL_FLOAT32 is set."""
+    exact = os.environ.get("SURREAL_FLOAT32")
     if torch.cuda.is_available():
-        device, low = f"cuda:{torch.cuda.current_device()}", torch.float16
-    else:
-        has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-        device, low = "cpu", torch.bfloat16 if has_bfloat16 else torch.float32
-    return device, torch.float32 if os.environ.get("SURREAL_FLOAT32") else low
+        return f"cuda:{torch.cuda.current_device()}", torch.float32 if exact else torch.float16
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    return "cpu", torch.bfloat16 if has_bfloat16 and not exact else torch.float32
 
 
 class Networks:
@@ -50,8 +48,8 @@ class Networks:
 networks = lru_cache(maxsize=1)(Networks)
 
 
-class PaperCoder(wct.Transforms):
-    """Implements `codecs.Coder`. `alpha` mixes the features at each level, as in the paper."""
+class PaperCoder(wct.TorchCoder):
+    """`alpha` mixes the features at each level, as in the paper."""
 
     def __init__(self, encoder: Encoder) -> None:
         device, self.precision = placement()
@@ -59,50 +57,28 @@ class PaperCoder(wct.Transforms):
         super().__init__(PAPER.ridge, self.precision if device == "cpu" else torch.float32, device)
         self.networks = networks(vgg_file.find(encoder), device, self.precision)
 
-    @torch.no_grad()
-    def statistics(
-        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
-    ) -> tuple[list[Floats], list[Floats]]:
-        image, class_map = self._padded(frame, ClassTable(values, classes).lookup(labels), 0)
+    def measure(self, frame: RGBImage, which: ClassMap, count: int) -> list[tuple[Floats, Floats]]:
+        image, class_map = self._padded(frame, which, 0)
         features, levels = self._normalized(image), []
         for stage, scale in zip(self.networks.stages, self.networks.scales):
             features = in_bands(stage, features)
             means, covariances = wct.statistics(features, class_map, count, torch.float32)
             levels.append((means * scale, covariances * np.outer(scale, scale)))
-        return [means for means, _ in levels], [covariances for _, covariances in levels]
+        return levels
 
-    @torch.no_grad()
-    def stylize(
-        self,
-        frame: RGBImage,
-        labels: LabelMap,
-        values: NDArray[np.int64],
-        classes: NDArray[np.int32],
-        alpha: Floats,
-        depth: int,
-        smoothing: float,
-        second_view: bool,
-    ) -> RGBImage:
-        which = ClassTable(values, classes).lookup(labels)
+    def restyle(self, frame: RGBImage, which: ClassMap, alpha: Floats, levels: int, past: wct.Past) -> RGBImage:
         image, class_map = self._padded(frame, which, MARGIN)
-        for level in reversed(range(depth)):
+        strengths = alpha.tolist()
+        for level in reversed(range(levels)):
             tap = in_bands(self.networks.encoders[level], self._normalized(image))
-            tap = self.add_change(
-                level,
-                tap,
-                class_map,
-                alpha.tolist(),
-                smoothing,
-                second_view,
-                tap.clone(memory_format=torch.channels_last),
-            )
+            tap = self.add_change(level, tap, class_map, strengths, past, tap.clone(memory_format=torch.channels_last))
             image = (in_bands(self.networks.decoders[level], tap).float() + 0.5).clamp(0, 1)
             del tap
         result = image[0, :, MARGIN:, MARGIN:][:, : frame.shape[0], : frame.shape[1]]
         styled = (result * 255).round().byte().permute(1, 2, 0).cpu().numpy()
         return np.where(np.append(alpha > 0, False).take(which)[..., None], styled, frame)  # class -1 takes the False
 
-    def _padded(self, frame: RGBImage, class_map: NDArray[np.int32], margin: int) -> tuple[Tensor, Tensor]:
+    def _padded(self, frame: RGBImage, class_map: ClassMap, margin: int) -> tuple[Tensor, Tensor]:
         if class_map.size > MAX_PIXELS:
             raise InputError(
                 f"a frame must be at most {MAX_PIXELS:,} pixels for the paper codec, got {class_map.size:,}"

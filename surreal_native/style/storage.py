@@ -14,19 +14,19 @@ from surreal_native.errors import InputError
 from surreal_native.files import replacing
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.covariances import Exact, Factored
-from surreal_native.style.model import Look, Style
+from surreal_native.style.statistics import LevelStatistics, StyleStatistics
 
 VERSION = 1
 METADATA_KEY = "surreal_style"
 BUNDLED = Path(__file__).parent / "bundled"
 
 
-def save(style: Style, path: str | PathLike[str]) -> None:
+def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
     tensors: dict[str, NDArray[Any]] = {}
     for index, name in enumerate([*style.classes, WHOLE]):
         tensors[f"{index}.pixels"] = style.pixels[name].astype(np.int64)
-        for level, look in enumerate(style.looks[name], 1):
-            for part, values in {"means": look.means, **vars(look.covariances)}.items():
+        for level, own in enumerate(style.statistics[name], 1):
+            for part, values in {"means": own.means, **vars(own.covariances)}.items():
                 tensors[f"{index}.{level}.{part}"] = np.ascontiguousarray(values, np.float32)
     metadata = {
         "version": VERSION,
@@ -47,7 +47,7 @@ def bundled() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
 
 
-def load(style: str | PathLike[str]) -> Style:
+def load(style: str | PathLike[str]) -> StyleStatistics:
     path = bundled()[style] if isinstance(style, str) and style in bundled() else Path(style).expanduser()
     if not path.is_file():
         raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(bundled())}")
@@ -69,8 +69,8 @@ def check_compatible(path: Path, metadata: dict[str, Any]) -> None:
         raise InputError(f"{path} was fitted with {metadata['codec']!r} weights that this SurReal lacks: fit it again")
 
 
-def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Style:
-    classes, images = (tuple(map(str, metadata[key])) for key in ("classes", "images"))
+def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> StyleStatistics:
+    classes, images = tuple(map(str, metadata["classes"])), tuple(map(str, metadata["images"]))
     groups = {group: tuple(members) for group, members in metadata["groups"].items()}
     if not all(members and set(members) <= set(images) for members in groups.values()):
         raise ValueError("a group names an image that is not there")
@@ -80,19 +80,22 @@ def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Styl
             raise ValueError(f"tensor {name} is not a finite array of shape {shape}")
         return tensors[name]
 
-    def look(prefix: str, channels: int) -> Look:
+    def level_statistics(prefix: str, channels: int) -> LevelStatistics:
         means = tensor(f"{prefix}.means", len(images), channels)
         if metadata["rank"] is None:
-            return Look(means, Exact(tensor(f"{prefix}.covariances", len(images), channels, channels)))
+            return LevelStatistics(means, Exact(tensor(f"{prefix}.covariances", len(images), channels, channels)))
         rank = channels if metadata["rank"] == "adaptive" else metadata["rank"]
-        rows = {"z": len(images), "y": channels, "x": channels}
-        return Look(means, Factored(**{part: tensor(f"{prefix}.{part}", count, rank) for part, count in rows.items()}))
+        z = tensor(f"{prefix}.z", len(images), rank)
+        y, x = tensor(f"{prefix}.y", channels, rank), tensor(f"{prefix}.x", channels, rank)
+        return LevelStatistics(means, Factored(z, y, x))
 
-    pixels, looks, widths = {}, {}, CODECS[metadata["codec"]].widths
+    codec = CODECS[metadata["codec"]]
+    pixels, statistics = {}, {}
     for index, name in enumerate([*classes, WHOLE]):
         pixels[name] = tensor(f"{index}.pixels", len(images))
         if pixels[name].min() < 0 or not pixels[name].any():
             raise ValueError(f"class {name} has no pixels")
-        looks[name] = [look(f"{index}.{level}", channels) for level, channels in enumerate(widths, 1)]
-    credit, errors = str(metadata["credit"]), {name: float(error) for name, error in metadata.get("errors", {}).items()}
-    return Style(metadata["codec"], metadata["rank"], classes, images, groups, credit, pixels, looks, errors)
+        statistics[name] = [level_statistics(f"{index}.{level}", width) for level, width in enumerate(codec.widths, 1)]
+    errors = {name: float(error) for name, error in metadata.get("errors", {}).items()}
+    credit = str(metadata["credit"])
+    return StyleStatistics(codec.name, metadata["rank"], classes, images, groups, credit, pixels, statistics, errors)

@@ -8,63 +8,77 @@ from functools import partial
 from os import PathLike
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from surreal_native.backend.arrays import (
-    Floats,
-    RGBImage,
-    as_frame,
-    as_label_map,
-    as_number,
-    as_pair,
-    as_whole_number,
-    like,
-)
+from surreal_native.backend.arrays import RGBImage, as_frame, as_label_map, as_number, as_pair, as_whole_number, like
 from surreal_native.backend.choice import Backend, current_device
 from surreal_native.backend.classes import MAX_CLASSES, WHOLE, ClassTable, as_classes
 from surreal_native.backend.cuda import call_on, device_of
 from surreal_native.backend.pixels import by_class, nonzero
 from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.style.blend import blend
-from surreal_native.style.codecs import CODECS, Coder, Encoder
+from surreal_native.style.codecs import CODECS, Encoder
+from surreal_native.style.coders import Coder, open_coder
+from surreal_native.style.downscaling import downscaled, upscaled
 from surreal_native.style.model import Style
-from surreal_native.style.shrinking import lifted, shrunk
-from surreal_native.style.weighting import Shares, Weights, changes_over_time, check_weights, shares_at
+from surreal_native.style.weighting import Weights, changes_over_time, check_weights, shares_at
 
 type Alpha = float | Mapping[str, float]
+"""A style's strength, from 0 to 1: one number, or one for each class, as in `{"iris": 0.8, "*": 0.5}`.
+
+Classes that are left out take the number of "*", or 1. Pixels with a strength of 0 come back bit for bit.
+"""
+
 JUMP = 0.2  # new weights that move more than this share of a class are a cut
 
 
 class Stylizer:
-    """Label-to-label GWCT with the style's codec. Call it with each frame in turn.
+    """Gives each frame of a video a style, class by class. Call it with each frame in turn.
 
-    Every argument up to `shrink` can be set later. A new style, classes, depth or frame size, or a jump in the weights,
-    starts afresh, as `reset()` does; a value that is refused leaves the stylizer as it was.
+    It is the label-to-label, generalized whitening and colouring transform (GWCT) of Luengo et al. 2018. At each level
+    of the style's codec, a feature x of a class becomes
+
+        (Σ_style + εI)^½ (Σ + εI)^-½ (x − μ) + μ_style
+
+    where μ and Σ are the mean and covariance of that class's features in the frame, μ_style and Σ_style are those of
+    the weighted style images, and ε is the codec's ridge.
+
+    Every argument up to `shrink` can be set later as an attribute. A new style, classes, depth or frame size starts
+    afresh, as `reset()` does, and so do weights that move more than a fifth of a class's blend at once. A value that
+    is refused leaves the stylizer as it was.
 
     Args:
-        style: a Style, a bundled style's name or a path.
-        classes: value in the label map -> class. Other values, and classes that the style lacks, stay unchanged. If
-            no class is the style's, all listed values take the style of the whole image; with None, all but 0 do.
-        alpha: the strength, from 0 to 1: a number, or {class: number}. The classes left out take that of "*", or 1.
+        style: a `Style`, a bundled style's name, or the path of a `.style` file.
+        classes: the class of each value in the label map. Other values, and classes that the style lacks, stay
+            unchanged. If the style has none of the classes, all listed values but 0 take the statistics of its whole
+            images; with None, all values but 0 do.
+        alpha: the strength, from 0 to 1, for all classes or for each; see `Alpha`.
         depth: how many levels are transformed, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec.
-        weights: a number for each style image, {image or group: number}, one such name, {class: any of those},
-            a RandomBlend, or Keyframes.
-        smoothing: how much of the past frames' covariances is kept from frame to frame; 0 for no memory.
-        shrink: stylizes at 1/shrink of the size, and brings the result back with the guided filter. 1 to 4.
+        weights: how much each of the style's images counts; see `Weights`.
+        smoothing: how much of the past frames' covariances is kept from frame to frame, from 0 (no memory) to 1.
+        shrink: downscales the frame by this factor, from 1 to 4, and brings the result back with the guided filter.
             On a GPU that would save nothing, so there it stays 1.
+        backend: where it runs; see `Backend`.
         encoder: the folder that holds the paper codec's VGG-16; it is downloaded otherwise.
+
+    Attributes:
+        backend: the back end that was chosen, never "auto".
+        device: the number of the GPU that it works on; None unless the back end is "cuda".
+
+    Example:
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> frame = np.full((48, 64, 3), 99, np.uint8)
+        >>> labels = np.zeros((48, 64), int)
+        >>> labels[:, 32:] = 1
+        >>> stylized = sn.Stylizer("cataract", {1: "iris"}, alpha=0.8)(frame, labels)
+        >>> np.array_equal(stylized[:, :32], frame[:, :32]), np.array_equal(stylized[:, 32:], frame[:, 32:])
+        (True, False)
     """
 
     backend: Backend
-    device: int | None = None  # the GPU that it works on, with the cuda back end
-    _style: Style
+    device: int | None = None
     _coder: Coder
-    _shares: Shares
-    _alpha: Alpha
-    _depth: int
-    _shrink: int
-    _names: list[str]
-    _looks: list[str]  # for each name, the style's class that it takes
 
     def __init__(
         self,
@@ -79,19 +93,61 @@ class Stylizer:
         backend: Backend = "auto",
         encoder: Encoder = None,
     ) -> None:
-        self._wanted_backend, self._encoder, self._codec = backend, encoder, ""
+        self._wanted_backend, self._encoder = backend, encoder
+        self._codec = ""
         self._lock = threading.RLock()  # the codec keeps its buffers, and runs without the GIL
         self._size: tuple[int, ...] = ()
         self._warned: set[str] = set()
-        self._depth, self._time = depth, 0.0
+        self._levels = depth
+        self._time = 0.0
         self.smoothing = smoothing
         self.shrink = shrink
         self._configure(style, classes, weights, alpha)
 
-    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None, *, time: float | None = None) -> RGBImage:
-        """The stylized frame, as a new array. Without `classes`, the label map can be left out too.
+    def _configure(
+        self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha
+    ) -> None:
+        """All that can fail comes before the first assignment."""
+        style = style if isinstance(style, Style) else Style.load(style)
+        classes = None if classes is None else as_classes(classes)
+        taken, message = match_classes(style, classes)
+        names = sorted(set(taken.values()))
+        if len(names) > MAX_CLASSES:
+            raise InputError(f"a stylizer must have at most {MAX_CLASSES} classes, got {len(names)}")
+        sources = [name if name in style.classes else WHOLE for name in names]  # the statistics that each takes
+        codec = CODECS[style.codec]
+        levels = as_whole_number(f"with the {codec.name} codec, depth", self._levels, 1, len(codec.widths))
+        check_weights(style, weights)
+        shares = shares_at(style, weights, self._time)
+        new_strengths = strengths(alpha, names, style, classes)
+        with self._lock:
+            same_codec = codec.name == self._codec
+            backend = self.backend if same_codec else codec.choose(self._wanted_backend)
+            coder = self._coder if same_codec else open_coder(codec, backend, self._encoder)
+            device = self.device if same_codec else current_device(backend)
+            call_on(device, partial(coder.set_style, *blend(style, sources, shares)))
+            call_on(device, coder.reset)
+            self.backend, self.device = backend, device
+            self._codec, self._coder = codec.name, coder
+            self._style, self._levels = style, levels
+            self._classes, self._table = classes, ClassTable.of(taken, names)
+            self._names, self._sources = names, sources
+            self._weights, self._shares = deepcopy(weights), shares
+            self._alpha, self._strengths = deepcopy(alpha), new_strengths
+        if message and message not in self._warned:
+            self._warned.add(message)
+            warnings.warn(message, SurrealWarning, stacklevel=3)
 
-        Weights that change over time need the frame's `time`, in seconds.
+    def __call__(self, frame: ArrayLike, label_map: ArrayLike | None = None, *, time: float | None = None) -> RGBImage:
+        """Stylizes the next frame.
+
+        Args:
+            frame: a uint8 (H, W, 3) RGB image.
+            label_map: integer (H, W). A stylizer without `classes` needs none.
+            time: the frame's time in seconds, which weights that change over time need.
+
+        Returns:
+            A new uint8 (H, W, 3) image, as the kind of array that the frame was.
         """
         with self._lock:
             self._follow(frame, label_map)
@@ -107,7 +163,26 @@ class Stylizer:
         *,
         time: float | None = None,
     ) -> tuple[RGBImage, RGBImage]:
-        """Both views of a stereo pair. They share the left one's statistics, so a point looks the same in both."""
+        """Stylizes the next stereo pair. The views share the left one's statistics, so a point is alike in both.
+
+        Args:
+            left: the left view, a uint8 (H, W, 3) RGB image.
+            left_labels: its integer (H, W) label map, or None for a stylizer without `classes`.
+            right: the right view, of the same size.
+            right_labels: its label map, likewise.
+            time: the pair's time in seconds, which weights that change over time need.
+
+        Returns:
+            The stylized left and right views, as new arrays.
+
+        Example:
+            >>> import numpy as np
+            >>> import surreal_native as sn
+            >>> view = np.full((48, 64, 3), 99, np.uint8)
+            >>> left, right = sn.Stylizer("cataract").pair(view, None, view, None)
+            >>> np.array_equal(left, right)
+            True
+        """
 
         def both() -> tuple[RGBImage, RGBImage]:
             views = as_pair(left, right, self.backend)
@@ -118,38 +193,6 @@ class Stylizer:
             results = call_on(self.device, both)
         return like(left, results[0]), like(right, results[1])
 
-    def _follow(self, *arrays: ArrayLike | None) -> None:
-        """Moves to the GPU that they are on, and starts afresh there."""
-        if self.device is not None and (device := device_of(*arrays)) not in (None, self.device):
-            coder = call_on(device, partial(CODECS[self._codec].open, self.backend))
-            call_on(device, partial(coder.set_style, *blend(self._style, self._looks, self._shares)))
-            self._coder, self.device = coder, device
-
-    def _stylize(self, frame: RGBImage, label_map: ArrayLike | None, time: float | None, second_view: bool) -> RGBImage:
-        with self._lock:
-            if changes_over_time(self._weights):
-                self._time = as_number("with weights that change over time, a frame's time", time, -1e12, 1e12)
-                self._glide(self._weights)
-            if label_map is None and self._classes is not None:
-                raise InputError("this stylizer has classes, so each frame needs its label map")
-            labels = as_label_map(
-                np.ones(frame.shape[:2], np.uint8) if label_map is None else label_map, frame, self.backend
-            )
-            if self._classes is None:
-                labels = nonzero(labels)
-            small, small_labels = shrunk(frame, labels, self.shrink)
-            if small.shape != self._size:
-                self.reset()
-                self._size = small.shape
-            values, classes = self._table
-            result = self._coder.stylize(
-                small, small_labels, values, classes, self._strengths, self._depth, self._smoothing, second_view
-            )
-            if small is frame:
-                return result
-            unstyled = by_class(labels, self._table, np.append(self._strengths == 0, True))
-            return lifted(frame, result, unstyled, self.backend)
-
     def reset(self) -> None:
         """Forgets past frames: call it at a cut."""
         with self._lock:
@@ -157,6 +200,7 @@ class Stylizer:
 
     @property
     def style(self) -> Style:
+        """The style in use. It can be set to a `Style`, a bundled style's name or a path."""
         return self._style
 
     @style.setter
@@ -165,6 +209,7 @@ class Stylizer:
 
     @property
     def classes(self) -> Mapping[int, str] | None:
+        """A copy of the class of each label value. Set it to change it."""
         return deepcopy(self._classes)
 
     @classes.setter
@@ -173,17 +218,19 @@ class Stylizer:
 
     @property
     def weights(self) -> Weights:
+        """A copy of the weights of the style's images. Set it to change them."""
         return deepcopy(self._weights)
 
     @weights.setter
     def weights(self, weights: Weights) -> None:
         with self._lock:
             check_weights(self._style, weights)
-            self._glide(weights)
+            self._apply_weights(weights)
             self._weights = deepcopy(weights)
 
     @property
     def alpha(self) -> Alpha:
+        """A copy of the strength. Set it to change it."""
         return deepcopy(self._alpha)
 
     @alpha.setter
@@ -194,16 +241,18 @@ class Stylizer:
 
     @property
     def depth(self) -> int:
-        return self._depth
+        """How many of the codec's levels are transformed."""
+        return self._levels
 
     @depth.setter
     def depth(self, depth: int) -> None:
         with self._lock:
-            self._depth = as_whole_number("depth", depth, 1, len(CODECS[self._codec].widths))
+            self._levels = as_whole_number("depth", depth, 1, len(CODECS[self._codec].widths))
             self.reset()
 
     @property
     def smoothing(self) -> float:
+        """How much of the past frames' covariances is kept, from 0 to 1."""
         return self._smoothing
 
     @smoothing.setter
@@ -212,68 +261,71 @@ class Stylizer:
 
     @property
     def shrink(self) -> int:
-        return 1 if self.backend == "cuda" else self._shrink
+        """The factor by which frames are downscaled; on a GPU it is always 1."""
+        return 1 if self.backend == "cuda" else self._downscale
 
     @shrink.setter
     def shrink(self, shrink: int) -> None:
-        self._shrink = as_whole_number("shrink", shrink, 1, 4)
+        self._downscale = as_whole_number("shrink", shrink, 1, 4)
 
-    def _glide(self, weights: Weights) -> None:
+    def _follow(self, *arrays: ArrayLike | None) -> None:
+        """Moves to the GPU that they are on, and starts afresh there."""
+        if self.device is not None and (device := device_of(*arrays)) not in (None, self.device):
+            coder = call_on(device, partial(open_coder, CODECS[self._codec], self.backend, self._encoder))
+            call_on(device, partial(coder.set_style, *blend(self._style, self._sources, self._shares)))
+            self._coder, self.device = coder, device
+
+    def _stylize(self, frame: RGBImage, label_map: ArrayLike | None, time: float | None, second_view: bool) -> RGBImage:
+        if changes_over_time(self._weights):
+            self._time = as_number("with weights that change over time, a frame's time", time, -1e12, 1e12)
+            self._apply_weights(self._weights)
+        if label_map is None:
+            if self._classes is not None:
+                raise InputError("this stylizer has classes, so each frame needs its label map")
+            label_map = np.ones(frame.shape[:2], np.uint8)
+        labels = as_label_map(label_map, frame, self.backend)
+        if self._classes is None:
+            labels = nonzero(labels)
+        small, small_labels = downscaled(frame, labels, self.shrink)
+        if small.shape != self._size:
+            self.reset()
+            self._size = small.shape
+        result = self._coder.stylize(
+            small, small_labels, *self._table, self._strengths, self._levels, self._smoothing, second_view
+        )
+        if small is frame:
+            return result
+        unstyled = by_class(labels, self._table, np.append(self._strengths == 0, True))
+        return upscaled(frame, result, unstyled, self.backend)
+
+    def _apply_weights(self, weights: Weights) -> None:
+        """Takes the blend that they give at the present time."""
         shares = shares_at(self._style, weights, self._time)
-        moved = max((abs(shares[name] - self._shares[name]).sum() / 2 for name in self._looks), default=0)
+        moved = max((abs(shares[name] - self._shares[name]).sum() / 2 for name in self._sources), default=0)
         if moved:
-            call_on(self.device, partial(self._coder.set_style, *blend(self._style, self._looks, shares)))
+            call_on(self.device, partial(self._coder.set_style, *blend(self._style, self._sources, shares)))
             self._shares = shares
         if moved > JUMP:
             self.reset()
-
-    def _configure(
-        self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha
-    ) -> None:
-        style = style if isinstance(style, Style) else Style.load(style)
-        classes = None if classes is None else as_classes(classes)
-        taken, message = match_classes(style, classes)
-        names = sorted(set(taken.values()))
-        if len(names) > MAX_CLASSES:
-            raise InputError(f"a stylizer must have at most {MAX_CLASSES} classes, got {len(names)}")
-        looks = [name if name in style.classes else WHOLE for name in names]
-        codec = CODECS[style.codec]
-        depth = as_whole_number(f"with the {codec.name} codec, depth", self._depth, 1, len(codec.widths))
-        check_weights(style, weights)
-        shares = shares_at(style, weights, self._time)
-        new_strengths = strengths(alpha, names, style, classes)
-        with self._lock:
-            backend = self.backend if codec.name == self._codec else codec.choose(self._wanted_backend)
-            coder = self._coder if codec.name == self._codec else codec.open(backend, self._encoder)
-            device = self.device if codec.name == self._codec else current_device(backend)
-            call_on(device, partial(coder.set_style, *blend(style, looks, shares)))
-            call_on(device, coder.reset)
-            self.backend, self._codec, self._coder, self._depth = backend, codec.name, coder, depth
-            self._looks, self._shares, self.device = looks, shares, device
-            self._style, self._classes, self._weights, self._alpha = style, classes, deepcopy(weights), deepcopy(alpha)
-            self._names, self._table, self._strengths = names, ClassTable.of(taken, names), new_strengths
-        if message and message not in self._warned:
-            self._warned.add(message)
-            warnings.warn(message, SurrealWarning, stacklevel=3)
 
 
 def match_classes(style: Style, classes: Mapping[int, str] | None) -> tuple[dict[int, str], str]:
     """The class that each styled value takes, and what the user should be told about the rest."""
     if classes is None:
         return {1: WHOLE}, ""
-    taken = {value: name for value, name in classes.items() if name in style.looks}
+    taken = {value: name for value, name in classes.items() if name in style.statistics}
     lacking = ", ".join(sorted(set(classes.values()) - set(taken.values())))
     if taken or not classes:
-        return taken, lacking and f"the style has no class {lacking}: those labels stay unchanged"
+        return taken, f"the style has no class {lacking}: those labels stay unchanged" if lacking else ""
     message = f"the style has no class {lacking}, only {', '.join(style.classes)}: using its whole-image statistics"
     return {value: name for value, name in classes.items() if value != 0}, message if style.classes else ""
 
 
-def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int, str] | None) -> Floats:
+def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int, str] | None) -> NDArray[np.float32]:
     if not isinstance(alpha, Mapping):
         return np.full(len(names), as_number("alpha", alpha, 0, 1), np.float32)
     for name, value in alpha.items():
-        if name not in style.looks and name not in (classes or {}).values():
+        if name not in style.statistics and name not in (classes or {}).values():
             raise InputError(
                 f"alpha must name classes of the style ({', '.join(style.classes) or 'none'}), got {name!r}"
             )

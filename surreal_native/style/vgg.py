@@ -43,10 +43,10 @@ class VggEncoder(nn.Module):
     def stage(self, level: int) -> list[nn.Module]:
         return list(self.features)[self.ends[level] : self.ends[level + 1]]
 
-    def forward(self, values: Tensor, depth: int = len(STAGES)) -> list[Tensor]:
+    def forward(self, values: Tensor, levels: int = len(STAGES)) -> list[Tensor]:
         """The taps of a normalized image."""
         taps = []
-        for level in range(depth):
+        for level in range(levels):
             values = nn.Sequential(*self.stage(level))(values)
             taps.append(values * self.scales[level].to(values.dtype))
         return taps

@@ -1,5 +1,6 @@
 """Label-to-label whitening and colouring in PyTorch, for both codecs. Cells (N, C) are features, row by row."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -9,12 +10,13 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
 
-from surreal_native.backend.arrays import Floats, RGBImage
+from surreal_native.backend.arrays import Floats, LabelMap, RGBImage
+from surreal_native.backend.classes import ClassMap, ClassTable
 
 CHUNK = 2**20  # values that are worked on at once, so that they stay in the cache
 
 
-def padded(frame: RGBImage, class_map: NDArray[np.int32], margin: int = 0) -> tuple[Tensor, Tensor]:
+def padded(frame: RGBImage, class_map: ClassMap, margin: int = 0) -> tuple[Tensor, Tensor]:
     """The image (1, 3, H, W) and the classes (H, W), their edge repeated to a multiple of 16 and then by a margin."""
     padding = [(margin, margin + -length % 16) for length in class_map.shape]
     image = torch.from_numpy(np.pad(frame, [*padding, (0, 0)], "edge"))[None].permute(0, 3, 1, 2) / 255
@@ -45,7 +47,8 @@ class Region(NamedTuple):
 
     def moments(self, cells: Tensor, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
         """The share-weighted mean and covariance in float64, from products in `dtype`; 0 without cells."""
-        first, second = (cells.new_zeros([cells.shape[1]] * n, dtype=torch.float64) for n in (1, 2))
+        first = cells.new_zeros(cells.shape[1], dtype=torch.float64)
+        second = first.new_zeros(len(first), len(first))
         if not len(self.indices):
             return first, second
         origin = cells[self.indices[len(self.indices) // 2]].to(dtype)  # or a flat region's variance would be lost
@@ -65,6 +68,13 @@ def statistics(features: Tensor, class_map: Tensor, count: int, dtype: torch.dty
     return means, covariances
 
 
+class Past(NamedTuple):
+    """What a frame takes from those before it."""
+
+    smoothing: float
+    second_view: bool
+
+
 class Transform:
     """One class at one level: x ↦ Σ_style^½ Σ^-½ (x − μ) + μ_style, with the ridge added to each Σ.
 
@@ -76,13 +86,15 @@ class Transform:
         self.weight, self.scatter = 0.0, torch.zeros(())
         self.solution: tuple[Tensor, Tensor] | None = None
 
-    def solve(self, cells: Tensor, region: Region, style_root: Tensor, smoothing: float, second_view: bool) -> None:
-        if second_view and self.solution:
+    def solve(self, cells: Tensor, region: Region, style_root: Tensor, past: Past) -> None:
+        if past.second_view and self.solution:
             return
         # Only the covariance is smoothed: whitening would amplify a stale mean into false colour.
-        (mean, covariance), weight = region.moments(cells, self.dtype), region.shares.sum().item()
-        kept = 1 if second_view else smoothing
-        self.weight, self.scatter = kept * self.weight + weight, kept * self.scatter + weight * covariance
+        mean, covariance = region.moments(cells, self.dtype)
+        weight = region.shares.sum().item()
+        kept = 1 if past.second_view else past.smoothing
+        self.weight = kept * self.weight + weight
+        self.scatter = kept * self.scatter + weight * covariance
         self.solution = None
         if weight:
             exact = torch.promote_types(self.dtype, torch.float32)
@@ -103,33 +115,69 @@ class Transform:
 
 
 class Transforms:
-    """Those of every level and class, with their style."""
+    """Those of every level and class, with their style. Lists have an array for each level, and a row a class."""
 
     def __init__(self, ridge: float, dtype: torch.dtype, device: str = "cpu") -> None:
-        self.ridge, self.dtype, self.device = ridge, dtype, device
+        self.ridge, self.dtype = ridge, dtype
+        self.device = device
         self.reset()
 
     def set_style(self, means: Sequence[Floats], roots: Sequence[Floats]) -> None:
-        self.means, self.roots = ([torch.tensor(x, device=self.device) for x in part] for part in (means, roots))
+        """Sets each class's mean and the root of its covariance plus the ridge. New classes need a reset."""
+        self.means = [torch.tensor(level, device=self.device) for level in means]
+        self.roots = [torch.tensor(level, device=self.device) for level in roots]
 
     def reset(self) -> None:
-        self.past: dict[tuple[int, int], Transform] = {}
+        """Forgets past frames."""
+        self.transforms: dict[tuple[int, int], Transform] = {}
 
     def add_change(
-        self,
-        level: int,
-        features: Tensor,
-        class_map: Tensor,
-        strengths: Sequence[float],
-        smoothing: float,
-        second_view: bool,
-        out: Tensor,
+        self, level: int, features: Tensor, class_map: Tensor, strengths: Sequence[float], past: Past, out: Tensor
     ) -> Tensor:
         """Adds what WCT would change in the features to `out`, which has their shape and is channels last."""
         cells = as_cells(features)
         for k, strength in enumerate(strengths):
-            transform = self.past.setdefault((level, k), Transform(self.ridge, self.dtype))
-            region = Region.of(class_map == (k if strength else -2), features)
-            transform.solve(cells, region, self.roots[level][k], smoothing, second_view)
+            transform = self.transforms.setdefault((level, k), Transform(self.ridge, self.dtype))
+            region = Region.of(class_map == (k if strength else -2), features)  # no pixel has the class -2
+            transform.solve(cells, region, self.roots[level][k], past)
             transform.add_change(cells, region, self.means[level][k], strength, as_cells(out))
         return out
+
+
+class TorchCoder(Transforms, ABC):
+    """Has the methods of the native cores' LiveCodec. `values` and `classes` are a ClassTable."""
+
+    @abstractmethod
+    def measure(self, frame: RGBImage, which: ClassMap, count: int) -> list[tuple[Floats, Floats]]:
+        """The classes' means and covariances at each level."""
+
+    @abstractmethod
+    def restyle(self, frame: RGBImage, which: ClassMap, alpha: Floats, levels: int, past: Past) -> RGBImage:
+        """Encodes the frame, calls `add_change` at each level, and decodes."""
+
+    @torch.no_grad()
+    def statistics(
+        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
+    ) -> tuple[list[Floats], list[Floats]]:
+        """The features' means and covariances; 0 for a class that is not in the frame."""
+        levels = self.measure(frame, ClassTable(values, classes).lookup(labels), count)
+        return [means for means, _ in levels], [covariances for _, covariances in levels]
+
+    @torch.no_grad()
+    def stylize(
+        self,
+        frame: RGBImage,
+        labels: LabelMap,
+        values: NDArray[np.int64],
+        classes: NDArray[np.int32],
+        alpha: Floats,
+        levels: int,
+        smoothing: float,
+        second_view: bool,
+    ) -> RGBImage:
+        """WCT at the finest `levels` levels. Pixels without a class, or with an `alpha` of 0, stay as they are.
+
+        The second view of a stereo pair takes the first one's transforms, for the classes that it had.
+        """
+        which = ClassTable(values, classes).lookup(labels)
+        return self.restyle(frame, which, alpha, levels, Past(smoothing, second_view))

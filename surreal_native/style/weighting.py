@@ -19,12 +19,24 @@ type Shares = dict[str, Floats]  # for each class and the whole image, each imag
 
 @dataclass(frozen=True)
 class RandomBlend:
-    """A blend of the style's groups, or of its images if it has none, drawn at random.
+    """Weights that blend the style's groups, or its images if it has none, at random: domain randomization.
+
+    The weights of n groups are drawn from a Dirichlet distribution with the concentration 2 / n each, so most of a
+    blend comes from two or three of them.
 
     Attributes:
         seed: the same seed gives the same blends. None is 0, or in a simulation the simulation's.
-        period: glides to a new blend every so many seconds; None keeps one.
-        by_class: each class draws its own.
+        period: the seconds from one blend to the next, between which the weights are interpolated smoothly.
+            None keeps one blend.
+        by_class: whether each class draws a blend of its own.
+
+    Example:
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> stylizer = sn.Stylizer("cataract", weights=sn.RandomBlend(seed=7, period=2))
+        >>> frame = np.full((48, 64, 3), 99, np.uint8)
+        >>> np.array_equal(stylizer(frame, time=0), stylizer(frame, time=2))
+        False
     """
 
     seed: int | None = None
@@ -37,19 +49,48 @@ class RandomBlend:
             as_number("a random blend's period", self.period, 1e-3, 1e9)
 
     def draw(self, style: Style, number: int = 0) -> dict[str, dict[str, float]]:
-        """The number-th blend, as weights. Most of a blend comes from two or three surgeries."""
+        """Gives one of the blends as fixed weights.
+
+        Args:
+            style: the style whose groups or images are weighted.
+            number: which blend, from 0. With a period, it is the one at `number × period` seconds.
+
+        Returns:
+            For each class and for "*", the weight of each group or image. A class's weights add up to 1.
+
+        Example:
+            >>> import surreal_native as sn
+            >>> weights = sn.RandomBlend(seed=7).draw(sn.Style.load("cataract"))
+            >>> round(sum(weights["iris"].values()), 6)
+            1.0
+        """
         names = list(style.groups or style.images)
 
         def one(name: str) -> dict[str, float]:
             rng = np.random.default_rng([self.seed or 0, number, crc32(name.encode()) if self.by_class else 0])
             return dict(zip(names, rng.dirichlet([2 / len(names)] * len(names)).tolist()))
 
-        return {name: one(name) for name in style.looks}
+        return {name: one(name) for name in style.statistics}
 
 
 @dataclass(frozen=True)
 class Keyframes:
-    """Weights at times in seconds. Between two the blend glides; before the first and after the last it rests."""
+    """Weights that change over time.
+
+    Between two keyframes, each image's share is interpolated linearly. Before the first and after the last, it stays.
+
+    Attributes:
+        weights: the `Weights` at each time, in seconds. They must not themselves change over time.
+
+    Example:
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> stylizer = sn.Stylizer("cataract", weights=sn.Keyframes({0: "case5013", 1: "case5316"}))
+        >>> frame = np.full((48, 64, 3), 99, np.uint8)
+        >>> video = [stylizer(frame, time=number / 4) for number in range(5)]
+        >>> np.array_equal(video[0], video[-1])
+        False
+    """
 
     weights: Mapping[float, Any]
 
@@ -62,6 +103,17 @@ class Keyframes:
 
 type ImageWeights = str | Sequence[float] | Floats | Mapping[str, float] | None
 type Weights = ImageWeights | Mapping[str, ImageWeights | float] | RandomBlend | Keyframes
+"""How much each of a style's images counts.
+
+- None weights all images alike.
+- `[1, 0, 2]` has a number for each image.
+- `"a"` names one image or group, and `{"a": 2, "b": 1}` several.
+- `{"a": 1, "iris": {"b": 2, "c": 1}}` gives a class weights of its own, in any of those forms.
+- A `RandomBlend` draws the weights, and `Keyframes` interpolates them over time.
+
+A group's weight is divided among its images. In each class, an image counts by its weight times its pixels there.
+If no weighted image has the class, it comes from the others.
+"""
 
 
 def changes_over_time(weights: Weights) -> bool:
@@ -79,17 +131,18 @@ def check_weights(style: Style, weights: Weights) -> None:
 def shares_at(style: Style, weights: Any, time: float) -> Shares:
     if isinstance(weights, RandomBlend):
         number, part = divmod(max(time, 0) / (weights.period or np.inf), 1)
-        ends = [weights.draw(style, int(number) + step) for step in range(1 + (part > 0))]
-        return between(style, ends[0], ends[-1], part * part * (3 - 2 * part))
+        first = weights.draw(style, int(number))
+        second = weights.draw(style, int(number) + 1) if part else first
+        return interpolate(style, first, second, part * part * (3 - 2 * part))
     if isinstance(weights, Keyframes):
         times, values = list(weights.weights), list(weights.weights.values())
         index = max(bisect_right(times, time) - 1, 0)
         part = float(np.interp(time, times, np.arange(len(times)))) - index
-        return between(style, values[index], values[min(index + 1, len(times) - 1)], part)
+        return interpolate(style, values[index], values[min(index + 1, len(times) - 1)], part)
     return {name: shares_of(chosen, style.pixels[name]) for name, chosen in class_weights(style, weights).items()}
 
 
-def between(style: Style, first: Weights, second: Weights, part: float) -> Shares:
+def interpolate(style: Style, first: Weights, second: Weights, part: float) -> Shares:
     start, end = shares_at(style, first, 0), shares_at(style, second, 0)
     return {name: start[name] + part * (end[name] - start[name]) for name in start}
 
@@ -106,13 +159,14 @@ def shares_of(weights: Floats, pixels: Any) -> Floats:
 def class_weights(style: Style, weights: Any) -> dict[str, Floats]:
     """In a mapping, numbers weigh images for all classes, and anything else is the weights of one class."""
     if not isinstance(weights, Mapping):
-        return dict.fromkeys(style.looks, image_weights(style, weights))
+        return dict.fromkeys(style.statistics, image_weights(style, weights))
     own = {name: value for name, value in weights.items() if not isinstance(value, Real)}
-    for name in own.keys() - style.looks.keys():
-        raise InputError(f"weights must name classes of the style ({', '.join(style.classes)}), got {name!r}")
+    for name in own:
+        if name not in style.statistics:
+            raise InputError(f"weights must name classes of the style ({', '.join(style.classes)}), got {name!r}")
     common = {name: value for name, value in weights.items() if name not in own}
     for_others = image_weights(style, None if own and not common else common)
-    return {name: image_weights(style, own[name]) if name in own else for_others for name in style.looks}
+    return {name: image_weights(style, own[name]) if name in own else for_others for name in style.statistics}
 
 
 def image_weights(style: Style, weights: Any) -> Floats:
@@ -127,7 +181,7 @@ def image_weights(style: Style, weights: Any) -> Floats:
         for name, weight in weights.items():
             if name not in positions and name not in style.groups:
                 known = ", ".join(map(repr, [*style.groups, *style.images][:20]))
-                hint = f"; for the class, write {name}=NAME*1" * (name in style.classes)
+                hint = f"; for the class, write {name}=NAME*1" if name in style.classes else ""
                 raise InputError(f"weights must name images or groups of the style ({known}), got {name!r}{hint}")
             members = [positions[image] for image in style.groups.get(name, [name])]
             result[members] += as_weight(weight) / len(members)

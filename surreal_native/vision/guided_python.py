@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surreal_native.backend.arrays import Floats
-from surreal_native.vision.planes_python import box_mean, enlarge, shrink
+from surreal_native.vision.planes_python import box_mean, downscale, upscale
 
 
 def guided_filter(guide: NDArray[Any], source: NDArray[Any], radius: int, eps: float, subsample: int) -> Floats | None:
@@ -18,12 +18,12 @@ def guided_filter(guide: NDArray[Any], source: NDArray[Any], radius: int, eps: f
     if subsample == 1:
         model = LocalModel(guide, radius, eps)
     else:
-        model = LocalModel(shrink(guide, subsample), max(1, (radius + subsample // 2) // subsample), eps)
-        source = shrink(source, subsample)
+        model = LocalModel(downscale(guide, subsample), max(1, (radius + subsample // 2) // subsample), eps)
+        source = downscale(source, subsample)
     planes = []
     for plane in np.moveaxis(source, 2, 0):
         fit = model.fit(plane)
-        planes.append(apply(fit if subsample == 1 else enlarge(fit, subsample, guide.shape), guide))
+        planes.append(apply(fit if subsample == 1 else upscale(fit, subsample, guide.shape), guide))
     return np.stack(planes, 2).astype(np.float32)
 
 
@@ -31,7 +31,8 @@ class LocalModel:
     """What the fits to one guide (H, W, G) have in common. Windows are made of square blocks, with a fit for each."""
 
     def __init__(self, guide: Floats, radius: int, eps: float, block: int = 1) -> None:
-        self.guide, self.radius, self.block = guide, radius, block
+        self.guide = guide
+        self.radius, self.block = radius, block
         exact = guide.astype(float)
         mean = self.window_mean(exact)
         covariance = self.window_mean(exact[..., None] * exact[..., None, :]) - mean[..., None] * mean[..., None, :]
@@ -39,7 +40,7 @@ class LocalModel:
         self.inverse = np.linalg.inv(covariance + eps * np.eye(guide.shape[2])).astype(guide.dtype)
 
     def window_mean(self, values: Floats) -> Floats:
-        return box_mean(values if self.block == 1 else shrink(values, self.block), self.radius)
+        return box_mean(values if self.block == 1 else downscale(values, self.block), self.radius)
 
     def fit(self, plane: Floats) -> Floats:
         """The mean over windows of a and b: G + 1 values a block."""

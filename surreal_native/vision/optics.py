@@ -1,33 +1,19 @@
-"""What a camera adds to a clean image, and degradations to experiment with. Both run on the same kernel."""
+"""What a lens and a sensor add to a clean image, and degradations to experiment with. Both run on the same kernel."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.backend.arrays import RGBImage, as_frame, as_label_map, as_map, as_number, as_whole_number, like
-from surreal_native.backend.choice import Backend, choose, implementation
+from surreal_native.backend.choice import Backend, choose, core
 from surreal_native.backend.classes import ClassTable, as_classes
 from surreal_native.backend.cuda import follows_input
 from surreal_native.backend.pixels import by_class
 from surreal_native.errors import InputError
-
-
-class Effects(NamedTuple):
-    """Everything that the kernel can do. optics_python.py defines each."""
-
-    key: int
-    blur: float = 0
-    aperture: float = 0
-    focus: float = 0
-    glare: float = 0
-    haze: float = 0
-    light: float = 1
-    vignette: float = 0
-    uneven: float = 0
-    noise: float = 0
+from surreal_native.vision.effects import Effects
 
 
 def amount(most: float, default: float = 0) -> Any:
@@ -41,21 +27,39 @@ def check_amounts(stage: Any) -> None:
             object.__setattr__(stage, entry.name, value)
 
 
+def applied(effects: Effects, image: RGBImage, backend: Backend, depths: Any = None, gains: Any = None) -> RGBImage:
+    if backend == "python":
+        from surreal_native.vision.optics_python import apply_effects
+    else:
+        apply_effects = core(backend).apply_effects
+    return apply_effects(image, depths, gains, effects)
+
+
 def noise_key(stage: int, seed: int) -> int:
     return int(np.random.SeedSequence([stage, as_whole_number("seed", seed, 0)]).generate_state(1)[0])
 
 
 @dataclass(frozen=True)
 class Optics:
-    """A camera. With all at 0 it changes nothing.
+    """What a lens and a sensor add to a clean image. With all at 0, it changes nothing.
+
+    The effects come in the order gain, blur and depth of field, glare, vignette, grain.
 
     Attributes:
-        blur: the lens's Gaussian blur, as σ in pixels.
-        aperture: depth of field. A point at depth z is blurred by σ = aperture × |1 − focus / z| pixels, up to 16.
-        glare: how much of the highlights spreads over their surroundings.
-        vignette: the share of light that the corners lose.
+        blur: the lens's Gaussian blur, as σ in pixels, up to 32.
+        aperture: the depth of field. A point at depth z is blurred by σ = aperture × |1 − focus / z| pixels, up to 16.
+        glare: how much of the highlights spreads over their surroundings, up to 10.
+        vignette: the share of light that the corners lose, up to 1. The loss grows with the square of the radius.
         grain: the noise's standard deviation, in levels of 255.
-        gain: {class: factor} on brightness, for what must show through a full-strength style.
+        gain: a factor on the brightness of each class, for what must show through a full-strength style.
+
+    Example:
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> frame = np.full((48, 64, 3), 200, np.uint8)
+        >>> image = sn.Optics(vignette=0.5)(frame)
+        >>> print(image[24, 32, 0], image[0, 0, 0])
+        200 103
     """
 
     blur: float = amount(32)
@@ -69,12 +73,18 @@ class Optics:
         check_amounts(self)
         if not isinstance(self.gain, Mapping):
             raise InputError(f"gain must map classes to factors, as in {{'pupil': 1.2}}, got {self.gain!r}")
-        object.__setattr__(
-            self, "gain", {name: as_number(f"gain of {name}", g, 0, 100) for name, g in self.gain.items()}
-        )
+        factors = {name: as_number(f"gain of {name}", factor, 0, 100) for name, factor in self.gain.items()}
+        object.__setattr__(self, "gain", factors)
 
     def require_classes(self, known: Collection[str]) -> None:
-        """Refuses a gain that names any other class."""
+        """Checks the gain before the first frame.
+
+        Args:
+            known: the names of the classes that there are.
+
+        Raises:
+            InputError: if the gain names any other class.
+        """
         for name in self.gain:
             if name not in known:
                 raise InputError(f"gain must name known classes ({', '.join(sorted(set(known)))}), got {name!r}")
@@ -91,7 +101,20 @@ class Optics:
         seed: int = 0,
         backend: Backend = "auto",
     ) -> RGBImage:
-        """An aperture needs `depth` and `focus`, and a gain `label_map` and `classes`. Give each frame its own seed."""
+        """Applies the effects to one image.
+
+        Args:
+            frame: a uint8 (H, W, 3) RGB image.
+            depth: (H, W), each pixel's distance. An aperture needs it.
+            focus: the distance that is sharp, in the units of `depth`. An aperture needs it.
+            label_map: integer (H, W). A gain needs it.
+            classes: the class of each value in the label map. A gain needs it.
+            seed: of the grain, which is the same on every back end. Give each frame of a video its own.
+            backend: where it runs; see `Backend`.
+
+        Returns:
+            A new uint8 (H, W, 3) image.
+        """
         backend = choose(backend)
         image = as_frame(frame, backend)
         depths = gains = None
@@ -102,34 +125,36 @@ class Optics:
         if self.gain:
             if label_map is None or classes is None:
                 raise InputError("a gain needs the frame's label map and classes")
-            self.require_classes(as_classes(classes).values())
-            table, labels = (
-                ClassTable.of(as_classes(classes), list(self.gain)),
-                as_label_map(label_map, image, backend),
-            )
-            gains = by_class(labels, table, np.array([*self.gain.values(), 1], np.float32))
-        effects = Effects(
-            noise_key(0, seed),
-            self.blur,
-            self.aperture,
-            focus or 0,
-            self.glare,
-            vignette=self.vignette,
-            noise=self.grain,
-        )
-        return like(frame, implementation(backend, "optics").apply_effects(image, depths, gains, effects))
+            classes = as_classes(classes)
+            self.require_classes(classes.values())
+            table = ClassTable.of(classes, list(self.gain))
+            factors = np.array([*self.gain.values(), 1], np.float32)
+            gains = by_class(as_label_map(label_map, image, backend), table, factors)
+        key = noise_key(0, seed)
+        effects = Effects(key, self.blur, self.aperture, focus or 0, self.glare, self.vignette, self.grain)
+        return like(frame, applied(effects, image, backend, depths, gains))
 
 
 @dataclass(frozen=True)
 class Degradation:
-    """Bad conditions. At its defaults it changes nothing.
+    """Bad conditions to experiment with. At its defaults it changes nothing.
+
+    A blurred pixel I becomes light × (1 − uneven × s) × (I + haze × (200 − I)) + noise, where s falls smoothly from
+    about 1 at the left edge to about 0 at the right.
 
     Attributes:
-        light: the share of the light that is left; 0.5 halves each value.
-        uneven: the share of light lost at the left edge; it falls smoothly to none at the right.
-        haze: how much of a light grey veil is mixed in.
-        defocus: a Gaussian blur, as σ in pixels.
+        light: the share of the light that is left, up to 10; 0.5 halves each value.
+        uneven: the share of light lost at the left edge, up to 1.
+        haze: how much of a light grey veil is mixed in, up to 1.
+        defocus: a Gaussian blur, as σ in pixels, up to 32.
         noise: its standard deviation, in levels of 255.
+
+    Example:
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> frame = np.full((48, 64, 3), 100, np.uint8)
+        >>> sn.Degradation(light=0.5, haze=0.2)(frame)[0, 0].tolist()
+        [60, 60, 60]
     """
 
     light: float = amount(10, default=1)
@@ -143,10 +168,17 @@ class Degradation:
 
     @follows_input
     def __call__(self, frame: ArrayLike, *, seed: int = 0, backend: Backend = "auto") -> RGBImage:
-        effects = Effects(
-            noise_key(1, seed), self.defocus, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise
-        )
+        """Degrades one image.
+
+        Args:
+            frame: a uint8 (H, W, 3) RGB image.
+            seed: of the noise, which is the same on every back end. Give each frame of a video its own.
+            backend: where it runs; see `Backend`.
+
+        Returns:
+            A new uint8 (H, W, 3) image.
+        """
+        key = noise_key(1, seed)
+        effects = Effects(key, self.defocus, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise)
         backend = choose(backend)
-        return like(
-            frame, implementation(backend, "optics").apply_effects(as_frame(frame, backend), None, None, effects)
-        )
+        return like(frame, applied(effects, as_frame(frame, backend), backend))

@@ -1,4 +1,4 @@
-"""A camera's effects and degradations: the fallback, and the reference for cpp/vision/optics.cpp."""
+"""Optics and degradations: the fallback, and the reference for cpp/vision/optics.cpp."""
 
 import math
 from typing import Any
@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surreal_native.backend.arrays import Floats, RGBImage
-from surreal_native.vision.optics import Effects
-from surreal_native.vision.planes_python import enlarge, gaussian, shrink
+from surreal_native.vision.effects import Effects
+from surreal_native.vision.planes_python import downscale, gaussian, upscale
 
 DEFOCUS_STEPS = (0, 1, 2, 4, 8, 16)
-SHRUNK = 8
+DOWNSCALE = 8
 GLARE_THRESHOLD = HAZE_LEVEL = 200
 
 
@@ -20,8 +20,8 @@ def apply_effects(frame: RGBImage, depth: Floats | None, gains: Floats | None, e
     light = frame.astype(np.float32) * (1 if gains is None else gains[..., None])
     image = gaussian(light, effects.blur) if depth is None else defocus(light, depth, effects)
     if effects.glare:
-        highlights = gaussian(shrink(np.maximum(light - GLARE_THRESHOLD, 0), SHRUNK), height / 30 / SHRUNK)
-        image = image + effects.glare * enlarge(highlights, SHRUNK, frame.shape)
+        highlights = gaussian(downscale(np.maximum(light - GLARE_THRESHOLD, 0), DOWNSCALE), height / 30 / DOWNSCALE)
+        image = image + effects.glare * upscale(highlights, DOWNSCALE, frame.shape)
 
     dy, dx = np.ogrid[:height, :width]
     dy, dx = dy - (height - 1) / 2, dx - (width - 1) / 2

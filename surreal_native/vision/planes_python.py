@@ -18,14 +18,14 @@ def block_sums(values: NDArray[Any], size: int) -> Floats:
     return np.add.reduceat(np.add.reduceat(values, rows, 0, np.result_type(values, np.float32)), columns, 1)
 
 
-def shrink(values: Floats, factor: int) -> Floats:
+def downscale(values: Floats, factor: int) -> Floats:
     """The mean of each block."""
     counts = block_sums(np.ones(values.shape[:2], values.dtype), factor)
     return (block_sums(values, factor).T / counts.T).T
 
 
-def enlarge(values: Floats, factor: int, shape: tuple[int, ...]) -> Floats:
-    """Bilinearly, back to the height and width that were shrunk."""
+def upscale(values: Floats, factor: int, shape: tuple[int, ...]) -> Floats:
+    """Bilinearly, back to the height and width that were downscaled."""
     large = cv2.resize(values, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR)
     return large[: shape[0], : shape[1]].reshape(*shape[:2], *values.shape[2:])  # type: ignore[return-value]
 
@@ -33,10 +33,9 @@ def enlarge(values: Floats, factor: int, shape: tuple[int, ...]) -> Floats:
 def box_mean(values: Floats, radius: int) -> Floats:
     """The mean of each (2 radius + 1)² window, over the part of it that lies in the image."""
     size = tuple(2 * min(radius, length) + 1 for length in values.shape[1::-1])
-    sums, counts = (
-        cv2.boxFilter(plane, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT)
-        for plane in (values.reshape(*values.shape[:2], -1), np.ones(values.shape[:2], values.dtype))
-    )
+    planes, ones = values.reshape(*values.shape[:2], -1), np.ones(values.shape[:2], values.dtype)
+    sums = cv2.boxFilter(planes, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT)
+    counts = cv2.boxFilter(ones, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT)
     return np.asarray(sums.reshape(values.shape).T / counts.T, values.dtype).T
 
 

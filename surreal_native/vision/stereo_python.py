@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from surreal_native.backend.arrays import Floats, RGBImage
 from surreal_native.vision.guided_python import LocalModel, apply
 
-BLOCK, RADIUS, EPS = 2, 3, 2  # the guided filter's windows are 7×7 blocks of 2×2 pixels; its guide is in bytes
+BLOCK, RADIUS = 2, 3  # the guided filter's windows are 7×7 blocks of 2×2 pixels
+EPS = 2  # its guide is in bytes
 OUT_OF_VIEW = 198  # three quarters of the highest cost
 JUMP = 1.5  # between neighbours, more than this is the border of an object
 RAMP_LENGTH = 40
 MEDIAN_OFFSETS = range(-12, 13, 4)
 MEDIAN_SPACE, MEDIAN_COLOUR = 12, 0.1 * 255
-BIT_COUNTS = np.array([number.bit_count() for number in range(2**15)])
 
 
 def match_stereo(left: RGBImage, right: RGBImage, low: int, high: int) -> tuple[Floats, NDArray[np.bool_]]:
@@ -30,9 +30,8 @@ def match_stereo(left: RGBImage, right: RGBImage, low: int, high: int) -> tuple[
 
     filled = np.array([fill(*row, low, high) for row in zip(fine, consistent)], np.float32)
     at_borders = cv2.morphologyEx(filled, cv2.MORPH_GRADIENT, np.ones((3, 3))) > JUMP
-    return np.asarray(
-        cv2.medianBlur(weighted_median(left, filled, at_borders | ~consistent), 3), np.float32
-    ), consistent
+    cleaned = weighted_median(left, filled, at_borders | ~consistent)
+    return np.asarray(cv2.medianBlur(cleaned, 3), np.float32), consistent
 
 
 def features(frame: RGBImage) -> NDArray[Any]:
@@ -51,7 +50,7 @@ def costs(own: NDArray[Any], other: NDArray[Any], shift: int) -> Floats:
     """Each term is capped, so that an occluded pixel cannot outvote its window."""
     other = np.roll(other, shift, 2)
     apart = abs(own - other)
-    terms = [apart[:3].sum(0), apart[3], apart[4], BIT_COUNTS[own[5] ^ other[5]]]
+    terms = [apart[:3].sum(0), apart[3], apart[4], np.bitwise_count(own[5] ^ other[5])]
     cost = sum(weight * np.minimum(term, cap) for term, weight, cap in zip(terms, (2, 11, 4, 6), (21, 10, 10, 12)))
     there = np.arange(own.shape[2]) - shift
     return np.where((there >= 0) & (there < own.shape[2]), cost, OUT_OF_VIEW).astype(np.float32)
@@ -63,12 +62,15 @@ def best_matches(view: RGBImage, other_view: RGBImage, sign: int, low: int, high
     model = LocalModel(guide, RADIUS, EPS, BLOCK)
     whole = np.full(view.shape[:2], low)
     previous: Floats = np.full_like(guide[..., 0], 1e30)
-    lowest, before, after = previous.copy(), previous.copy(), previous.copy()
+    lowest = previous.copy()
+    before, after = previous.copy(), previous.copy()  # the costs on both sides of the lowest
     for d in range(low, high + 1):
         cost = apply(model.fit(costs(own, other, sign * d)).repeat(BLOCK, 0).repeat(BLOCK, 1), guide)
         np.copyto(after, cost, where=whole == d - 1)
         better = cost < lowest
-        before[better], lowest[better], whole[better] = previous[better], cost[better], d
+        before[better] = previous[better]
+        lowest[better] = cost[better]
+        whole[better] = d
         previous = cost
     # The costs near the lowest form a V, whose tip lies between the whole disparities.
     rise = np.maximum(before, after) - lowest

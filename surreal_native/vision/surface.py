@@ -14,11 +14,21 @@ STEEPEST = 12  # a triangle that spans more depth than this many pixels' widths 
 
 
 def depth_from_disparity(disparity: ArrayLike, focal: float, baseline: float, offset: float = 0) -> NDArray[np.float32]:
-    """focal × baseline / (disparity + offset), in the baseline's units; infinite where that sum is not positive.
+    """Converts disparity to depth: depth = focal × baseline / (disparity + offset).
 
     Args:
-        focal: the focal length in pixels.
-        offset: the right view's principal point minus the left one's, in pixels. It is 0 for parallel cameras.
+        disparity: in pixels, of any shape.
+        focal: the focal length, in pixels.
+        baseline: the distance between the two cameras.
+        offset: the right view's principal point minus the left one's, in pixels. It is 0 if their intrinsics are alike.
+
+    Returns:
+        float32 of the same shape, in the baseline's units; infinite where disparity + offset is not positive.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> sn.depth_from_disparity([50, 25, 0], focal=500, baseline=20).tolist()
+        [200.0, 400.0, inf]
     """
     scale = as_number("focal", focal, 1e-9, 1e12) * as_number("baseline", baseline, 1e-9, 1e12)
     shifted = np.asarray(disparity, np.float32) + np.float32(as_number("offset", offset, -1e9, 1e9))
@@ -26,10 +36,25 @@ def depth_from_disparity(disparity: ArrayLike, focal: float, baseline: float, of
 
 
 def save_surface(path: str | PathLike[str], depth: ArrayLike, frame: ArrayLike, matrix: ArrayLike) -> None:
-    """Writes a PLY mesh with a coloured vertex for each pixel of finite depth, in the camera's frame.
+    """Writes a depth map as a coloured mesh, in the camera's coordinates.
+
+    Each pixel (x, y) of finite, positive depth z becomes the vertex z × matrix⁻¹ (x, y, 1). The mesh is cut where the
+    depth jumps.
 
     Args:
-        matrix: the camera's 3×3 matrix, in OpenCV's convention.
+        path: the file to write or replace; its name must end in `.ply`.
+        depth: (H, W), along the optical axis. The vertices have its units.
+        frame: the uint8 (H, W, 3) RGB image that gives the colours.
+        matrix: the camera's intrinsics, as OpenCV's 3×3 matrix [[focal, 0, cx], [0, focal, cy], [0, 0, 1]] in pixels.
+
+    Example:
+        >>> from pathlib import Path
+        >>> import numpy as np
+        >>> import surreal_native as sn
+        >>> depth, frame = np.full((6, 8), 200.0), np.zeros((6, 8, 3), np.uint8)
+        >>> sn.save_surface("wall.ply", depth, frame, [[50, 0, 3.5], [0, 50, 2.5], [0, 0, 1]])
+        >>> b"element vertex 48" in Path("wall.ply").read_bytes()
+        True
     """
     import trimesh
 
@@ -46,8 +71,9 @@ def save_surface(path: str | PathLike[str], depth: ArrayLike, frame: ArrayLike, 
     points = np.column_stack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(matrix).T * depths[known][:, None]
 
     index = np.where(known, known.cumsum().reshape(known.shape) - 1, -1)
-    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
-    faces = np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+    top_left, top_right = index[:-1, :-1], index[:-1, 1:]
+    bottom_left, bottom_right = index[1:, :-1], index[1:, 1:]
+    faces = np.stack([top_left, bottom_left, bottom_right, top_left, bottom_right, top_right], -1).reshape(-1, 3)
     faces = faces[(faces >= 0).all(1)]
     z = points[:, 2][faces]
     faces = faces[np.ptp(z, axis=1) <= STEEPEST * z.min(1, initial=np.inf) / matrix[0, 0]]

@@ -22,13 +22,8 @@ def visibility_measures(frame: RGBImage, mask: NDArray[Any] | None) -> tuple[flo
     smooth = luma.astype(np.float64)
     dx, dy = (cv2.Sobel(smooth, cv2.CV_64F, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (1, 0))
     mask = np.ones(luma.shape, bool) if mask is None else mask > 0
-    contrasts = contrast(smooth, np.hypot(dx, dy))
-    return (
-        sharpness(luma, dx, dy, mask),
-        float(luma[mask].mean()),
-        deviation(smooth, mask),
-        float(contrasts[mask].mean()),
-    )
+    mean_contrast = float(contrast(smooth, np.hypot(dx, dy))[mask].mean())
+    return sharpness(luma, dx, dy, mask), float(luma[mask].mean()), deviation(smooth, mask), mean_contrast
 
 
 def deviation(luma: Floats, mask: NDArray[Any]) -> float:
@@ -40,10 +35,8 @@ def deviation(luma: Floats, mask: NDArray[Any]) -> float:
 
 def contrast(luma: Floats, gradient: Floats) -> Floats:
     """|I − ω| / (I + ω), where ω is the 3×3 mean weighted by the gradient; 0 where that is flat."""
-    weight, weighted = (
-        cv2.filter2D(values, -1, np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT)
-        for values in (gradient, gradient * luma)
-    )
+    weight = cv2.filter2D(gradient, -1, np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT)
+    weighted = cv2.filter2D(gradient * luma, -1, np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT)
     return np.abs(luma * weight - weighted) / (luma * weight + weighted + 1e-12)
 
 

@@ -75,7 +75,7 @@ def test_measures_and_fits_take_arrays_on_the_gpu(gpu):
     there = sn.to_device(frame), sn.to_device(labels)
     assert sn.visibility_by_class(*there, CLASSES) == sn.visibility_by_class(frame, labels, CLASSES)
     assert sn.match_stereo(there[0], there[0], 2).density == sn.match_stereo(frame, frame, 2).density
-    means = [sn.Style.fit([given], rank=None).looks["*"][0].means for given in (there[0], frame)]
+    means = [sn.Style.fit([given], rank=None).statistics["*"][0].means for given in (there[0], frame)]
     assert np.array_equal(*means)
 
 

@@ -6,7 +6,7 @@ import pytest
 from images import CLASSES, hard_cases, image, psnr
 
 import surreal_native as sn
-from surreal_native import self_test as trial
+from surreal_native import self_test
 
 LARGE = 357, 371  # smaller frames take two halves for each number
 
@@ -63,8 +63,8 @@ def test_a_long_weak_edge_hangs_on_one_strong_pixel(gpu):
 @pytest.mark.parametrize("size", [(45, 277), LARGE])
 def test_results_do_not_depend_on_the_order_of_threads(size):
     with emulation.in_use() as controls:
-        for stage in trial.stages(*size, "cpu"):
+        for check in self_test.checks(*size, "cpu"):
             controls.reverse = 0
-            forward = stage.run("cuda")
+            forward = check.run("cuda")
             controls.reverse = 1
-            assert np.array_equal(stage.run("cuda"), forward), stage.name
+            assert np.array_equal(check.run("cuda"), forward), check.name

@@ -29,7 +29,9 @@ def test_with_a_negligible_ridge_features_get_the_styles_mean_and_covariance(see
     covariances = factors @ factors.transpose(0, 2, 1) / 20
     transforms = wct.Transforms(1e-9, torch.float64)
     transforms.set_style([means.astype(np.float32)], [np.array([matrix_power(c, 1e-9, 0.5) for c in covariances])])
-    cells = wct.as_cells(transforms.add_change(0, features, classes, [1, 1], 0, False, features.clone())).numpy()
+    cells = wct.as_cells(
+        transforms.add_change(0, features, classes, [1, 1], wct.Past(0, False), features.clone())
+    ).numpy()
     for k in range(2):
         own = cells[classes.flatten() == k]
         assert own.mean(0) == pytest.approx(means[k], abs=1e-3)

@@ -108,7 +108,7 @@ def test_the_encoder_can_come_from_a_folder(style, encoder, tmp_path, monkeypatc
         sn.Stylizer(style, encoder=tmp_path)
     tensors = vgg_file.read(encoder)
     safetensors.torch.save_file(tensors, tmp_path / "model.safetensors")
-    assert np.array_equal(known_style(encoder=tmp_path).looks["a"][4].means, style.looks["a"][4].means)
+    assert np.array_equal(known_style(encoder=tmp_path).statistics["a"][4].means, style.statistics["a"][4].means)
     tensors["features.0.bias"] = tensors["features.0.bias"] + 1
     safetensors.torch.save_file(tensors, tmp_path / "other.safetensors")
     (tmp_path / "cut.safetensors").write_bytes((tmp_path / "model.safetensors").read_bytes()[:9999])

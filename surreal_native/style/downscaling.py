@@ -8,7 +8,7 @@ from surreal_native.backend.choice import Backend
 from surreal_native.vision.guided import photorealistic
 
 
-def shrunk(frame: RGBImage, labels: LabelMap, factor: int) -> tuple[RGBImage, LabelMap]:
+def downscaled(frame: RGBImage, labels: LabelMap, factor: int) -> tuple[RGBImage, LabelMap]:
     if factor == 1:
         return frame, labels
     import cv2
@@ -17,7 +17,7 @@ def shrunk(frame: RGBImage, labels: LabelMap, factor: int) -> tuple[RGBImage, La
     return np.asarray(cv2.resize(frame, small_labels.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8), small_labels
 
 
-def lifted(frame: RGBImage, small: RGBImage, unstyled: NDArray[np.bool_], backend: Backend) -> RGBImage:
+def upscaled(frame: RGBImage, small: RGBImage, unstyled: NDArray[np.bool_], backend: Backend) -> RGBImage:
     """The small result at the frame's size, with the frame's edges and fine detail."""
     import cv2
 

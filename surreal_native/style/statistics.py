@@ -1,0 +1,43 @@
+"""What a style holds: the statistics of each class's features, in each of a set of real images."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surreal_native.backend.arrays import Floats
+from surreal_native.style.codecs import Rank
+from surreal_native.style.covariances import Exact, Factored
+
+
+@dataclass(frozen=True)
+class LevelStatistics:
+    """One class's feature statistics at one level, image by image."""
+
+    means: Floats  # (N, C)
+    covariances: Exact | Factored
+
+
+@dataclass(frozen=True, eq=False)
+class StyleStatistics:
+    """The data of a `Style`, which describes the fields. Fitting and storage need no more of it."""
+
+    codec: str
+    rank: Rank
+    classes: tuple[str, ...]
+    images: tuple[str, ...] = field(repr=False)
+    groups: Mapping[str, tuple[str, ...]] = field(repr=False)
+    credit: str = field(repr=False)
+    pixels: Mapping[str, NDArray[np.int64]] = field(repr=False)
+    statistics: Mapping[str, Sequence[LevelStatistics]] = field(repr=False)
+    errors: Mapping[str, float] = field(default_factory=dict, repr=False)
+
+    @property
+    def digest(self) -> str:
+        """16 hexadecimal digits that tell this style from one that was fitted otherwise."""
+        digest = sha256(repr((self.codec, self.rank, self.images, sorted(self.groups.items()))).encode())
+        for name in sorted(self.statistics):
+            digest.update(name.encode() + np.asarray(self.statistics[name][0].means, "<f4").tobytes())
+        return digest.hexdigest()[:16]
