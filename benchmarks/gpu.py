@@ -70,7 +70,7 @@ def main() -> int:
     for tool in ("memcheck", "racecheck", "initcheck", "synccheck"):
         command = [sanitizer, "--tool", tool, "--error-exitcode", "1", *part, "gpu_checks", "--brief"]
         steps[f"compute-sanitizer's {tool}"] = command if sanitizer else None
-    tests = [sys.executable, "-m", "pytest", "-q", ROOT / "tests/native", ROOT / "tests/cuda", "-k", "cuda"]
+    tests = [sys.executable, "-m", "pytest", "-q", ROOT / "tests/native", "-k", "cuda"]
     steps["the test suite"] = tests if find_spec("pytest") and find_spec("safetensors") else None
     steps["timings"] = [*part, "gpu_timings"]
 

@@ -24,7 +24,8 @@ def stages_match_the_reference_and_repeat() -> None:
             print(f"{size[1]}×{size[0]} {check.name}: off by {error:.2g}, of {check.tolerance:.2g} allowed")
             first = check.run("cuda")
             repeats = all(np.array_equal(check.run("cuda"), first) for _ in range(5))
-            faults += [(size, check.name, error, repeats)] * (not (error <= check.tolerance and repeats))
+            if not (error <= check.tolerance and repeats):
+                faults.append((size, check.name, error, repeats))
     assert not faults, faults
 
 
@@ -109,8 +110,8 @@ CHECKS: list[Callable[[], None]] = [
 if __name__ == "__main__":
     if "--brief" in sys.argv:
         for size in SIZES[:-1]:
-            for check in self_test.checks(*size, "cpu"):
-                check.run("cuda")
+            for operation in self_test.checks(*size, "cpu"):
+                operation.run("cuda")
     else:
         failed = False
         for check in CHECKS:

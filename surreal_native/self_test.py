@@ -33,7 +33,8 @@ def sample(height: int, width: int, seed: int = 0) -> tuple[RGBImage, NDArray[np
     """Three regions with waves and grain, and their labels."""
     rng = np.random.default_rng(seed)
     y, x = np.indices((height, width))
-    labels = np.where(np.hypot(y - height / 2, x - width / 2) < height / 3, 3, 1 + (2 * x > width)).astype(np.uint8)
+    labels = np.where(2 * x > width, 2, 1).astype(np.uint8)
+    labels[np.hypot(y - height / 2, x - width / 2) < height / 3] = 3
     waves = 25 * np.sin(x[..., None] / rng.uniform(2, 9, 3)) * np.cos(y[..., None] / rng.uniform(2, 9, 3))
     return (rng.uniform(50, 200, (4, 3))[labels] + waves + rng.uniform(-9, 9, waves.shape)).astype(np.uint8), labels
 
@@ -44,15 +45,15 @@ def sample_style(backend: Backend) -> Style:
 
 
 def largest(apart: Floats, _: Floats) -> float:
-    return apart.max()
+    return float(apart.max())
 
 
 def largest_relative(apart: Floats, expected: Floats) -> float:
-    return (apart / np.maximum(expected, 1e-3)).max()
+    return float((apart / np.maximum(expected, 1e-3)).max())
 
 
 def root_mean_square(apart: Floats, _: Floats) -> float:
-    return np.sqrt(np.mean(apart**2))
+    return float(np.sqrt(np.mean(apart**2)))
 
 
 def share_of_outliers(apart: Floats, _: Floats) -> float:
@@ -82,7 +83,7 @@ def checks(height: int, width: int, reference: Backend) -> Iterator[Check]:
 
 def error_of(check: Check, backend: Backend, reference: Backend) -> float:
     found, expected = np.asarray(check.run(backend), float), np.asarray(check.run(reference), float)
-    return float(check.error(abs(found - expected), expected))
+    return check.error(abs(found - expected), expected)
 
 
 def mismatch(backend: Backend, reference: Backend) -> str:

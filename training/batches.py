@@ -34,8 +34,9 @@ def load_tiles(folder: Path) -> Tensor:
     """A folder of square images of one size, 512 pixels as a rule, as one uint8 tensor."""
     with ThreadPoolExecutor() as pool:
         tiles = list(pool.map(read_frame, list_images(folder)))
-    if len({side for tile in tiles for side in tile.shape[:2]}) > 1:
-        raise SystemExit(f"the images in {folder} must be squares of one size")
+    sides = sorted({side for tile in tiles for side in tile.shape[:2]})
+    if len(sides) > 1:
+        raise SystemExit(f"the images in {folder} must be squares of one size, got the sides {sides}")
     return torch.from_numpy(np.stack(tiles)).permute(0, 3, 1, 2).to(DEVICE)
 
 
@@ -43,7 +44,8 @@ def crops(tiles: Tensor, n: int, size: int, low: float = 0.3, high: float = 1) -
     """Random crops that span low..high of a tile, turned, mirrored and recoloured."""
     picked = tiles[torch.randint(len(tiles), (n,), device=DEVICE)].float() / 255
     span, angle = rand(n, low=low, high=high), rand(n, high=2 * math.pi)
-    cos, sin, flip = angle.cos() * span, angle.sin() * span, (rand(n) - 0.5).sign()
+    cos, sin = angle.cos() * span, angle.sin() * span
+    flip = (rand(n) - 0.5).sign()
     shift = rand(n, 2, low=-1) * (1 - span[:, None])
     x, y = plane(size)
     u = (cos * flip)[:, None, None] * x - sin[:, None, None] * y + shift[:, :1, None]

@@ -74,7 +74,8 @@ def train(losses: Callable[[], tuple[Tensor, Tensor]], module: nn.Module, args: 
         return report.detach()
 
     run = as_graph(step) if on_gpu else step
-    began, steps, shown = time.monotonic(), 0, 0
+    began = time.monotonic()
+    steps = shown = 0
     recent: list[Tensor] = []
     while (done := steps / args.steps if args.steps else (time.monotonic() - began) / args.seconds) < 1:
         steps += 1

@@ -20,7 +20,7 @@ from surreal_native.style.codecs import LIVE
 from surreal_native.style.networks import LiveNetwork
 from surreal_native.style.vgg import VggEncoder
 
-TERMS = {"colour": 1, "look": 1, "content": 1, "affine": 12, "shift": 12, "clipped": 4, "growth": 0.1}
+TERMS = {"colour": 1, "style": 1, "content": 1, "affine": 12, "shift": 12, "clipped": 4, "growth": 0.1}
 
 
 def with_norms() -> LiveNetwork:
@@ -45,7 +45,9 @@ def folded(network: Any) -> dict[str, Tensor]:
 
 class Losses:
     def __init__(self, network: LiveNetwork, vgg: VggEncoder, tiles: Tensor, batch: int, size: int) -> None:
-        self.network, self.vgg, self.tiles, self.batch, self.size = network, vgg, tiles, batch, size
+        self.network, self.vgg = network, vgg
+        self.tiles = tiles
+        self.batch, self.size = batch, size
         self.factors = torch.tensor([*TERMS.values()], device=DEVICE)
         # Whitening cancels any scale, so nothing else stops the decoder's values from growing past float16.
         self.sizes: list[Tensor] = []
@@ -53,12 +55,13 @@ class Losses:
             layer.register_forward_hook(lambda _, __, out: self.sizes.append(out.square().mean()))
 
     def __call__(self) -> tuple[Tensor, Tensor]:
-        count, size, third = self.batch, self.size, self.batch // 3
+        count, size = self.batch, self.size
+        third = count // 3
         with torch.no_grad():
             (content, masks), (style, style_masks) = (scenes(self.tiles, count, size, share) for share in (0.7, 0))
             target, pattern = judged(self.vgg, style, style_masks)[0], judged(self.vgg, content, masks)[1]
             area, affine = masks.mean((2, 3)).sqrt(), affine_error(content)
-            depth = torch.where(chance(count, 0.2), rand(count, 1, 1, 1, low=1, high=4), 4)
+            levels = torch.where(chance(count, 0.2), rand(count, 1, 1, 1, low=1, high=4), 4)
             # A third of the batch is stylized again, moved a few pixels: the result must move with it.
             line = torch.arange(size, device=DEVICE)
             rows, columns = ((line + torch.randint(1, 16, (1,), device=DEVICE)) % size for _ in "yx")
@@ -74,7 +77,7 @@ class Losses:
 
         def change(level: int, features: Tensor) -> Tensor:
             mean, covariance = map(again, moments(taps[level][-count:], style_masks))
-            return again(depth > level) * wct_change(features, both_masks, (mean, covariance), LIVE.ridge)
+            return again(levels > level) * wct_change(features, both_masks, (mean, covariance), LIVE.ridge)
 
         self.sizes.clear()
         out = self.network.decode(both, [tap[:-count] for tap in taps], change)

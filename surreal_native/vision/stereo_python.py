@@ -58,7 +58,8 @@ def costs(own: NDArray[Any], other: NDArray[Any], shift: int) -> Floats:
 
 def best_matches(view: RGBImage, other_view: RGBImage, sign: int, low: int, high: int) -> tuple[NDArray[Any], Floats]:
     """Each pixel's disparity of the lowest filtered cost, whole and to a fraction. The volume is never in memory."""
-    own, other, guide = features(view), features(other_view), view.astype(np.float32)
+    own, other = features(view), features(other_view)
+    guide = view.astype(np.float32)
     model = LocalModel(guide, RADIUS, EPS, BLOCK)
     whole = np.full(view.shape[:2], low)
     previous: Floats = np.full_like(guide[..., 0], 1e30)

@@ -36,7 +36,8 @@ def test_the_core_under_sanitizers():
     run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))), "--target", *cores)
     report = run(
         *(sys.executable, "-m", "pytest", "-q", "-x", "--capture=sys", "-p", "sanitized", "-p", "no:cacheprovider"),
-        *("tests/native", "--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", "not cuda and not python-"),
+        *("tests/native", "--ignore=tests/native/cuda"),
+        *("--ignore-glob=*paper*", "--ignore-glob=*process*", "-k", "not cuda and not python-"),
         SURREAL_SANITIZED=str(folder),
         PYTHONPATH=str(ROOT / "tests"),
         LD_PRELOAD=" ".join(run("c++", f"-print-file-name={name}") for name in ("libasan.so", "libstdc++.so")),

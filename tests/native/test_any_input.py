@@ -18,13 +18,13 @@ CALLS = {
     "visibility": (lambda frame, labels, **how: 255 * np.array(astuple(sn.visibility(frame, labels, **how))), 80),
     "restore": (lambda frame, labels, **how: sn.restore(frame, **how), 48),
     "stereo": (lambda frame, labels, **how: sn.disparity(frame, frame, 5, -2, **how), 60),
-    "camera": (
+    "optics": (
         lambda frame, labels, **how: OPTICS(frame, depth=labels, focus=3, label_map=labels, classes=CLASSES, **how),
         48,
     ),
     "degrade": (lambda frame, labels, **how: sn.Degradation(0.5, 0.4, 0.2, 2, 3)(frame, **how), 48),
 }
-WITH_LABELS = ["stylize", "visibility", "camera"]
+WITH_LABELS = ["stylize", "visibility", "optics"]
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -110,7 +110,7 @@ def test_a_wrong_label_map_is_refused(name, backend):
 def test_an_id_that_no_class_has_is_like_any_other(name, other):
     def result(value):
         labels = np.where(LABELS == 1, value, LABELS.astype(value.dtype))
-        if name == "camera":
+        if name == "optics":
             return OPTICS(FRAME, depth=1 + LABELS, focus=3, label_map=labels, classes=CLASSES)
         return CALLS[name][0](FRAME, labels)
 

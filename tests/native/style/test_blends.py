@@ -21,17 +21,13 @@ def result(style, weights, time=None):
 def test_with_a_negligible_ridge_features_get_the_styles_mean_and_covariance(seed):
     rng = np.random.default_rng(seed)
     features = torch.tensor(rng.normal(size=(1, 40, 50, 8)) @ rng.normal(size=(8, 8)) + 3).float().permute(0, 3, 1, 2)
-    classes, means, factors = (
-        torch.tensor(rng.integers(-1, 2, (40, 50))),
-        rng.normal(size=(2, 8)),
-        rng.normal(size=(2, 8, 20)),
-    )
+    classes = torch.tensor(rng.integers(-1, 2, (40, 50)))
+    means, factors = rng.normal(size=(2, 8)), rng.normal(size=(2, 8, 20))
     covariances = factors @ factors.transpose(0, 2, 1) / 20
     transforms = wct.Transforms(1e-9, torch.float64)
     transforms.set_style([means.astype(np.float32)], [np.array([matrix_power(c, 1e-9, 0.5) for c in covariances])])
-    cells = wct.as_cells(
-        transforms.add_change(0, features, classes, [1, 1], wct.Past(0, False), features.clone())
-    ).numpy()
+    changed = transforms.add_change(0, features, classes, [1, 1], wct.Past(0, False), features.clone())
+    cells = wct.as_cells(changed).numpy()
     for k in range(2):
         own = cells[classes.flatten() == k]
         assert own.mean(0) == pytest.approx(means[k], abs=1e-3)
@@ -53,7 +49,7 @@ def test_numbers_weigh_all_classes_but_those_that_are_named(cataract):
     assert np.array_equal(result(cataract, {"case5013": 1, "iris": "case5316"}), result(cataract, everything))
 
 
-def test_keyframes_rest_at_their_ends_and_glide_between(cataract):
+def test_keyframes_rest_at_their_ends_and_are_interpolated_between(cataract):
     first, last = {"iris": "case5013"}, "case5316"
     keyframes = sn.Keyframes({3: last, 1: first})
     for time, weights in ((-5, first), (1, first), (3, last), (99, last)):
@@ -75,19 +71,20 @@ def test_a_wandering_blend_has_no_jump(cataract):
     assert abs(np.diff(shares, axis=0)).max() < 0.02 < 0.1 < np.ptp(shares, axis=0).max()
 
 
-def test_a_glide_keeps_the_smoothed_past(cataract, backend):
+def test_a_small_change_of_weights_keeps_the_smoothed_past(cataract, backend):
     busy, weights = image(48, 64, 1, 60), {"case5013": 1, "case5316": 1.02}
-    steady, gliding = (
+    steady, changing = (
         sn.Stylizer(cataract, CLASSES, depth=2, weights=w, backend=backend)
         for w in (weights, weights | {"case5316": 1})
     )
-    steady(*busy), gliding(*busy)
-    gliding.weights = weights
-    glided = gliding(*FRAME)
-    assert psnr(glided, steady(*FRAME)) > 50 > psnr(glided, sn.Stylizer(cataract, CLASSES, 1, 2, weights)(*FRAME))
+    steady(*busy)
+    changing(*busy)
+    changing.weights = weights
+    changed = changing(*FRAME)
+    assert psnr(changed, steady(*FRAME)) > 50 > psnr(changed, sn.Stylizer(cataract, CLASSES, 1, 2, weights)(*FRAME))
 
 
-def test_joined_styles_keep_their_looks_and_fill_each_others_gaps(cataract):
+def test_joined_styles_keep_their_statistics_and_fill_each_others_gaps(cataract):
     own = sn.Style.fit(*zip(image(200, 300, 4)), {3: "iris"}, rank=None)
     both = joined({"theirs": (cataract, "case5316"), "own": (own, None)})
     assert worst(result(both, "theirs"), result(cataract, "case5316")) <= 1

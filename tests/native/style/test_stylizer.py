@@ -11,7 +11,7 @@ import surreal_native as sn
 
 @pytest.mark.parametrize("depth", [1, 2, 3, 4])
 def test_matches_the_codecs_definition(depth, backend):
-    known = np.load(Path(__file__).parents[1] / "data" / "live_definition.npz")
+    known = np.load(Path(__file__).parents[2] / "data" / "live_definition.npz")
     classes = {1: "a", 2: "b", 3: "c"}
     style = sn.Style.fit([known["style_frame"]], [known["style_labels"]], classes, rank=None, backend=backend)
     stylizer = sn.Stylizer(style, classes, {"b": 0.6, "c": 0}, depth, backend=backend)
@@ -74,7 +74,7 @@ def test_a_one_pixel_label_is_stylized(cataract, backend):
     assert np.array_equal(changed, labels == 2)
 
 
-def test_a_class_that_the_style_lacks_keeps_its_look_and_is_named_once(cataract, backend):
+def test_a_class_that_the_style_lacks_stays_unchanged_and_is_named_once(cataract, backend):
     frame, labels = image()
     with pytest.warns(sn.SurrealWarning, match="liver") as caught:
         stylizer = sn.Stylizer(cataract, {1: "liver", 2: "sclera"}, backend=backend)

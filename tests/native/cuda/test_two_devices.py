@@ -75,9 +75,9 @@ def test_a_worker_that_cannot_open_its_gpu_says_so(monkeypatch):
 
 @pytest.mark.parametrize(("visible", "expected"), [(None, ["0", "1", "0"]), ("5, GPU-a1", ["5", "GPU-a1", "5"])])
 def test_workers_take_the_gpus_in_turn(emulated, monkeypatch, visible, expected):  # noqa: F811
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible) if visible else monkeypatch.delenv(
-        "CUDA_VISIBLE_DEVICES", False
-    )
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     with Workers(3, None, 3) as pool:
         results = pool.map(lambda _: [os.environ[x] for x in ("CUDA_VISIBLE_DEVICES", backend.KEEP_TO_GPU)], range(3))
         assert sorted(results) == [(slot, [name, "1"]) for slot, name in enumerate(expected)]

@@ -1,4 +1,4 @@
-"""What is particular to the CUDA kernels. tests/native runs on them too."""
+"""What is particular to the CUDA kernels. The other tests of tests/native run on them too."""
 
 import emulation
 import numpy as np
@@ -37,7 +37,8 @@ def test_a_graph_follows_every_change(cataract, gpu):
     changes = [{"classes": CLASSES}, {"alpha": 0.5}, {"smoothing": 0.2}, {"depth": 2}, {"weights": "case5316"}, {}]
     for step, change in enumerate(changes):
         for name, value in change.items():
-            setattr(ours, name, value), setattr(reference, name, value)
+            setattr(ours, name, value)
+            setattr(reference, name, value)
         for seed in range(3):
             views = *image(20, 30 if change else 50, step + seed, 20 + 30 * seed), *image(20, 30 if change else 50)
             assert psnr(np.array(ours.pair(*views)), np.array(reference.pair(*views))) > 55

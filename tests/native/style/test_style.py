@@ -10,7 +10,7 @@ from images import CLASSES, image, painted, psnr, regions, worst
 import surreal_native as sn
 from surreal_native.style.covariances import factor
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[2] / "data"
 TWO = {1: "skin", 2: "iris"}
 
 

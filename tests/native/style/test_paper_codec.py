@@ -9,7 +9,7 @@ from images import image, psnr, worst
 import surreal_native as sn
 from surreal_native.style import bands, paper, vgg, vgg_file
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[2] / "data"
 KNOWN, CLASSES = np.load(DATA / "live_definition.npz"), {1: "a", 2: "b", 3: "c"}
 
 
@@ -38,7 +38,8 @@ def test_it_matches_the_codecs_definition(encoder, monkeypatch, float32):
 def test_streamlined_layers_in_bands_give_what_the_plain_ones_do(monkeypatch, level):
     monkeypatch.setattr(bands, "BAND", 1)
     torch.manual_seed(level)
-    encoder, decoder, image = vgg.VggEncoder(), vgg.vgg_decoder(level), torch.rand(1, 3, 1104, 16)
+    encoder, decoder = vgg.VggEncoder(), vgg.vgg_decoder(level)
+    image = torch.rand(1, 3, 1104, 16)
     with torch.no_grad():
         encoder.scales[level].uniform_(0.5, 2)
         tap = encoder(image, level + 1)[-1]

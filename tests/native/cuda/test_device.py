@@ -31,7 +31,7 @@ def test_a_cuda_build_loads_and_uses_the_cpu_where_there_is_no_device():
 
 
 @pytest.mark.long
-def test_auto_takes_a_gpu_that_passes_its_check():
+def test_auto_takes_a_gpu_that_passes_its_self_test():
     doctor = pytest.importorskip("sofa_plugin.cli.doctor", exc_type=ImportError)
     with emulation.in_use(checked=False) as controls:
         assert sn.backends() == ("cuda", "cpu", "python")
@@ -91,7 +91,8 @@ def test_a_stylizer_replays_a_graph_and_nothing_comes_back_but_the_frame(catarac
     frame, labels = image(20, 30)
     with emulation.in_use() as controls:
         stylizer = sn.Stylizer(cataract, CLASSES)
-        stylizer(frame, labels), stylizer(frame, labels)
+        for _ in range(2):
+            stylizer(frame, labels)
         gc.collect()
         before = np.array([controls.launches, controls.replays, controls.downloaded, controls.memory_used])
         stylizer(frame, labels)

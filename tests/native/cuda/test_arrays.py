@@ -30,7 +30,9 @@ class Tensor:
     __module__ = "tensors"
 
     def __init__(self, values, device=(2, 0)):
-        self.values, self.device, self.shape, self.streams = values, device, values.shape, []
+        self.values, self.device = values, device
+        self.shape = values.shape
+        self.streams = []
 
     def __dlpack_device__(self):
         return self.device
@@ -48,13 +50,13 @@ def emulated(monkeypatch):
 
 
 def operations(cataract):
-    camera = sn.Optics(1, 3, 1, gain={"iris": 2})
+    optics = sn.Optics(1, 3, 1, gain={"iris": 2})
     return {
         "stylize": lambda frame, labels: sn.Stylizer(cataract, CLASSES, depth=1)(frame, labels),
         "whole": lambda frame, labels: sn.Stylizer(cataract, depth=1).pair(frame, labels, frame, None)[1],
         "guided": lambda frame, labels: sn.guided_filter(frame, labels, 2, 1e-3),
         "photorealistic": lambda frame, _: sn.photorealistic(frame, sn.Degradation(0.5)(frame)),
-        "camera": lambda frame, labels: camera(frame, depth=labels, focus=2, label_map=labels, classes=CLASSES),
+        "optics": lambda frame, labels: optics(frame, depth=labels, focus=2, label_map=labels, classes=CLASSES),
         "restore": lambda frame, _: sn.restore(frame),
         "stereo": lambda frame, _: sn.disparity(frame, frame, 3, restore=True),
     }
