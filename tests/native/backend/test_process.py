@@ -41,3 +41,8 @@ def test_a_back_end_that_is_absent_is_an_error(cataract, monkeypatch):
     monkeypatch.setenv("SURREAL_INSTRUCTIONS", "mmx")
     with pytest.raises(sn.UnavailableError, match="baseline"):
         sn.Stylizer(cataract, backend="cpu")
+
+
+def test_importing_the_package_imports_no_heavy_library():
+    heavy = {"torch", "tensorly", "scipy", "cv2", "trimesh", "safetensors"}
+    assert python(f"import sys, surreal_native; print({heavy} & set(sys.modules))") == "set()"
