@@ -4,7 +4,6 @@ from surreal_native.backend.arrays import as_number, to_device
 from surreal_native.backend.choice import Backend, backends, instruction_set, set_self_test, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
-from surreal_native.self_test import mismatch
 from surreal_native.style.model import Style
 from surreal_native.style.stylizer import Alpha, Stylizer
 from surreal_native.style.weighting import Keyframes, RandomBlend, Weights
@@ -15,7 +14,14 @@ from surreal_native.vision.stereo import StereoMatch, disparity, match_stereo
 from surreal_native.vision.surface import depth_from_disparity, save_surface
 from surreal_native.vision.visibility import Visibility, visibility, visibility_by_class
 
-set_self_test(mismatch)
+
+def _self_test(backend: Backend, reference: Backend) -> str:
+    from surreal_native.self_test import mismatch  # only a machine with a GPU needs it
+
+    return mismatch(backend, reference)
+
+
+set_self_test(_self_test)
 
 __all__ = [
     "Alpha",

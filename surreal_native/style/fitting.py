@@ -2,11 +2,11 @@
 
 import reprlib
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from numbers import Integral
-from typing import Any, Literal, NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,9 +20,8 @@ from surreal_native.errors import InputError, SurrealWarning
 from surreal_native.style.codecs import CODECS, Codec, Encoder, Rank
 from surreal_native.style.coders import Coder, open_coder
 from surreal_native.style.covariances import Exact, factor, relative_error
-from surreal_native.style.statistics import LevelStatistics, StyleStatistics
+from surreal_native.style.statistics import LevelStatistics, Progress, StyleStatistics
 
-type Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
 type Pair = tuple[int, ArrayLike, ArrayLike | None]  # an image's number, the image, and its label map
 
 MIN_PIXELS = 2000  # of a class, in all images together; fewer give a flat result

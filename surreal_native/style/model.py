@@ -1,4 +1,4 @@
-"""The public `Style`: fitted to images, saved and loaded."""
+"""The public `Style`: fitted to images, saved and loaded. Those steps are imported when used, for a quick start."""
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from os import PathLike
@@ -7,9 +7,8 @@ from typing import Literal, Self
 from numpy.typing import ArrayLike
 
 from surreal_native.backend.choice import Backend
-from surreal_native.style import fitting
 from surreal_native.style.codecs import Encoder, Rank, codec_named
-from surreal_native.style.statistics import StyleStatistics
+from surreal_native.style.statistics import Progress, StyleStatistics
 
 
 class Style(StyleStatistics):
@@ -54,7 +53,7 @@ class Style(StyleStatistics):
         credit: str = "",
         backend: Backend = "auto",
         encoder: Encoder = None,
-        progress: fitting.Progress | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Measures a style in labelled images.
 
@@ -86,6 +85,8 @@ class Style(StyleStatistics):
             >>> sn.Style.fit(frames, label_maps, {1: "skin", 2: "iris"}, rank=None)
             Style(codec='live', rank=None, classes=('skin', 'iris'))
         """
+        from surreal_native.style import fitting
+
         chosen = codec_named(codec)
         rank = fitting.as_rank(chosen.rank if rank == "auto" else rank)
         classes = fitting.as_style_classes(classes, labelled=label_maps is not None)
@@ -119,7 +120,7 @@ class Style(StyleStatistics):
             >>> sn.Style.load("cataract").codec
             'live'
         """
-        from surreal_native.style.storage import load  # late, as safetensors is slow to import
+        from surreal_native.style.storage import load
 
         return cls(**vars(load(style)))
 

@@ -1,8 +1,9 @@
 """What a style holds: the statistics of each class's features, in each of a set of real images."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from surreal_native.backend.arrays import Floats
 from surreal_native.style.codecs import Rank
 from surreal_native.style.covariances import Exact, Factored
+
+type Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
 
 
 @dataclass(frozen=True)
