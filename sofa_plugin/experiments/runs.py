@@ -16,7 +16,7 @@ from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, Source
 from surreal_native import InputError, SurrealWarning
 from surreal_native.backend.arrays import as_whole_number
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 
 def record(
