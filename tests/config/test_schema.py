@@ -13,13 +13,13 @@ from sofa_plugin.config.run import RunOptions
     ("make", "given", "says"),
     [
         (Settings, {"shrink": 7}, "shrink must be a whole number from 1 to 4, got 7"),
-        (Settings, {"smoothing": float("nan")}, "smoothing must be a number from 0 to 1, got nan"),
+        (Settings, {"smoothing": float("nan")}, "smoothing must be from 0 to 1, got nan"),
         (Settings, {"restore": "perhaps"}, "restore must be true or false, got 'perhaps'"),
         (Settings, {"backend": "gpu"}, "backend must be one of auto, cpu, cuda, python, got 'gpu'"),
         (Settings, {"groups": [1]}, "groups must be a list, each a name, got [1]"),
         (Simulation, {"samples": -1}, "samples must be a whole number from 0 to 32, got -1"),
         (Simulation, {"seed": 1.5}, "seed must be a whole number from 0 up, got 1.5"),
-        (Recipe, {"fps": 0}, "fps must be a number from 0.01 to 1000, got 0"),
+        (Recipe, {"fps": 0}, "fps must be from 0.01 to 1000, got 0"),
     ],
 )
 def test_an_error_says_what_is_expected_and_what_was_given(make, given, says):

@@ -261,5 +261,5 @@ def test_a_damaged_data_set_reads_nothing_outside_its_folder(ring_set, tmp_path)
     run.write_text(json.dumps(json.loads(run.read_text().splitlines()[0]) | {"split": "../.."}))
     with pytest.raises(InputError, match="is no split"):
         DataSet(folder)[0]
-    with pytest.raises(InputError, match="there is no split 'test' here; there are train, val"):
+    with pytest.raises(InputError, match="there is no split 'test'; there are train, val"):
         DataSet(folder, "test")
