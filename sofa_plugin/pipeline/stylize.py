@@ -55,12 +55,12 @@ class Stylize(BuiltInStage):
     def _take_classes(self, legend: Sequence[Label]) -> None:
         style = self.stylizer.style
         opaque = [label for label in legend if not label.see_through]
-        classes = {label.id: label.class_name for label in opaque if label.class_name in style.looks} or None
+        classes = {label.id: label.class_name for label in opaque if label.class_name in style.statistics} or None
         if classes != self.stylizer.classes:
             self.stylizer.classes = classes
         self._legend = legend
 
-        lacking = [x for x in opaque if x.class_name not in style.looks and x.name not in self._reported]
+        lacking = [x for x in opaque if x.class_name not in style.statistics and x.name not in self._reported]
         self._reported.update(label.name for label in lacking)
         if not lacking or not style.classes:
             return
