@@ -48,7 +48,7 @@ def rhexis(time: float) -> Move:
 
 def sculpting() -> Callable[[float], Move]:
     """Two grooves in a cross, and then the quadrants one after another."""
-    keyframes = [
+    keyframes: list[tuple[float, float, float, float]] = [
         (0, 1.8, 0, -3),
         (0.04, 1.8, 0, -3.7),
         (0.13, -2, 0, -4),

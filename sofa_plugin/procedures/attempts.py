@@ -21,20 +21,14 @@ VERSION = 2
 class RunningScene(Protocol):
     """What an attempt needs of a `Simulation`."""
 
+    name: str
+    arguments: dict[str, Any]
+    seed: int
+    fps: float
+    number: int
     dt: float
+    first_dt: float
 
-    @property
-    def name(self) -> str: ...
-    @property
-    def arguments(self) -> dict[str, Any]: ...
-    @property
-    def seed(self) -> int: ...
-    @property
-    def fps(self) -> float: ...
-    @property
-    def number(self) -> int: ...
-    @property
-    def first_dt(self) -> float: ...
     @property
     def procedure(self) -> Procedure: ...
 

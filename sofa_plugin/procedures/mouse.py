@@ -18,6 +18,11 @@ class Mouse:
         self._pointer: Pointer | None = None
         self._begin_phase()
 
+    def _begin_phase(self) -> None:
+        self._phase = self._task.phase
+        self._latched = False
+        self._lift = 0.0
+
     def point(self, pointer: Pointer) -> None:
         if self._in_task(pointer).direction[2] < 0:
             self._pointer = pointer
@@ -40,11 +45,6 @@ class Mouse:
         pointer = self._in_task(self._pointer)
         tip = pointer.at_height(task.pointer_height(pointer) + self._lift)
         task.hold(task.pose.to_scene(tip), pointer.pressed)
-
-    def _begin_phase(self) -> None:
-        self._phase = self._task.phase
-        self._latched = False
-        self._lift = 0.0
 
     def _in_task(self, pointer: Pointer) -> Pointer:
         pose = self._task.pose

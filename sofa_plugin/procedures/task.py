@@ -214,7 +214,7 @@ class Task(Procedure):
                     pass
                 case _:
                     raise InputError(f"an input must be [step, 'skip'] or [step, hand, x, y, z, active], got {entry!r}")
-        self._replaying = list(reversed(inputs))
+        self._replaying: list[Sequence[Any]] = list(reversed(inputs))  # the next one comes last
 
     def score_sheet(self) -> dict[str, Any]:
         records = self._tally.records.values()
@@ -261,7 +261,7 @@ class Task(Procedure):
         self.number = self._selected[0]
         self._phase_time = 0.0
         self._finished = False
-        self._replaying: list[Sequence[Any]] = []  # the next input comes last
+        self._replaying = []
         self._held: dict[str, tuple[Array, bool]] = {}  # in the scene's coordinates
         self._tally = Tally([self.phases[number].name for number in self._selected], self.touch_costs)
         self.begin()
