@@ -1,3 +1,4 @@
+from . import procedures
 from .config.settings import Settings
 from .datasets.making import make_dataset
 from .datasets.reader import DataSet
@@ -10,6 +11,7 @@ from .frames.frame import Frame
 from .frames.instrument import Instrument
 from .frames.labels import Label
 from .frames.motion import Motion
+from .frames.pointer import Pointer
 from .frames.stereo import StereoRig
 from .io.images import read_image
 from .pipeline.stage import Stage
@@ -25,9 +27,11 @@ from .processing.visibility import score_visibility
 from .recording.reader import Recording
 from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
-from .simulator.events import Pointer, on_key, on_pointer, on_reset, on_step
+from .simulator.events import on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
+from .simulator.scene_package import allow_relative_imports
 from .simulator.simulation import Simulation
+from .simulator.tasks import connect_task
 from .viewer.view import view
 
 __all__ = [
@@ -49,7 +53,9 @@ __all__ = [
     "Simulation",
     "Stage",
     "StereoRig",
+    "allow_relative_imports",
     "attach",
+    "connect_task",
     "describe_style",
     "doctor",
     "fit_style",
@@ -61,6 +67,7 @@ __all__ = [
     "on_pointer",
     "on_reset",
     "on_step",
+    "procedures",
     "read_image",
     "record",
     "restore",

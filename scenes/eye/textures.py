@@ -3,23 +3,28 @@
 import cv2
 import numpy as np
 
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.canvas import Canvas
-from sofa_plugin.scenes.eye.meshes import Array, smoothstep
-from sofa_plugin.scenes.eye.patient import IRISES, Patient
+from . import anatomy
+from .canvas import Canvas
+from .meshes import Array, smoothstep
+from .patient import IRISES, Patient
 
 
 def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float) -> list[tuple[Array, float]]:
     """Trees that grow from the corners of the eye toward the limbus, and thin out as they branch."""
-    turns = (np.arange(trunks) + rng.random(trunks)) * 2 * np.pi / trunks
-    roots = (anatomy.lid_margin(turns) + 0.5) * np.exp(1j * turns)  # out of sight, under the lids
+    turns: Array = (np.arange(trunks) + rng.random(trunks)) * 2 * np.pi / trunks
+    radii = anatomy.lid_margin(turns) + 0.5  # out of sight, under the lids
+    directions = np.exp(1j * turns)
+    roots = radii * directions
     tips = [(root, turn + np.pi, width * rng.uniform(0.6, 1.2)) for root, turn in zip(roots, turns)]
     paths = []
     while tips:
         start, heading, thickness = tips.pop()
         steps = int(rng.integers(10, 26) * max(1, abs(start) / 9))
         bends = np.convolve(rng.normal(0, winding, steps + 2), [0.5, 1, 0.5], "valid")
-        points = start + np.cumsum(np.append(0, 0.09 * np.exp(1j * (heading + bends + np.cumsum(bends) * 0.12))))
+        headings: Array = heading + bends + np.cumsum(bends) * 0.12
+        segments: Array = 0.09 * np.exp(1j * headings)
+        segments = np.append(0, segments)
+        points = start + np.cumsum(segments)
         paths.append((np.column_stack([points.real, points.imag]), thickness))
         if thickness > 0.022 and abs(points[-1]) > anatomy.LIMBUS_RADIUS + 0.3:
             inward = np.angle(np.exp(1j * heading) - 0.7 * points[-1] / abs(points[-1]))
@@ -32,7 +37,9 @@ def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float)
 def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Its alpha is how soon each place bleeds."""
     canvas = Canvas((18, 12), 32, (0.98, 0.92, 0.79), rng)
-    radius, redness, patches = canvas.radius, patient.vessels, canvas.noise(4, 4)
+    radius = canvas.radius
+    redness = patient.vessels
+    patches = canvas.noise(4, 4)
     canvas.paint((0.95, 0.62, 0.52), redness * smoothstep(5.5, 11, radius) * (0.5 + 0.22 * patches))
     canvas.paint((0.75, 0.36, 0.3), smoothstep(9, 12, radius) * 0.7)
     for trunks, width, winding, blur, colour, strength in (
@@ -46,7 +53,8 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
         )
     # Toward the lids it lies in folds, and in their shadow.
     inside = anatomy.lid_margin(canvas.turn).astype(np.float32) - radius
-    folds = np.abs(np.sin(1.9 * inside + 1.1 * canvas.noise(3.5, 2))) ** 0.6
+    across: Array = 1.9 * inside + 1.1 * canvas.noise(3.5, 2)
+    folds = abs(np.sin(across)) ** 0.6
     canvas.paint((0.7, 0.33, 0.26), (1 - folds) * smoothstep(8, 10.5, radius) * 0.5)
     canvas.paint((0.8, 0.55, 0.4), 0.7 * (1 - smoothstep(0, 1.3, inside + 0.15 * patches)))
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
@@ -86,14 +94,18 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     stain = canvas.noise(3.4, 4)
     iodine = canvas.spot(rng.normal(1, 1.5), 9.2, 6, 2) * (1 + 0.25 * stain) + 0.4 * canvas.spot(0, -10, 7, 2)
     canvas.paint((1, 0.86, 0.66), canvas.spot(0, 9.2, 7, 2.5) * (1 - patient.iodine))  # wet, and without it pale
-    canvas.paint((0.98, 0.62, 0.16), iodine := iodine * patient.iodine)
+    iodine = iodine * patient.iodine
+    canvas.paint((0.98, 0.62, 0.16), iodine)
     canvas.paint((0.55, 0.2, 0.03), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
     canvas.paint((0.92, 0.7, 0.55), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
     lashes = []
     for turn in np.concatenate([rng.uniform(0.9, 2.6, 16), rng.uniform(-3.1, -0.6, 50)]):
-        root = (anatomy.lid_margin(turn) + rng.uniform(0.5, 1.1)) * np.exp(1j * turn)
+        radius = anatomy.lid_margin(turn) + rng.uniform(0.5, 1.1)
+        direction = np.exp(1j * turn)
+        root = radius * direction
         headings = turn + rng.normal(0.4, 0.45) + np.linspace(0, rng.normal(0.6, 0.5), 8)
-        points = root + np.cumsum(rng.uniform(0.05, 0.2) * np.exp(1j * headings))
+        segments: Array = rng.uniform(0.05, 0.2) * np.exp(1j * headings)
+        points = root + np.cumsum(segments)
         lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.035, 0.08)))
     canvas.paint((0.12, 0.07, 0.04), 0.85 * canvas.strokes(lashes, 0.03))
     canvas.paint((0.34, 0.5, 0.28), 0.85 * smoothstep(2.2, 5.5, out + 0.4 * stain))

@@ -25,7 +25,7 @@ from surreal_native.backend.classes import WHOLE
 from surreal_native.style.blend import joined
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.fitting import factored, subset
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 FIGURES = [f"figure{number}.png" for number in range(2, 7)]
 TABLE = "ranks.csv"

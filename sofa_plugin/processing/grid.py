@@ -19,7 +19,7 @@ from sofa_plugin.processing.sequences import tracked
 from sofa_plugin.processing.sheets import RGBImage, sheet
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native.style.blend import joined
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 SIDE = 5
 CORNERS = (0, SIDE - 1, SIDE * (SIDE - 1), SIDE * SIDE - 1)  # top left, top right, bottom left, bottom right
@@ -84,7 +84,10 @@ def style_grid(
     if content:
         examples = Examples(content, masks, classes, use_masks=not no_masks, stream="raw", style=style)
         frame, labels = next(iter(examples))
-        shown = Content(frame.image, labels, examples.classes_among(style.classes) if examples.labelled else None)
+        known = examples.classes_among(style.classes)
+        # A class that the style lacks is reported only if it shows.
+        visible = None if labels is None else {value: name for value, name in known.items() if value in labels}
+        shown = Content(frame.image, labels, visible)
     elif masks or classes:
         raise sn.InputError("--masks and --classes are those of --content: name an image with it")
     else:

@@ -11,7 +11,7 @@ from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
 from sofa_plugin.processing.sequences import ImageSequence, tracked
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 COMPARISON = "before_after.png"
 

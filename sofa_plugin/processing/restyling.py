@@ -45,7 +45,7 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
         values |= {"style": own or "", "restore": timeline[0].get("restore", False)}
         recorded = Settings(**values)
         if style is not own and isinstance(recorded.alpha, Mapping):  # strengths hold for the classes that it has
-            alpha = {WHOLE: 1} | {name: x for name, x in recorded.alpha.items() if name in style.looks}
+            alpha = {WHOLE: 1} | {name: x for name, x in recorded.alpha.items() if name in style.statistics}
             recorded = recorded.updated(style=style, alpha=alpha)
         result[frame] = recorded.updated(**{**given, "style": style})
     if "classes" in given:

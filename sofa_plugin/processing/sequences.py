@@ -14,7 +14,7 @@ from sofa_plugin.io.listing import AnyPath, as_path, is_image, list_images
 from sofa_plugin.processing.results import frames_in
 from sofa_plugin.recording.reader import Recording
 from surreal_native import InputError
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 if TYPE_CHECKING:
     from sofa_plugin.io.decoding import VideoFile

@@ -19,7 +19,7 @@ from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame, tracked
 from sofa_plugin.recording.layout import PREVIEW
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 SURFACE = "surface.ply"
 

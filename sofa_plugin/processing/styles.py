@@ -19,7 +19,7 @@ from sofa_plugin.processing.restyling import as_style
 from sofa_plugin.processing.results import claimed, require_free
 from surreal_native.backend.arrays import as_whole_number
 from surreal_native.backend.classes import WHOLE
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
 

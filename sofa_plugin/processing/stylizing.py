@@ -27,7 +27,7 @@ from sofa_plugin.recording.layout import PREVIEW
 from sofa_plugin.recording.reader import RecordedFrame, Recording
 from surreal_native.backend.arrays import as_number
 from surreal_native.backend.classes import WHOLE
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 STREAMS = with_right(["stylized", "restored"], stereo=True)
 FILES = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, *REPORT]
@@ -115,7 +115,7 @@ def stylize(
                 pipeline.configure(timeline.get(frame.index, pipeline.settings))
                 labels = legends.get(frame.index) or labels_of(examples, pipeline)
                 if not transparency_known:  # a class that the style lacks is reported only once it shows
-                    labels = [replace(x, see_through=x.class_name not in pipeline.style.looks) for x in labels]
+                    labels = [replace(x, see_through=x.class_name not in pipeline.style.statistics) for x in labels]
             if not transparency_known:
                 labels = [replace(x, see_through=x.see_through and x.id not in capture.labels) for x in labels]
             if capture.time < last_time:  # the scene was reset

@@ -12,7 +12,7 @@ from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.processing.report import REPORT, Report, mean_of
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered, tracked
-from surreal_native.style.model import Progress
+from surreal_native.style.statistics import Progress
 
 BY_CLASS = "classes.csv"
 
