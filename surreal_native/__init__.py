@@ -1,10 +1,11 @@
 """Arrays in, arrays out: style transfer, visibility, restoration and stereo. Nothing here needs SOFA."""
 
-from surreal_native.backend.arrays import as_number, to_device
+from surreal_native.backend.arrays import RGBImage, as_number, as_whole_number, to_device
 from surreal_native.backend.choice import Backend, backends, instruction_set, set_self_test, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
 from surreal_native.style.model import Style
+from surreal_native.style.statistics import Progress
 from surreal_native.style.stylizer import Alpha, Stylizer
 from surreal_native.style.weighting import Keyframes, RandomBlend, Weights
 from surreal_native.vision.guided import guided_filter, photorealistic
@@ -31,6 +32,8 @@ __all__ = [
     "Keyframes",
     "Optics",
     "OutOfMemoryError",
+    "Progress",
+    "RGBImage",
     "RandomBlend",
     "Restorer",
     "StereoMatch",
@@ -42,6 +45,7 @@ __all__ = [
     "Visibility",
     "Weights",
     "as_number",
+    "as_whole_number",
     "backends",
     "depth_from_disparity",
     "disparity",

@@ -10,8 +10,7 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.config.run import RunOptions
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.datasets.layout import REPORT
 from sofa_plugin.datasets.making import Outcome, make_dataset
 from sofa_plugin.datasets.recipe import Recipe

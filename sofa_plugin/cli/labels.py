@@ -4,8 +4,7 @@ import argparse
 from typing import Any
 
 from sofa_plugin.cli import scene_options
-from sofa_plugin.config.run import RunOptions
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.experiments.runs import list_labels
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.config.run import RunOptions
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.config.streams import IN_RECORDINGS
 from sofa_plugin.config.text import items
 from sofa_plugin.experiments.runs import record

@@ -4,10 +4,9 @@ import argparse
 from collections.abc import Callable, Collection
 from typing import Any
 
+from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.config.layering import merged
-from sofa_plugin.config.run import RunOptions
 from sofa_plugin.config.schema import Option, Schema
-from sofa_plugin.config.settings import Settings
 from sofa_plugin.simulator.host import host
 
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sofa_plugin.config import text
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings, text
 from sofa_plugin.experiments.parameters import is_setting
 from surreal_native import InputError
 

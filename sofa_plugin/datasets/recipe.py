@@ -10,12 +10,11 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from sofa_plugin.config import text
+from sofa_plugin.config import RunOptions, Settings, stacked, text
 from sofa_plugin.config.layering import merged
 from sofa_plugin.config.privacy import WITHHELD, public_arguments, public_name, public_scene
-from sofa_plugin.config.run import RunOptions, size_option
+from sofa_plugin.config.run import size_option
 from sofa_plugin.config.schema import option, require_fields, unchecked
-from sofa_plugin.config.settings import Settings, stacked
 from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets.randomization import Range, as_variations, is_fixed_by, parse_variation
 from sofa_plugin.datasets.splits import as_splits

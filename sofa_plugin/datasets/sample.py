@@ -12,9 +12,7 @@ from pycocotools import mask as rle
 
 from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.frames.frame import Frame
-from sofa_plugin.frames.instrument import Instrument
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.frames import Frame, Instrument, Label
 from sofa_plugin.io.metrics import PARTS
 
 # A tip lies within its instrument, a little behind the surface that is seen: by up to this share of the frame's height.

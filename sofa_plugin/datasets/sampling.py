@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sofa_plugin.config.run import RunOptions
+from sofa_plugin.config import RunOptions
 from sofa_plugin.datasets import plan
 from sofa_plugin.datasets.digests import scene_digest, sources_digest
 from sofa_plugin.datasets.randomization import Range

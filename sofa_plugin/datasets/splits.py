@@ -6,8 +6,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
-from surreal_native import InputError
-from surreal_native.backend.arrays import as_number
+from surreal_native import InputError, as_number
 
 SPLIT = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 USUAL = ("train", "val", "test")

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from sofa_plugin.config.schema import require_fields
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.labels import Label, is_within, listed, matches
+from sofa_plugin.frames import Label
+from sofa_plugin.frames.labels import is_within, listed, matches
 from sofa_plugin.io.toml import read_toml
-from surreal_native import InputError
-from surreal_native.backend.arrays import as_whole_number
+from surreal_native import InputError, as_whole_number
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "tables").glob("*.toml"))}
 MAX_VALUE = 65535

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sofa_plugin.config.settings import VIEWS, Settings
+from sofa_plugin.config import Settings
+from sofa_plugin.config.settings import VIEWS
 from surreal_native import Style
 from surreal_native.backend.classes import WHOLE
 

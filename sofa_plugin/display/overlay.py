@@ -10,10 +10,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from sofa_plugin.config.text import format_value, format_weights
-from surreal_native import Visibility
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import RGBImage, Visibility
 
 type Colour = tuple[int, int, int]
 

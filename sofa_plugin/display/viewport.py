@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from sofa_plugin.display import keys, views
 from sofa_plugin.display.overlay import RED, Overlay, notes_on
 from sofa_plugin.errors import describe
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.folder import claim
 from sofa_plugin.io.images import write_image
-from surreal_native import Style, Visibility
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import RGBImage, Style, Visibility
 
 
 class Viewport:

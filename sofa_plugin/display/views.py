@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.colours import colour_depth, colour_labels
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import RGBImage
 
 
 def resolve(view: str, frame: Frame) -> str:

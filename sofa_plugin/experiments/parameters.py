@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sofa_plugin.config import Settings, stacked
 from sofa_plugin.config.layering import merged
-from sofa_plugin.config.settings import Settings, stacked
 from surreal_native import InputError, Style
 
 IN_PARTS = [name for name, option in Settings.options().items() if option.merge and not option.labelling]

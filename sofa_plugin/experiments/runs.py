@@ -14,9 +14,7 @@ from sofa_plugin.procedures.attempts import Attempt
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, Source
-from surreal_native import InputError, SurrealWarning
-from surreal_native.backend.arrays import as_whole_number
-from surreal_native.style.statistics import Progress
+from surreal_native import InputError, Progress, SurrealWarning, as_whole_number
 
 
 def record(

@@ -12,12 +12,11 @@ from typing import Any
 from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.parameters import arguments_in, settings_in
 from sofa_plugin.experiments.workers import Failure, Workers
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, located
-from surreal_native import InputError
-from surreal_native.backend.arrays import as_whole_number
+from surreal_native import InputError, as_whole_number
 
 type Measure = Callable[[Frame], Mapping[str, float]]
 MAX_RUNS = 100_000

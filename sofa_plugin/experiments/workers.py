@@ -17,9 +17,8 @@ from typing import Any, Self
 import cv2
 
 from sofa_plugin.errors import describe
-from surreal_native import InputError, SurrealWarning, UnavailableError
+from surreal_native import InputError, SurrealWarning, UnavailableError, as_whole_number
 from surreal_native.backend import cuda
-from surreal_native.backend.arrays import as_whole_number
 from surreal_native.backend.choice import KEEP_TO_GPU
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"

@@ -1,1 +1,10 @@
 """A frame, its camera and its ground truth."""
+
+from sofa_plugin.frames.camera import Camera
+from sofa_plugin.frames.frame import Capture, Frame
+from sofa_plugin.frames.instrument import Instrument
+from sofa_plugin.frames.labels import Label
+from sofa_plugin.frames.pointer import Pointer
+from sofa_plugin.frames.stereo import StereoRig
+
+__all__ = ["Camera", "Capture", "Frame", "Instrument", "Label", "Pointer", "StereoRig"]

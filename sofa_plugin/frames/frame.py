@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from sofa_plugin.frames.camera import Camera
 from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
 from sofa_plugin.frames.motion import Motion
 from sofa_plugin.frames.stereo import StereoRig
-from surreal_native import Style, Visibility
+from surreal_native import RGBImage, Style, Visibility
 
 NOT_ASSESSED = Visibility(math.nan, math.nan, math.nan, math.nan)  # until the last stage
 
@@ -25,7 +25,7 @@ class Capture:
     """What SOFA drew, with its ground truth. `Frame` describes each part."""
 
     time: float
-    raw: NDArray[np.uint8]
+    raw: RGBImage
     labels: NDArray[np.uint16]
     depth: NDArray[np.float32]
     camera: Camera
@@ -69,12 +69,12 @@ class Frame(Capture):
         ((48, 64, 3), 'sclera')
     """
 
-    stylized: NDArray[np.uint8]
+    stylized: RGBImage
     visibility: Visibility = NOT_ASSESSED
-    restored: NDArray[np.uint8] | None = None
+    restored: RGBImage | None = None
     restored_visibility: Visibility | None = None
     right: "Frame | None" = None
-    shown: NDArray[np.uint8] | None = None
+    shown: RGBImage | None = None
     phase: str | None = None
     instruments: Mapping[str, Instrument] = field(default_factory=dict)
     score: Mapping[str, Any] | None = None

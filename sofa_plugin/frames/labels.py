@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from surreal_native import InputError, SurrealWarning
 
 # Names that say what a node is for, not what it shows.

@@ -12,10 +12,9 @@ import av
 import av.filter
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc
-from numpy.typing import NDArray
 
 from sofa_plugin.io.video import BT709, EXACTLY, open_video
-from surreal_native import InputError, SurrealWarning
+from surreal_native import InputError, RGBImage, SurrealWarning
 
 type Filter = tuple[str, str | None]  # FFmpeg's name for it, and its arguments
 
@@ -54,7 +53,7 @@ class VideoFile:
             except av.FFmpegError as error:
                 raise InputError(f"{self.path} is damaged: {error.strerror}") from None
 
-    def read(self, indices: Collection[int] | None) -> Iterator[tuple[int, float, NDArray[np.uint8]]]:
+    def read(self, indices: Collection[int] | None) -> Iterator[tuple[int, float, RGBImage]]:
         """The index, the time in seconds and the image of these frames, or of all."""
         count = 0
         convert = Converter()
@@ -156,7 +155,7 @@ class Converter:
     def __init__(self) -> None:
         self._made_for: object = None
 
-    def __call__(self, frame: Any) -> NDArray[np.uint8]:
+    def __call__(self, frame: Any) -> RGBImage:
         if frame.colorspace == UNTAGGED and (frame.width >= 1280 or frame.height > 576):
             frame.colorspace = BT709  # players take HD for BT.709, and SD for BT.601
         filters = [*colour_filters(frame), ("format", "rgb24"), *upright_filters(frame)]

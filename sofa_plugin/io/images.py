@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from surreal_native import InputError, replacing
+from surreal_native import InputError, RGBImage, replacing
 from surreal_native.backend.arrays import MAX_PIXELS, check_size
 
 SATURATED = {2**bits - 1 for bits in range(10, 16)}
@@ -44,7 +44,7 @@ def decode_image(path: Path, mode: int) -> NDArray[Any]:
     return image
 
 
-def read_image(path: str | PathLike[str]) -> NDArray[np.uint8]:
+def read_image(path: str | PathLike[str]) -> RGBImage:
     """Reads an image file as upright 8-bit RGB, as all commands do.
 
     Grey becomes RGB, transparency is dropped, and 10 to 16 bits are scaled to 8.
@@ -77,7 +77,7 @@ def read_image(path: str | PathLike[str]) -> NDArray[np.uint8]:
     return ((image.astype(np.uint32) * 255 + white // 2) // white).astype(np.uint8)
 
 
-def read_avif(path: Path) -> NDArray[np.uint8]:
+def read_avif(path: Path) -> RGBImage:
     """OpenCV ignores its orientation, and leaves 10 bits unscaled."""
     require_header_size(path)
     try:

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sofa_plugin.io.images import require_size
-from surreal_native import InputError
+from surreal_native import InputError, RGBImage
 
 # Colours are converted on one thread: PyAV keeps its converters, and a forked child would wait for their threads.
 BT709 = 1  # FFmpeg's number for it, as colour matrix, primaries and transfer curve
@@ -43,7 +42,7 @@ class VideoWriter:
             context.sample_aspect_ratio = pixel_aspect
         context.colorspace = context.color_primaries = context.color_trc = BT709
 
-    def write(self, image: NDArray[np.uint8], time: float | None = None) -> None:
+    def write(self, image: RGBImage, time: float | None = None) -> None:
         """Without a `time`, in seconds, the frame follows the last one at the video's rate."""
         import av
 
@@ -102,7 +101,7 @@ class VideoReader:
     def __reduce__(self) -> tuple[Any, ...]:
         return VideoReader, (self.path,)
 
-    def read(self, index: int) -> NDArray[np.uint8]:
+    def read(self, index: int) -> RGBImage:
         import av
 
         with self._lock:

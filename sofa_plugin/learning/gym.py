@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sofa_plugin.config.settings import stacked
+from sofa_plugin.config import stacked
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec
-from surreal_native import InputError, UnavailableError, as_number
-from surreal_native.backend.arrays import RGBImage, as_size
+from surreal_native import InputError, RGBImage, UnavailableError, as_number
+from surreal_native.backend.arrays import as_size
 
 try:
     import gymnasium

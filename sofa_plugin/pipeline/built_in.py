@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Self
 
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Label
 from sofa_plugin.pipeline.stage import Stage
 
 

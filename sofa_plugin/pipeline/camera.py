@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from typing import Self
 
 import surreal_native as sn
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.frame import Frame
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Frame, Label
 from sofa_plugin.pipeline.built_in import BuiltInStage
-from surreal_native.backend.arrays import RGBImage
 
 
 class Photorealism(BuiltInStage):
-    def apply(self, view: Frame) -> RGBImage:
+    def apply(self, view: Frame) -> sn.RGBImage:
         return sn.photorealistic(view.raw, view.stylized, backend=self.settings.backend)
 
 
@@ -23,7 +21,7 @@ class Optics(BuiltInStage):
             settings.optics.require_classes([label.class_name for label in labels])
         return super().build(settings, labels, old)
 
-    def apply(self, view: Frame) -> RGBImage:
+    def apply(self, view: Frame) -> sn.RGBImage:
         assert self.settings.optics
         return self.settings.optics(
             view.stylized,
@@ -37,6 +35,6 @@ class Optics(BuiltInStage):
 
 
 class Degrade(BuiltInStage):
-    def apply(self, view: Frame) -> RGBImage:
+    def apply(self, view: Frame) -> sn.RGBImage:
         assert self.settings.degrade
         return self.settings.degrade(view.stylized, seed=view.seed, backend=self.settings.backend)

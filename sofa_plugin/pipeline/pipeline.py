@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 import surreal_native as sn
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.frame import Capture, Frame
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Capture, Frame, Label
 from sofa_plugin.pipeline.built_in import BuiltInStage
 from sofa_plugin.pipeline.camera import Degrade, Optics, Photorealism
 from sofa_plugin.pipeline.stage import Stage

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sofa_plugin.frames.frame import Frame
-from surreal_native.backend.arrays import RGBImage
+from sofa_plugin.frames import Frame
+from surreal_native import RGBImage
 
 
 class Stage:

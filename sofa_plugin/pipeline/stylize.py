@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import surreal_native as sn
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.frame import Frame
-from sofa_plugin.frames.labels import Label, listed
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Frame, Label
+from sofa_plugin.frames.labels import listed
 from sofa_plugin.pipeline.built_in import BuiltInStage
 from surreal_native.style.weighting import check_weights
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Self
 
 import surreal_native as sn
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.frame import Frame
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Frame, Label
 from sofa_plugin.pipeline.built_in import BuiltInStage
 
 

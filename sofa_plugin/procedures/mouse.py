@@ -1,6 +1,6 @@
 """The main instrument under a mouse or a trackpad. Those have two dimensions, so the task chooses the tip's height."""
 
-from sofa_plugin.frames.pointer import Pointer
+from sofa_plugin.frames import Pointer
 from sofa_plugin.procedures.hand import clamp
 from sofa_plugin.procedures.task import Task
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
-from sofa_plugin.frames.instrument import Instrument
+from sofa_plugin.frames import Instrument
 
 NOT_VALIDATED = "For practice only: these measures are not validated for assessment."
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sofa_plugin.frames.instrument import Instrument
-from sofa_plugin.frames.pointer import Pointer
+from sofa_plugin.frames import Instrument, Pointer
 from sofa_plugin.procedures.hand import WAITING, Hand
 from sofa_plugin.procedures.phases import Move, Phase, select
 from sofa_plugin.procedures.pose import Array, Pose

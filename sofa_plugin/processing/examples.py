@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.frames.labels import Label, listed, matches
+from sofa_plugin.frames import Label
+from sofa_plugin.frames.labels import listed, matches
 from sofa_plugin.io.annotations.classes import IGNORE, PRESETS, Classes, Entries, as_known, plain
 from sofa_plugin.io.annotations.masks import Mask
 from sofa_plugin.io.annotations.pairing import Annotation, Annotations, masks_among

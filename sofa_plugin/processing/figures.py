@@ -18,14 +18,13 @@ from sofa_plugin.processing.examples import Example
 from sofa_plugin.processing.grid import SIDE, Content, blends, scene_content
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import tracked
-from sofa_plugin.processing.sheets import Panel, RGBImage, sheet, thumbnail
+from sofa_plugin.processing.sheets import Panel, sheet, thumbnail
 from sofa_plugin.processing.styles import chosen_examples, fit, names_and_groups
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native.backend.classes import WHOLE
 from surreal_native.style.blend import joined
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.fitting import factored, subset
-from surreal_native.style.statistics import Progress
 
 FIGURES = [f"figure{number}.png" for number in range(2, 7)]
 TABLE = "ranks.csv"
@@ -52,7 +51,7 @@ def style_figures(
     overwrite: bool = False,
     encoder: AnyPath | None = None,
     backend: sn.Backend = "auto",
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
 ) -> dict[str, Any]:
     """Makes figures 2 to 6 of Luengo et al. 2018 from your annotated frames, as `surreal style figures` does.
 
@@ -119,17 +118,17 @@ class Figures:
     real: Mapping[int, Content]  # thumbnails of four of the style's images, by their index
     show_real: bool
     options: Mapping[str, Any]  # for each Stylizer
-    progress: Progress | None
+    progress: sn.Progress | None
 
     def __post_init__(self) -> None:
         first = next(iter(self.real))
         self._name = self.style.images[first]  # figures 2 to 4 are of this one image
         self._example = self.real[first]
 
-    def _real_panel(self, image: RGBImage, caption: str) -> list[Panel]:
+    def _real_panel(self, image: sn.RGBImage, caption: str) -> list[Panel]:
         return [(image, caption)] if self.show_real else []
 
-    def _whole(self, style: sn.Style) -> RGBImage:
+    def _whole(self, style: sn.Style) -> sn.RGBImage:
         return sn.Stylizer(style, None, 0.6, weights=self._name, **self.options)(self.content.image)
 
     def _by_label(self, alpha: float, depth: int) -> Panel:
@@ -137,7 +136,7 @@ class Figures:
         stylizer = sn.Stylizer(self.style, classes, alpha, depth, self._name, **self.options)
         return stylizer(image, labels), f"label to label, α = {alpha}, depth {depth}"
 
-    def ranks(self) -> tuple[RGBImage, list[dict[str, Any]]]:
+    def ranks(self) -> tuple[sn.RGBImage, list[dict[str, Any]]]:
         exact = subset(self.style, list(self.real), ())
         wct = self._whole(exact)
         panels = [(self.content.image, "content"), *self._real_panel(self._example.image, "style"), (wct, "WCT")]
@@ -150,7 +149,7 @@ class Figures:
             panels.append((result, f"GWCT, R = {rank}: {psnr:.1f} dB"))
         return sheet(panels, 3, WIDTH), rows
 
-    def labels(self) -> RGBImage:
+    def labels(self) -> sn.RGBImage:
         content, real = self.content, self._example
         assert content.labels is not None and real.labels is not None and content.classes and real.classes
         # A class has the same colour in both masks.
@@ -162,11 +161,11 @@ class Figures:
         lower = [mask, *self._real_panel(colour_labels(real.labels), "style mask"), self._by_label(0.6, 4)]
         return sheet([*upper, *lower], len(upper), WIDTH)
 
-    def settings(self) -> RGBImage:
+    def settings(self) -> sn.RGBImage:
         deepest = len(CODECS[self.style.codec].widths)
         return sheet([self._by_label(alpha, depth) for depth in (deepest - 1, deepest) for alpha in (0.6, 1)], 2, WIDTH)
 
-    def blends(self) -> RGBImage:
+    def blends(self) -> sn.RGBImage:
         names = [self.style.images[index] for index in self.real]
         style = joined({name: (self.style, name) for name in names})
         panels = [(image, "") for image in blends(style, self.content, self.progress, alpha=0.6, **self.options)]
@@ -178,7 +177,7 @@ class Figures:
             rows[y][x] = (real.image, "")
         return sheet([panel for row in rows for panel in row], SIDE + 2, 280)
 
-    def video(self, simulation: Simulation) -> RGBImage:
+    def video(self, simulation: Simulation) -> sn.RGBImage:
         """From the surgery with the most frames, so that the appearance is of one piece."""
         surgery = max(self.style.groups, key=lambda name: len(self.style.groups[name]), default=None)
         alpha = {name: value for name, value in STRENGTHS.items() if name in self.style.classes}

@@ -16,17 +16,16 @@ from sofa_plugin.processing.examples import Examples
 from sofa_plugin.processing.restyling import as_style
 from sofa_plugin.processing.results import claimed, require_free
 from sofa_plugin.processing.sequences import tracked
-from sofa_plugin.processing.sheets import RGBImage, sheet
+from sofa_plugin.processing.sheets import sheet
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native.style.blend import joined
-from surreal_native.style.statistics import Progress
 
 SIDE = 5
 CORNERS = (0, SIDE - 1, SIDE * (SIDE - 1), SIDE * SIDE - 1)  # top left, top right, bottom left, bottom right
 
 
 class Content(NamedTuple):
-    image: RGBImage
+    image: sn.RGBImage
     labels: NDArray[Any] | None
     classes: Mapping[int, str] | None
 
@@ -45,7 +44,7 @@ def style_grid(
     overwrite: bool = False,
     encoder: AnyPath | None = None,
     backend: sn.Backend = "auto",
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
 ) -> dict[str, Any]:
     """Stylizes one frame with the 5×5 blends of four styles, as `surreal style grid` does.
 
@@ -123,7 +122,7 @@ def scene_content(simulation: Simulation) -> Content:
     return Content(frame.raw, frame.labels, {x.id: x.class_name for x in simulation.labels if not x.see_through})
 
 
-def blends(style: sn.Style, content: Content, progress: Progress | None, **settings: Any) -> list[RGBImage]:
+def blends(style: sn.Style, content: Content, progress: sn.Progress | None, **settings: Any) -> list[sn.RGBImage]:
     """Of a style of four images, row by row. Each corner counts by how near it is."""
     stylizer = sn.Stylizer(style, content.classes, smoothing=0, **settings)
     results = []

@@ -11,7 +11,6 @@ from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
 from sofa_plugin.processing.sequences import ImageSequence, tracked
-from surreal_native.style.statistics import Progress
 
 COMPARISON = "before_after.png"
 
@@ -24,7 +23,7 @@ def restore(
     keep_names: bool = False,
     overwrite: bool = False,
     backend: sn.Backend = "auto",
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
 ) -> dict[str, Any]:
     """Restores the visibility of dim or unevenly lit images or video, as `surreal restore` does.
 

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from sofa_plugin.config.text import from_json
-from sofa_plugin.frames.labels import Label, make_labels, require_matches
+from sofa_plugin.frames import Label
+from sofa_plugin.frames.labels import make_labels, require_matches
 from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.recording.reader import Recording
 from surreal_native import InputError, Style

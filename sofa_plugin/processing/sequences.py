@@ -5,16 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sofa_plugin.io.background import prefetched
 from sofa_plugin.io.images import read_image
 from sofa_plugin.io.listing import AnyPath, as_path, is_image, list_images
 from sofa_plugin.processing.results import frames_in
 from sofa_plugin.recording.reader import Recording
-from surreal_native import InputError
-from surreal_native.style.statistics import Progress
+from surreal_native import InputError, Progress, RGBImage
 
 if TYPE_CHECKING:
     from sofa_plugin.io.decoding import VideoFile
@@ -25,7 +21,7 @@ class InputFrame:
     index: int  # in its sequence, from 0
     name: str  # unique in its sequence, and fit to name a file
     time: float | None  # seconds from the first frame, where known
-    image: NDArray[np.uint8]
+    image: RGBImage
 
     def named(self, keep_names: bool) -> Self:
         """As the results call it: by its number, as a file may be named after a patient."""

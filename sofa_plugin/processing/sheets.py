@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from sofa_plugin.io.colours import colour_labels
+from surreal_native import RGBImage
 
-type RGBImage = NDArray[np.uint8]
 type Panel = tuple[RGBImage, str] | None  # with its caption
 GAP, CAPTION = 6, 22
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 import surreal_native as sn
 from sofa_plugin.config.streams import RIGHT
@@ -19,7 +18,6 @@ from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
 from sofa_plugin.processing.results import Results, default_folder
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame, tracked
 from sofa_plugin.recording.layout import PREVIEW
-from surreal_native.style.statistics import Progress
 
 SURFACE = "surface.ply"
 
@@ -40,7 +38,7 @@ def match_stereo(
     keep_names: bool = False,
     overwrite: bool = False,
     backend: sn.Backend = "auto",
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
 ) -> dict[str, Any]:
     """Matches rectified stereo images or videos, as `surreal stereo` does.
 
@@ -151,7 +149,7 @@ def pairs(left: ImageSequence, right: ImageSequence) -> Iterator[tuple[InputFram
         yield one, other
 
 
-def least_disparity(left: NDArray[np.uint8], right: NDArray[np.uint8]) -> int:
+def least_disparity(left: sn.RGBImage, right: sn.RGBImage) -> int:
     """Where a search should start: at 0, unless the views converge, so that far corners shift the other way."""
     one, other = (cv2.cvtColor(view, cv2.COLOR_RGB2GRAY) for view in (left, right))
     corners = cv2.goodFeaturesToTrack(one, 1000, 0.01, max(one.shape) / 100)

@@ -17,9 +17,7 @@ from sofa_plugin.processing import sheets
 from sofa_plugin.processing.examples import Example, Examples
 from sofa_plugin.processing.restyling import as_style
 from sofa_plugin.processing.results import claimed, require_free
-from surreal_native.backend.arrays import as_whole_number
 from surreal_native.backend.classes import WHOLE
-from surreal_native.style.statistics import Progress
 
 FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
 
@@ -43,7 +41,7 @@ def fit_style(
     overwrite: bool = False,
     encoder: AnyPath | None = None,
     backend: sn.Backend = "auto",
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
     on_group: Callable[[str, str], object] | None = None,
 ) -> dict[str, Any]:
     """Fits a style to frames of real surgery, with or without annotations, as `surreal style fit` does.
@@ -165,7 +163,7 @@ def chosen_examples(
     skipping: Any = "always" if skip else "in videos"
     examples = Examples(inputs, masks, classes, use_masks=not no_masks, skipping=skipping, first_frame=first_frame)
     if frames is not None:
-        examples.thin_out(as_whole_number("frames", frames, 1))
+        examples.thin_out(sn.as_whole_number("frames", frames, 1))
     elif not examples.labelled:
         for source in examples.sources:
             if source.sequence.video:

@@ -7,11 +7,10 @@ from typing import Any, cast
 import numpy as np
 
 import surreal_native as sn
+from sofa_plugin.config import Settings
 from sofa_plugin.config.schema import require_among
-from sofa_plugin.config.settings import Settings
 from sofa_plugin.config.streams import RIGHT, with_right
-from sofa_plugin.frames.frame import Capture
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.frames import Capture, Label
 from sofa_plugin.io.annotations.classes import as_known, plain
 from sofa_plugin.io.annotations.tables import Tables, as_tables
 from sofa_plugin.io.colours import preview
@@ -25,9 +24,7 @@ from sofa_plugin.processing.results import Results, default_folder
 from sofa_plugin.processing.sequences import InputFrame, tracked
 from sofa_plugin.recording.layout import PREVIEW
 from sofa_plugin.recording.reader import RecordedFrame, Recording
-from surreal_native.backend.arrays import as_number
 from surreal_native.backend.classes import WHOLE
-from surreal_native.style.statistics import Progress
 
 STREAMS = with_right(["stylized", "restored"], stereo=True)
 FILES = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, *REPORT]
@@ -44,7 +41,7 @@ def stylize(
     pictures: bool = False,
     keep_names: bool = False,
     overwrite: bool = False,
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
     """Gives a style to images, a video or an earlier recording, as `surreal stylize` does. It needs no SOFA.
@@ -182,7 +179,7 @@ def with_known_classes(settings: Settings, examples: Examples) -> Settings:
     style = restyling.as_style(settings.style)
     known = as_known([*settings.alpha, *settings.classes.values(), *style.classes])
     unstyled = {*examples.classes.values()} - {*map(plain, style.classes)}
-    alpha = {plain(name): as_number(f"alpha for {name}", x, 0, 1) for name, x in settings.alpha.items()}
+    alpha = {plain(name): sn.as_number(f"alpha for {name}", x, 0, 1) for name, x in settings.alpha.items()}
     return replace(settings, style=style, alpha={known[name]: x for name, x in alpha.items() if name not in unstyled})
 
 

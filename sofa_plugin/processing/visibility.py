@@ -12,7 +12,6 @@ from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.processing.report import REPORT, Report, mean_of
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered, tracked
-from surreal_native.style.statistics import Progress
 
 BY_CLASS = "classes.csv"
 
@@ -25,7 +24,7 @@ def score_visibility(
     keep_names: bool = False,
     overwrite: bool = False,
     backend: sn.Backend = "auto",
-    progress: Progress | None = None,
+    progress: sn.Progress | None = None,
 ) -> dict[str, Any]:
     """Scores how visible the field is in images or a video, as `surreal visibility` does.
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Frame
 
 
 class History:

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from sofa_plugin.config.streams import IN_RECORDINGS, RIGHT, with_right
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from surreal_native import InputError
 
 MANIFEST, METRICS, PREVIEW = "manifest.json", "metrics.csv", "preview.png"

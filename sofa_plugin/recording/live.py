@@ -5,7 +5,7 @@ import signal
 import threading
 from pathlib import Path
 
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.folder import claim
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.recording.source import Source

@@ -8,11 +8,10 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from sofa_plugin.config import Settings
 from sofa_plugin.config.privacy import public_arguments, public_scene
 from sofa_plugin.config.run import Rate
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.camera import Camera
-from sofa_plugin.frames.stereo import StereoRig
+from sofa_plugin.frames import Camera, StereoRig
 from sofa_plugin.installation import built_for, own_version
 from sofa_plugin.recording.history import History
 from sofa_plugin.recording.layout import MANIFEST

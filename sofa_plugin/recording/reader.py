@@ -11,9 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.config.streams import IN_RECORDINGS, RIGHT
-from sofa_plugin.frames.camera import Camera
-from sofa_plugin.frames.instrument import Instrument
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.frames import Camera, Instrument, Label
 from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS, from_text
 from sofa_plugin.io.streams import read_stream
 from sofa_plugin.io.video import VideoReader

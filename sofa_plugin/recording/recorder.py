@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from sofa_plugin.config.streams import streams_to_save
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.background import Background
 from sofa_plugin.io.colours import preview
 from sofa_plugin.io.images import write_image
@@ -22,8 +22,7 @@ from sofa_plugin.recording import layout, manifest, tables
 from sofa_plugin.recording.folder import RecordingFolder
 from sofa_plugin.recording.history import History
 from sofa_plugin.recording.source import Source
-from surreal_native import InputError
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import InputError, RGBImage
 
 
 def is_blank(frame: Frame) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Label
 
 
 @dataclass(frozen=True)

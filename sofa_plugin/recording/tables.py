@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.recording import layout
 from surreal_native import replacing

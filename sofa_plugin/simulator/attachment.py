@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.frame import Frame
-from sofa_plugin.frames.labels import Label
+from sofa_plugin.frames import Frame, Label
 from sofa_plugin.pipeline.pipeline import Pipeline
 from sofa_plugin.procedures.procedure import Procedure
 from sofa_plugin.recording.source import Run
@@ -17,8 +16,7 @@ from sofa_plugin.simulator.error_log import ErrorLog
 from sofa_plugin.simulator.frame_maker import FrameMaker
 from sofa_plugin.simulator.hosts import Node, handler_of, listen
 from sofa_plugin.simulator.sinks import Sinks
-from surreal_native import Style, SurrealError
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import RGBImage, Style, SurrealError
 
 CONTROLLER = "SurrealController"
 PATIENCE = 100  # steps without a draw

@@ -6,15 +6,13 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import Settings
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.camera import Camera
-from sofa_plugin.frames.frame import Capture
-from sofa_plugin.frames.labels import Label, make_labels, require_matches
+from sofa_plugin.frames import Camera, Capture, Label
+from sofa_plugin.frames.labels import make_labels, require_matches
 from sofa_plugin.frames.motion import Motion
 from sofa_plugin.simulator.hosts import Component, Node, read_array, write_array
-from surreal_native import Style
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import RGBImage, Style
 
 MAX_LAYERS = 8
 NOTHING_DRAWN = (

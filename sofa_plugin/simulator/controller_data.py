@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import inspect
 
+from sofa_plugin.config import Settings
 from sofa_plugin.config.schema import Option
-from sofa_plugin.config.settings import Settings
 from sofa_plugin.io.metrics import PARTS
 from sofa_plugin.simulator.hosts import Component
 from surreal_native import InputError, SurrealError, Visibility

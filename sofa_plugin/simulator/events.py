@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sofa_plugin.frames.pointer import Pointer
+from sofa_plugin.frames import Pointer
 from sofa_plugin.simulator.hosts import Node, listen
 
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from sofa_plugin.config.settings import Settings
-from sofa_plugin.frames.frame import Capture, Frame
+from sofa_plugin.config import Settings
+from sofa_plugin.frames import Capture, Frame
 from sofa_plugin.pipeline.pipeline import Pipeline
 from sofa_plugin.procedures.procedure import Procedure
 from sofa_plugin.simulator.capture import CaptureComponent

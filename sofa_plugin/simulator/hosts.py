@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from sofa_plugin.installation import GET_SOFAPYTHON3
 from sofa_plugin.simulator.host import host
-from surreal_native import InputError, SurrealWarning, UnavailableError
+from surreal_native import InputError, RGBImage, SurrealWarning, UnavailableError
 
 type Node = Any  # of a scene graph; what it offers depends on the host
 type Component = Any
@@ -56,7 +56,7 @@ def read_array(data: Any, dtype: type) -> NDArray[Any]:
     return (values if values.flags.owndata else values.copy()).view(dtype)
 
 
-def write_array(data: Any, values: NDArray[np.uint8]) -> None:
+def write_array(data: Any, values: RGBImage) -> None:
     if is_embedded(data):
         data.value = values.ravel()
     else:

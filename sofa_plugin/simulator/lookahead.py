@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.background import SideThread
 
 

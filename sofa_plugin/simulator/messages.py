@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from surreal_native import SurrealWarning
 
 MISSING_FILE = re.compile(r"File (.+?) NOT FOUND in")

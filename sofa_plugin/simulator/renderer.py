@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.io.background import has_spare_core
 from sofa_plugin.simulator import hosts
 from sofa_plugin.simulator.attachment import Attachment

@@ -5,14 +5,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-from sofa_plugin.config.run import RunOptions
-from sofa_plugin.config.settings import Settings
+from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames.frame import Frame
-from sofa_plugin.frames.labels import Label, is_within, listed
+from sofa_plugin.frames import Frame, Label
+from sofa_plugin.frames.labels import is_within, listed
 from sofa_plugin.procedures.procedure import Procedure
 from sofa_plugin.recording.source import Run
 from sofa_plugin.simulator import host as embedded
@@ -24,7 +20,7 @@ from sofa_plugin.simulator.messages import raise_errors
 from sofa_plugin.simulator.renderer import Renderer
 from sofa_plugin.simulator.sources import SceneSpec, Source
 from sofa_plugin.simulator.viewpoint import Viewpoint
-from surreal_native import InputError
+from surreal_native import InputError, RGBImage
 
 
 class Simulation:
@@ -200,7 +196,7 @@ class Simulation:
         self._count = self.number = 0
         self._lag = 0.0
 
-    def read_viewport(self) -> NDArray[np.uint8]:
+    def read_viewport(self) -> RGBImage:
         """What OpenGL's framebuffer holds after the last draw: what a window would show."""
         return self._scene.read_pixels()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sofa_plugin.display.viewport import Viewport
-from sofa_plugin.frames.frame import Frame
+from sofa_plugin.frames import Frame
 from sofa_plugin.recording.live import LiveRecorder
 from sofa_plugin.recording.source import Source
 from sofa_plugin.simulator.controller_data import ControllerData

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from trimesh.transformations import quaternion_from_matrix, rotation_matrix
 
-from sofa_plugin.frames.camera import OPENGL_TO_OPENCV, Camera
+from sofa_plugin.frames import Camera
+from sofa_plugin.frames.camera import OPENGL_TO_OPENCV
 from sofa_plugin.simulator.hosts import Component
 
 

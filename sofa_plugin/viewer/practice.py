@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sofa_plugin.procedures.attempts import Attempt
-from sofa_plugin.procedures.procedure import sheet_rows
+from sofa_plugin.procedures import Attempt, sheet_rows
 from sofa_plugin.simulator.simulation import Simulation
 
 

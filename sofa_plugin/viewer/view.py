@@ -3,14 +3,14 @@
 from contextlib import ExitStack, closing
 from typing import Any
 
-from sofa_plugin.config.run import RunOptions
+from sofa_plugin.config import RunOptions
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, Source
 from sofa_plugin.viewer.practice import Practice
 from sofa_plugin.viewer.viewer import Viewer
 from sofa_plugin.viewer.window import Window
-from surreal_native.backend.arrays import as_number, as_whole_number
+from surreal_native import as_number, as_whole_number
 
 SIZE, MIN_FPS = (960, 540), 20
 PRACTICE_PACE = 0.4

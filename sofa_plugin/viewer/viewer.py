@@ -5,7 +5,7 @@ import time
 import warnings
 
 from sofa_plugin.display import keys
-from sofa_plugin.frames.pointer import Pointer
+from sofa_plugin.frames import Pointer
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.viewer.frame_rate import FrameRateControl
 from sofa_plugin.viewer.orbit import Orbit

@@ -7,8 +7,7 @@ from typing import Any
 
 import glfw
 
-from surreal_native import UnavailableError
-from surreal_native.backend.arrays import RGBImage
+from surreal_native import RGBImage, UnavailableError
 
 GL_RGB, GL_UNSIGNED_BYTE, GL_UNPACK_ALIGNMENT, GL_TEXTURE_2D, GL_RGBA8 = 0x1907, 0x1401, 0x0CF5, 0x0DE1, 0x8058
 GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_COLOR_BUFFER_BIT, GL_NEAREST = 0x8CA8, 0x8CE0, 0x4000, 0x2600

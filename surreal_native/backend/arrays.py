@@ -17,6 +17,8 @@ from surreal_native.backend.choice import Backend
 from surreal_native.errors import InputError
 
 type RGBImage = NDArray[np.uint8]
+"""A uint8 array of shape (H, W, 3): red, green and blue, with the top row first."""
+
 type LabelMap = NDArray[np.integer[Any]]
 type Floats = NDArray[np.floating[Any]]
 
@@ -161,6 +163,26 @@ def as_number(name: str, value: object, low: float, high: float) -> float:
 
 
 def as_whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    """Checks a whole number that a user gave, as `as_number` does any number.
+
+    Args:
+        name: what the error calls the value.
+        value: an integer, of Python or NumPy.
+        low: the smallest value that is allowed.
+        high: the largest value that is allowed, if there is one.
+
+    Returns:
+        The value as an `int`.
+
+    Raises:
+        InputError: if it is not a whole number from `low` to `high`.
+
+    Example:
+        >>> import surreal_native as sn
+        >>> sn.as_whole_number("frames", 0, 1)
+        Traceback (most recent call last):
+        surreal_native.errors.InputError: frames must be a whole number from 1 up, got 0
+    """
     if isinstance(value, Integral) and low <= int(value) and (high is None or int(value) <= high):
         return int(value)
     limit = "up" if high is None else f"to {high}"

@@ -12,7 +12,8 @@ from surreal_native.backend.arrays import Floats
 from surreal_native.style.codecs import Rank
 from surreal_native.style.covariances import Exact, Factored
 
-type Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]  # items, title, how many: as tqdm
+type Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
+"""Wraps a long loop, as `tqdm.tqdm` does: it gets the items, a title and their number, and passes the items on."""
 
 
 @dataclass(frozen=True)
