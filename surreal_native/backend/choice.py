@@ -138,3 +138,8 @@ def choose(backend: str) -> Backend:
 def core(backend: Backend) -> ModuleType:
     """The module of "cuda" or "cpu"."""
     return cuda.core() if backend == "cuda" else import_module(f"surreal_native._core_{instruction_set()}")
+
+
+def kernels(backend: Backend, twin: str) -> ModuleType:
+    """A native core; or for "python" the `twin`, our module that has the same kernels under the same names."""
+    return import_module(f"surreal_native.{twin}") if backend == "python" else core(backend)

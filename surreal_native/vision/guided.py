@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.backend.arrays import MAX_SIDE, RGBImage, as_frame, as_number, as_planes, as_whole_number, like
-from surreal_native.backend.choice import Backend, choose, core
+from surreal_native.backend.choice import Backend, choose, kernels
 from surreal_native.backend.cuda import follows_input
 from surreal_native.backend.pixels import keep_unchanged
 from surreal_native.errors import InputError
@@ -50,11 +50,7 @@ def guided_filter(
         raise InputError(f"the guide must have the source's size, {shape[:2]}, and 1 or 3 channels, got {guides.shape}")
     radius = min(as_whole_number("radius", radius, 0), MAX_SIDE)
     eps, subsample = as_number("eps", eps, 1e-12, 1e12), as_whole_number("subsample", subsample, 1, 64)
-    if backend == "python":
-        from surreal_native.vision.guided_python import guided_filter as kernel
-    else:
-        kernel = core(backend).guided_filter
-    result = kernel(guides, sources, radius, eps, subsample)
+    result = kernels(backend, "vision.guided_python").guided_filter(guides, sources, radius, eps, subsample)
     if result is None:
         raise InputError("the guide and the source must be finite, got NaN or an infinite value")
     return like(source, result.reshape(shape))

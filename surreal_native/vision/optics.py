@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.backend.arrays import RGBImage, as_frame, as_label_map, as_map, as_number, as_whole_number, like
-from surreal_native.backend.choice import Backend, choose, core
+from surreal_native.backend.choice import Backend, choose, kernels
 from surreal_native.backend.classes import ClassTable, as_classes
 from surreal_native.backend.cuda import follows_input
 from surreal_native.backend.pixels import by_class
@@ -28,11 +28,7 @@ def check_amounts(stage: Any) -> None:
 
 
 def applied(effects: Effects, image: RGBImage, backend: Backend, depths: Any = None, gains: Any = None) -> RGBImage:
-    if backend == "python":
-        from surreal_native.vision.optics_python import apply_effects
-    else:
-        apply_effects = core(backend).apply_effects
-    return apply_effects(image, depths, gains, effects)
+    return kernels(backend, "vision.optics_python").apply_effects(image, depths, gains, effects)
 
 
 def noise_key(stage: int, seed: int) -> int:

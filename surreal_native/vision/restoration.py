@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surreal_native.backend.arrays import Floats, RGBImage, as_frame, as_number, as_pair, like
-from surreal_native.backend.choice import Backend, choose, core, current_device
+from surreal_native.backend.choice import Backend, choose, current_device, kernels
 from surreal_native.backend.cuda import call_on, device_of, follows_input
 from surreal_native.backend.pixels import keep_border, resampled
 from surreal_native.vision.exposure import equalization, gain_limits, lighting_of
@@ -88,11 +88,7 @@ class Restorer:
 
     def _new_kernels(self) -> list[Any]:
         """One for each view of a stereo pair."""
-        if self.backend != "python":
-            return [core(self.backend).Restoration() for _ in range(2)]
-        from surreal_native.vision.restoration_python import Restoration
-
-        return [Restoration(), Restoration()]
+        return [kernels(self.backend, "vision.restoration_python").Restoration() for _ in range(2)]
 
     def _on_device(self, frames: Callable[[], Sequence[RGBImage]], *given: ArrayLike) -> list[RGBImage]:
         """It moves to the GPU that the frames are on."""

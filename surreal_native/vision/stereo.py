@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surreal_native.backend.arrays import MAX_SIDE, as_array, as_pair, as_whole_number, like
-from surreal_native.backend.choice import Backend, choose, core
+from surreal_native.backend.choice import Backend, choose, kernels
 from surreal_native.backend.cuda import follows_input
 from surreal_native.backend.pixels import resampled
 from surreal_native.errors import InputError
@@ -93,11 +93,7 @@ def match_stereo(
     height, width = views[0].shape[:2]
     # The filter's blocks are 2×2.
     left_even, right_even = (resampled(view, height + height % 2, width + width % 2, 1) for view in views)
-    if backend == "python":
-        from surreal_native.vision.stereo_python import match_stereo as kernel
-    else:
-        kernel = core(backend).match_stereo
-    maps = kernel(left_even, right_even, low, high)
+    maps = kernels(backend, "vision.stereo_python").match_stereo(left_even, right_even, low, high)
     return StereoMatch(*(like(left, resampled(values, height, width, 1)) for values in maps))
 
 

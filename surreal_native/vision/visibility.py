@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from surreal_native.backend.arrays import as_frame, as_label_map
-from surreal_native.backend.choice import Backend, choose, core
+from surreal_native.backend.choice import Backend, choose, kernels
 from surreal_native.backend.classes import ClassTable, as_classes
 from surreal_native.backend.cuda import follows_input
 from surreal_native.backend.pixels import in_class, nonzero
@@ -66,11 +66,8 @@ def visibility(frame: ArrayLike, mask: ArrayLike | None = None, *, backend: Back
     counted = None if mask is None else nonzero(as_label_map(mask, frame, backend))
     if counted is not None and not counted.any():
         return Visibility(0.0, 0.0, 0.0, 0.0)
-    if backend == "python":
-        from surreal_native.vision.visibility_python import visibility_measures
-    else:
-        visibility_measures = core(backend).visibility_measures
-    sharpness, mean, deviation, contrast = visibility_measures(frame, counted)
+    measures = kernels(backend, "vision.visibility_python").visibility_measures(frame, counted)
+    sharpness, mean, deviation, contrast = measures
     natural = naturalness(mean, deviation)
     score = 0.5 * sharpness**0.3 + 0.4 * natural**0.7 + 0.1 * math.log1p(255 * contrast)
     return Visibility(score, sharpness, natural, contrast)
