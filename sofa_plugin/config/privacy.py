@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sofa_plugin.installation import BUNDLED
-from surreal_native.style.storage import bundled
+from surreal_native.style.storage import is_bundled
 
 WITHHELD = "(withheld)"
 LIKE_A_PATH = re.compile(r"[/\\]|\w\.[A-Za-z]\w{0,5}\b")
@@ -50,4 +50,4 @@ def public_scene(name: str) -> str:
 
 
 def public_style(style: Any) -> Any:
-    return public_name(style, list(bundled()))
+    return style if style is None or is_bundled(style) else WITHHELD

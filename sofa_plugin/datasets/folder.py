@@ -1,6 +1,5 @@
 """A data set's folder: whether work there can go on, which episodes are done, and which files are ours."""
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,14 +15,6 @@ DIGESTS = {
     "scene_digest": "scene, or a file that it loads,",
     "sources_digest": "scene's code, or a file in its recipe,",
 }
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """Empty if there is none, or it is damaged."""
-    try:
-        return dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError, RecursionError):
-        return {}
 
 
 def summaries_of(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Path]:

@@ -14,7 +14,7 @@ from typing import Any
 
 from sofa_plugin.datasets import jobs
 from sofa_plugin.datasets.digests import scene_digest
-from sofa_plugin.datasets.folder import files_of, is_done, read_manifest, resumes, subfolders, summaries_of
+from sofa_plugin.datasets.folder import files_of, is_done, resumes, subfolders, summaries_of
 from sofa_plugin.datasets.layout import MANIFEST, RUNS, VERSION, Layout
 from sofa_plugin.datasets.plan import Episode, plan, wanted_phases
 from sofa_plugin.datasets.recipe import Recipe
@@ -26,7 +26,7 @@ from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.workers import Failure, Workers
 from sofa_plugin.installation import own_version
 from sofa_plugin.io.folder import OutputFolder
-from sofa_plugin.io.json import plain, write_json
+from sofa_plugin.io.json import plain, read_json, write_json
 from surreal_native import InputError, SurrealError, SurrealWarning
 
 BLOCK = 4096  # a file takes whole blocks of the disk
@@ -92,7 +92,7 @@ def make_dataset(
         writer = jobs.Writer(recipe, probe.table, layout)
         sizes = {stream: math.ceil(len(content) / BLOCK) * BLOCK for stream, content in writer.files(probe.sample)}
         manifest = describe(recipe, probe, episodes, list(sizes))
-        earlier = read_manifest(layout.folder)
+        earlier = read_json(layout.folder / MANIFEST)
         resuming = not overwrite and resumes(layout, earlier, manifest, refuse=not estimate)
         done = {episode.seed for episode in episodes if resuming and is_done(layout, episode, list(sizes))}
         if probe.sources["scene_digest"]:  # other episodes than the first may have meshes of their own

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.splits import split_of
+from sofa_plugin.procedures.phases import phase_named
 from surreal_native import InputError
 
 type Phase = str | None  # None in a scene without a procedure
@@ -39,12 +40,7 @@ def usable(seconds: float, fps: float) -> int:
 def wanted_phases(recipe: Recipe, durations: Mapping[Phase, float]) -> list[Phase]:
     """A name may be cut short, as the scene's own argument may."""
     known = [phase for phase in durations if phase]
-    wanted = set()
-    for name in recipe.phases:
-        found = [name] if name in known else [x for x in known if x.lower().startswith(name.lower().replace("-", "_"))]
-        if len(found) != 1:
-            raise InputError(f"there is no phase {name!r}; the scene has {', '.join(known) or 'none'}")
-        wanted.update(found)
+    wanted = {phase_named(name, known) for name in recipe.phases}
     return [phase for phase in durations if phase in wanted or not wanted]
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from sofa_plugin.config.schema import require_among
 from sofa_plugin.config.streams import IN_DATASETS
-from sofa_plugin.datasets.folder import read_manifest
 from sofa_plugin.datasets.layout import MANIFEST, VERSION, Layout
 from sofa_plugin.datasets.table import Table
+from sofa_plugin.io.json import read_json
 from surreal_native import InputError
 
 
@@ -40,7 +40,7 @@ class DataSet:
         self, folder: str | PathLike[str], split: str | None = None, streams: Collection[str] | None = None
     ) -> None:
         folder = Path(folder).expanduser().absolute()
-        self.manifest = manifest = read_manifest(folder)
+        self.manifest = manifest = read_json(folder / MANIFEST)
         if not (folder / MANIFEST).is_file():
             raise InputError(f"there is no data set in {folder}")
         streams = [streams] if isinstance(streams, str) else streams

@@ -23,7 +23,7 @@ from sofa_plugin.experiments.parameters import is_setting
 from sofa_plugin.io.toml import read_toml
 from sofa_plugin.simulator.sources import SceneSpec, located
 from surreal_native import InputError
-from surreal_native.style.storage import bundled
+from surreal_native.style.storage import is_bundled
 
 OPTIONAL = tuple(name for name, stream in IN_DATASETS.items() if stream.optional)
 EXPORTS = ("coco", "yolo", "masks")
@@ -123,12 +123,12 @@ class Recipe(RunOptions):
         path = Path(path).expanduser()
         if not path.is_file():
             raise InputError(f"there is no recipe {path}")
-        content = read_toml(path)
-        try:
+
+        def build(content: Mapping[str, Any]) -> "Recipe":
             require_fields("entry", content, cls)
             return cls(**content).anchored(path.parent)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+
+        return read_toml(path, build)
 
     @classmethod
     def of(cls, recipe: "Recipe | str | PathLike[str] | None", entries: Mapping[str, Any]) -> "Recipe":
@@ -154,7 +154,7 @@ class Recipe(RunOptions):
             return str((folder / Path(path).expanduser()).absolute()) if isinstance(path, str | PathLike) else path
 
         def style(name: Any) -> Any:
-            return name if name in list(bundled()) else absolute(name)
+            return name if is_bundled(name) else absolute(name)
 
         paths = {"style": style, "encoder": absolute}
         return replace(

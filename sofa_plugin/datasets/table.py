@@ -73,11 +73,7 @@ class Table:
         path = PRESETS.get(str(table).lower(), Path(table).expanduser())
         if not path.is_file():
             raise InputError(f"there is no annotation table {table}: name a TOML file, or {', '.join(PRESETS)}")
-        content = read_toml(path)
-        try:
-            return cls.from_json(content)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        return read_toml(path, cls.from_json)
 
     @classmethod
     def from_json(cls, content: Mapping[str, Any]) -> Self:

@@ -1,4 +1,4 @@
-"""Writes manifests and score sheets."""
+"""Reads and writes manifests and score sheets."""
 
 import json
 from collections.abc import Mapping
@@ -18,6 +18,14 @@ def plain(value: object) -> object:
     if isinstance(value, Keyframes | RandomBlend):
         return format_weights(value)
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file, or it is damaged."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError, RecursionError):
+        return {}
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:

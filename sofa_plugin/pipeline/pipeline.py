@@ -14,9 +14,10 @@ from sofa_plugin.frames import Capture, Frame, Label
 from sofa_plugin.pipeline.built_in import BuiltInStage
 from sofa_plugin.pipeline.camera import Degrade, Optics, Photorealism
 from sofa_plugin.pipeline.stage import Stage
-from sofa_plugin.pipeline.stylize import Stylize, load_style
+from sofa_plugin.pipeline.stylize import Stylize
 from sofa_plugin.pipeline.visibility import Assess, Restore
 from surreal_native.backend.cuda import call_on
+from surreal_native.style.model import as_style
 
 AFTER_STYLIZING: tuple[type[BuiltInStage], ...] = (Photorealism, Optics, Degrade, Restore, Assess)
 PLACES = ("stylize", "photorealism", "optics", "degrade")  # after which a user's stage may come
@@ -28,7 +29,7 @@ class Pipeline:
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.focus = settings, settings.focus
-        self._stylize = Stylize(settings, load_style(settings), set())
+        self._stylize = Stylize(settings, as_style(settings.style), set())
         self._labels: Sequence[Label] = ()
         self._count = 0  # of views since the last reset; each gets its own grain and noise
         self.stages: list[Stage] = []

@@ -9,6 +9,7 @@ from sofa_plugin.config import Settings
 from sofa_plugin.frames import Frame, Label
 from sofa_plugin.frames.labels import listed
 from sofa_plugin.pipeline.built_in import BuiltInStage
+from surreal_native.style.model import as_style
 from surreal_native.style.weighting import check_weights
 
 
@@ -30,7 +31,7 @@ class Stylize(BuiltInStage):
     def configured(self, settings: Settings) -> "Stylize":
         """This stage with these settings, or a new one."""
         if not self.takes(settings):
-            style = self.stylizer.style if settings.style is self.settings.style else load_style(settings)
+            style = self.stylizer.style if settings.style is self.settings.style else as_style(settings.style)
             return Stylize(settings, style, self._reported)
         weights = weights_for(settings)
         check_weights(self.stylizer.style, weights)  # so that the stylizer takes both, or refuses the first
@@ -71,10 +72,6 @@ class Stylize(BuiltInStage):
             outcome = f"{listed(names)}, so its whole-image statistics are used"
         advice = f"set classes to choose from {', '.join(style.classes)}"
         warnings.warn(f"the style has no class for {outcome}; {advice}", sn.SurrealWarning, stacklevel=1)
-
-
-def load_style(settings: Settings) -> sn.Style:
-    return settings.style if isinstance(settings.style, sn.Style) else sn.Style.load(settings.style)
 
 
 def alpha_for(settings: Settings, style: sn.Style) -> sn.Alpha:

@@ -90,19 +90,17 @@ def select(phases: Sequence[Phase], first: str | None, last: str | None) -> rang
     names = [phase.name for phase in phases]
     if not names or len(set(names)) < len(names):
         raise InputError(f"a task must have phases with different names, got {names}")
-    start = 0 if first is None else index_of(first, names)
-    end = len(names) - 1 if last is None else index_of(last, names)
+    start = 0 if first is None else names.index(phase_named(first, names))
+    end = len(names) - 1 if last is None else names.index(phase_named(last, names))
     if end < start:
         raise InputError(f"the last phase, {names[end]}, comes before the first, {names[start]}")
     return range(start, end + 1)
 
 
-def index_of(given: str, names: list[str]) -> int:
+def phase_named(given: str, names: Sequence[str]) -> str:
     """Any beginning of a name that no other has will do."""
-    if given in names:
-        return names.index(given)
     beginning = str(given).lower().replace("-", "_")
-    found = [index for index, name in enumerate(names) if name.lower().startswith(beginning)]
+    found = [given] if given in names else [name for name in names if name.lower().startswith(beginning)]
     if len(found) != 1:
-        raise InputError(f"the phase must be one of {', '.join(names)}, got {given!r}")
+        raise InputError(f"there is no phase {given!r}; the scene has {', '.join(names) or 'none'}")
     return found[0]

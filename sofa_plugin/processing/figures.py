@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 import surreal_native as sn
-from sofa_plugin.config import text
 from sofa_plugin.io.annotations.tables import Tables
 from sofa_plugin.io.colours import colour_labels
 from sofa_plugin.io.images import write_image
@@ -90,7 +89,7 @@ def style_figures(
 
     with (
         Results("style figures", out, [*FIGURES, TABLE], as_paths(inputs), overwrite) as results,
-        Simulation("cataract", text.size(size) if isinstance(size, str) else size, fps=0.5) as simulation,
+        Simulation("cataract", size, fps=0.5) as simulation,
     ):
         style = fit(examples, keep, codec=codec, rank=None, names=names, groups=groups, progress=progress, **options)
         four = {index: real[index] for index in four_images(style)}

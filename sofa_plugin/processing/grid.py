@@ -13,12 +13,12 @@ from sofa_plugin.io.annotations.tables import Tables
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import AnyPath, as_path
 from sofa_plugin.processing.examples import Examples
-from sofa_plugin.processing.restyling import as_style
 from sofa_plugin.processing.results import claimed, require_free
 from sofa_plugin.processing.sequences import tracked
 from sofa_plugin.processing.sheets import sheet
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native.style.blend import joined
+from surreal_native.style.model import as_style
 
 SIDE = 5
 CORNERS = (0, SIDE - 1, SIDE * (SIDE - 1), SIDE * SIDE - 1)  # top left, top right, bottom left, bottom right

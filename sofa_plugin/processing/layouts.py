@@ -1,6 +1,5 @@
 """Where a data set keeps its frames and their annotations."""
 
-import json
 import re
 import warnings
 from collections.abc import Collection, Iterator
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from sofa_plugin.io.annotations.classes import IGNORE, Entries, plain
 from sofa_plugin.io.annotations.drawings import well_formed
 from sofa_plugin.io.annotations.tables import read_table
+from sofa_plugin.io.json import read_json
 from sofa_plugin.io.listing import IMAGES, files_in, images_in
 from sofa_plugin.processing.results import frames_in
 from sofa_plugin.recording.reader import Recording
@@ -64,10 +64,7 @@ def data_set_table(part: Part) -> Entries:
     if part.masks is None or part.masks.resolve().parent.name != "masks":
         return {}
     path = part.masks.resolve().parent.parent / "dataset.json"
-    try:
-        manifest = dict(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError, RecursionError):
-        return {}
+    manifest = read_json(path)
     if not {"recipe", "table"} <= manifest.keys():
         return {}
     with well_formed(path):

@@ -8,17 +8,13 @@ from sofa_plugin.config import Settings
 from sofa_plugin.config.text import from_json
 from sofa_plugin.frames import Label
 from sofa_plugin.frames.labels import make_labels, require_matches
-from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.recording.reader import Recording
 from surreal_native import InputError, Style
 from surreal_native.backend.classes import WHOLE
-from surreal_native.style.storage import bundled
+from surreal_native.style.model import as_style
+from surreal_native.style.storage import is_bundled
 
 FOLLOWED = [*Settings.names(appearance=True, textual=True), "classes", "groups"]  # of the recorded settings
-
-
-def as_style(style: Style | AnyPath) -> Style:
-    return style if isinstance(style, Style) else Style.load(style)
 
 
 def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[int, Settings]:
@@ -52,10 +48,6 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
     if "classes" in given:
         require_matches(replace(result[0], classes=given["classes"]), paths_of(recording), ())
     return result
-
-
-def is_bundled(name: object) -> bool:
-    return name in list(bundled())
 
 
 def recorded_settings(manifest: Mapping[str, Any]) -> Iterator[tuple[int, dict[str, Any]]]:

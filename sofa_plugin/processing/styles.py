@@ -15,9 +15,9 @@ from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import OVERLAYS, AnyPath, as_path, as_paths
 from sofa_plugin.processing import sheets
 from sofa_plugin.processing.examples import Example, Examples
-from sofa_plugin.processing.restyling import as_style
 from sofa_plugin.processing.results import claimed, require_free
 from surreal_native.backend.classes import WHOLE
+from surreal_native.style.model import as_style
 
 FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
 

@@ -25,6 +25,7 @@ from sofa_plugin.processing.sequences import InputFrame, tracked
 from sofa_plugin.recording.layout import PREVIEW
 from sofa_plugin.recording.reader import RecordedFrame, Recording
 from surreal_native.backend.classes import WHOLE
+from surreal_native.style.model import as_style
 
 STREAMS = with_right(["stylized", "restored"], stereo=True)
 FILES = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, *REPORT]
@@ -176,7 +177,7 @@ def with_known_classes(settings: Settings, examples: Examples) -> Settings:
     """Alpha names classes as freely as a class table does. One that only the masks have is unstyled at any strength."""
     if not isinstance(settings.alpha, Mapping):
         return settings
-    style = restyling.as_style(settings.style)
+    style = as_style(settings.style)
     known = as_known([*settings.alpha, *settings.classes.values(), *style.classes])
     unstyled = {*examples.classes.values()} - {*map(plain, style.classes)}
     alpha = {plain(name): sn.as_number(f"alpha for {name}", x, 0, 1) for name, x in settings.alpha.items()}

@@ -47,13 +47,14 @@ class Simulation:
     def __init__(
         self,
         scene: SceneSpec = "cataract",
-        size: tuple[int, int] = (1280, 720),
+        size: tuple[int, int] | str = (1280, 720),
         seed: int = 0,
         *,
         flow: bool = False,
         **options: Any,
     ) -> None:
-        run = RunOptions(size=size, **{name: options.pop(name) for name in RunOptions.names() if name in options})
+        options["size"] = size
+        run = RunOptions(**{name: options.pop(name) for name in RunOptions.names() if name in options})
         source = Source.find(scene)
         self.name, self.arguments = source.name, dict(run.arguments)
         self.size, self.seed = run.size, Settings.options()["seed"].checked(seed)

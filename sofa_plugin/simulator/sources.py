@@ -21,7 +21,6 @@ from surreal_native import InputError, UnavailableError
 
 type SceneSpec = str | PathLike[str] | Callable[..., object]
 
-type Folder = str | PathLike[str]
 
 SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
 
@@ -55,10 +54,9 @@ class Source:
     def is_xml(self) -> bool:
         return bool(self.path and self.path.suffix.lower() != ".py")
 
-    def search_paths(self, data: Folder | Sequence[Folder]) -> list[str]:
+    def search_paths(self, data: Sequence[str | PathLike[str]]) -> list[str]:
         """Where SOFA looks for files: beside the scene, and then in these folders."""
-        given = [data] if isinstance(data, str | PathLike) else data
-        folders = [Path(folder).expanduser().absolute() for folder in given]
+        folders = [Path(folder).expanduser().absolute() for folder in data]
         for folder in folders:
             if not folder.is_dir():
                 raise InputError(f"there is no data folder {folder}")

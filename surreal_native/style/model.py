@@ -140,3 +140,7 @@ class Style(StyleStatistics):
         from surreal_native.style.storage import save
 
         save(self, path)
+
+
+def as_style(style: Style | str | PathLike[str]) -> Style:
+    return style if isinstance(style, Style) else Style.load(style)

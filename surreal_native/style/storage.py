@@ -18,7 +18,7 @@ from surreal_native.style.statistics import LevelStatistics, StyleStatistics
 
 VERSION = 1
 METADATA_KEY = "surreal_style"
-BUNDLED = Path(__file__).parent / "bundled"
+BUNDLED = {path.stem: path for path in sorted(Path(__file__).parent.glob("bundled/*.style"))}
 
 
 def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
@@ -43,14 +43,14 @@ def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
         partial.write_bytes(safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(metadata)}))
 
 
-def bundled() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
+def is_bundled(style: object) -> bool:
+    return isinstance(style, str) and style in BUNDLED
 
 
 def load(style: str | PathLike[str]) -> StyleStatistics:
-    path = bundled()[style] if isinstance(style, str) and style in bundled() else Path(style).expanduser()
+    path = BUNDLED[str(style)] if is_bundled(style) else Path(style).expanduser()
     if not path.is_file():
-        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(bundled())}")
+        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(BUNDLED)}")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             metadata = json.loads((file.metadata() or {})[METADATA_KEY])

@@ -20,7 +20,7 @@ from surreal_native.style.blend import blend
 from surreal_native.style.codecs import CODECS, Encoder
 from surreal_native.style.coders import Coder, open_coder
 from surreal_native.style.downscaling import downscaled, upscaled
-from surreal_native.style.model import Style
+from surreal_native.style.model import Style, as_style
 from surreal_native.style.weighting import Weights, changes_over_time, check_weights, shares_at
 
 type Alpha = float | Mapping[str, float]
@@ -108,7 +108,7 @@ class Stylizer:
         self, style: Style | str | PathLike[str], classes: Mapping[int, str] | None, weights: Weights, alpha: Alpha
     ) -> None:
         """All that can fail comes before the first assignment."""
-        style = style if isinstance(style, Style) else Style.load(style)
+        style = as_style(style)
         classes = None if classes is None else as_classes(classes)
         taken, message = match_classes(style, classes)
         names = sorted(set(taken.values()))
