@@ -39,10 +39,9 @@ def built_for() -> Build:
 def require_same_sofa(mapped: Path = Path("/proc/self/maps")) -> None:
     """Loading our libraries beside another version of SOFA would bring in a second SOFA, and crash."""
     name, ours = "/libSofa.Core.so.", built_for().version
-    for running in {
-        line.rpartition(name)[2] for line in mapped.read_text(errors="replace").splitlines() if name in line
-    }:
-        if running != ours:
+    for line in mapped.read_text(errors="replace").splitlines():
+        _, found, running = line.rpartition(name)
+        if found and running != ours:
             raise UnavailableError(
                 f"SurReal was built for SOFA {ours}, but SOFA {running} is running: "
                 "install it again with SOFA_ROOT set to that one (docs/runsofa.md)"

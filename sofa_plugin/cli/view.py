@@ -27,7 +27,6 @@ def show(result: dict[str, Any]) -> str:
     summary = "Showed {frames} frames, at {milliseconds_a_frame:.0f} ms of work each.".format(**result)
     if result["last_recording"]:
         summary += f" The last recording is in {result['last_recording']}."
-    sheets = [
-        f"{sheet_text(x['score'])}\nsurreal record --replay {x['file']} makes its video." for x in result["attempts"]
-    ]
-    return "\n\n".join([summary, *sheets])
+    for attempt in result["attempts"]:
+        summary += f"\n\n{sheet_text(attempt['score'])}\nsurreal record --replay {attempt['file']} makes its video."
+    return summary

@@ -96,11 +96,9 @@ def weights(text: str) -> Weights:
         if unknown := sorted(given.keys() - vars(RandomBlend())):
             raise InputError(f"a random blend takes seed, period and by_class, got {unknown[0]!r}")
         seed: Any = given.get("seed")
-        return RandomBlend(
-            int(seed) if seed is not None and seed.is_integer() else seed,
-            given.get("period"),
-            given.get("by_class") != 0,
-        )
+        if seed is not None and seed.is_integer():
+            seed = int(seed)
+        return RandomBlend(seed, given.get("period"), by_class=given.get("by_class") != 0)
     if re.fullmatch(r"\s*\[.*\]\s*", text):
         return weight(text.strip())
     named = (pair(item) if "=" in item else (item, "1") for item in items(text))

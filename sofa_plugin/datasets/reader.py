@@ -53,9 +53,8 @@ class DataSet:
             require_among("split", [split] if split else [], list(manifest["splits"]))
             require_among("stream", streams or [], present)
             seeds = [x for name, own in manifest["splits"].items() if split in (None, name) for x in own]
-            self._episodes = [
-                path for path in map(self._layout.episode, seeds) if manifest["finished"] or path.exists()
-            ]
+            planned = map(self._layout.episode, seeds)
+            self._episodes = [path for path in planned if manifest["finished"] or path.exists()]
         except InputError:
             raise
         except (LookupError, TypeError, AttributeError, ValueError) as error:

@@ -40,10 +40,8 @@ def write(path: Path, layout: Layout, seeds: Sequence[int], table: Table, manife
             cards.append(card(layout, record, table, colours))
     order = {phase: index for index, phase in enumerate(manifest["phases"])}
     area = max(len(scores), 1) * np.prod(manifest["recipe"]["size"])
-    template = jinja2.Template(
-        Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True, trim_blocks=True
-    )
-    page = template.render(
+    template = Path(__file__).with_suffix(".html").read_text("utf-8")
+    page = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
         manifest=manifest,
         cards=sorted(cards, key=lambda card: order.get(card["phase"], 0)),
         classes=[
@@ -62,10 +60,8 @@ def card(layout: Layout, record: Mapping[str, Any], table: Table, colours: Any) 
     image, mask = (thumbnail(layout.read(stream, record), WIDTH) for stream in ("image", "mask"))
     palette = np.zeros((max(int(mask.max()), *(entry.value for entry in table.classes.values())) + 1, 3), np.uint8)
     palette[[entry.value for entry in table.classes.values()]] = colours[1:]
-    camera, encoded = (
-        record["camera"],
-        {"image": encode_image(".jpg", image), "mask": encode_image(".png", palette[mask])},
-    )
+    camera = record["camera"]
+    encoded = {"image": encode_image(".jpg", image), "mask": encode_image(".png", palette[mask])}
     tips = [x["pixel"] for x in record["instruments"] if x["visible"]]
     return {
         **record,

@@ -23,9 +23,8 @@ MIX_STEP, STRENGTH_STEP = 0.25, 0.1
 
 def changes_for(key: str, settings: Settings, style: Style) -> dict[str, Any]:
     if key == "W":
-        current = VIEWS.index(
-            settings.view if settings.view in VIEWS else "restored" if settings.restore else "stylized"
-        )
+        last_made = "restored" if settings.restore else "stylized"
+        current = VIEWS.index(last_made if settings.view == "auto" else settings.view)
         return {"view": VIEWS[(current + 1) % len(VIEWS)]}
     if key in tuple("123456"):
         return {"view": VIEWS[int(key) - 1]}

@@ -59,9 +59,8 @@ def sweep(
     for name, values in {**parameters, "seeds": seeds}.items():
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"{name} needs a list of values, got {values!r}")
-    axes = {
-        name: list(itertools.islice(values, MAX_RUNS + 1)) for name, values in {**parameters, "seed": seeds}.items()
-    }
+    varied = {**parameters, "seed": seeds}
+    axes = {name: list(itertools.islice(values, MAX_RUNS + 1)) for name, values in varied.items()}
     if not 0 < math.prod(map(len, axes.values())) <= MAX_RUNS:
         raise InputError(f"a sweep has 1 to {MAX_RUNS:,} runs: each parameter needs a value, and not too many")
     arguments_in(parameters)

@@ -79,9 +79,8 @@ def require_matches(settings: Settings, paths: Sequence[str], nodes: Sequence[st
     """`paths` are the labels'. One of the `nodes` may get a label later, once it draws something."""
     for name in ("groups", "opaque"):
         for wanted in getattr(settings, name):
-            if not any(
-                is_within(path, wanted) or (path in settings.groups and is_within(wanted, path)) for path in paths
-            ):
+            in_a_group = any(is_within(wanted, group) for group in settings.groups if group in paths)
+            if not in_a_group and not any(is_within(path, wanted) for path in paths):
                 raise InputError(f"{name}: {wanted!r} is the path of no label or node above one: see {listed(paths)}")
     for pattern in settings.classes:
         in_a_group = any(is_within(pattern, group) for group in settings.groups)

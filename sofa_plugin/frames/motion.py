@@ -36,10 +36,9 @@ class Motion:
         NaN on the background, on what is no mesh, on a mesh that has gained or lost vertices, and on faces that are
         gone or whose vertices have other numbers.
         """
-        then = self._drawn[..., 3]
-        known = (abs(then - self._before) <= SLACK * self._camera.pixel_size(then)) & (
-            self._camera.pixel_size(self._drawn[..., 2]) > 0
-        )
+        now, then = self._drawn[..., 2], self._drawn[..., 3]
+        same_surface = abs(then - self._before) <= SLACK * self._camera.pixel_size(then)
+        known = same_surface & (self._camera.pixel_size(now) > 0)
         return np.where(known[..., None], self._drawn[..., :2], np.float32("nan"))
 
     @cached_property
@@ -55,12 +54,8 @@ class Motion:
         farthest = now + slack
         doubtful = np.unravel_index(np.flatnonzero(there > farthest), there.shape)
         height, width = there.shape
-        around = [
-            self._after[
-                np.clip(np.rint(y[doubtful] + down), 0, height - 1).astype(int),
-                np.clip(np.rint(x[doubtful] + right), 0, width - 1).astype(int),
-            ]
-            for down, right in product((-0.49, 0.49), repeat=2)
-        ]
+        near_rows = [np.rint(y[doubtful] + step).clip(0, height - 1).astype(int) for step in (-0.49, 0.49)]
+        near_columns = [np.rint(x[doubtful] + step).clip(0, width - 1).astype(int) for step in (-0.49, 0.49)]
+        around = [self._after[corner] for corner in product(near_rows, near_columns)]
         occluded[doubtful] = np.min(around, 0) > farthest[doubtful]
         return occluded

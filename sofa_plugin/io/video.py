@@ -47,9 +47,8 @@ class VideoWriter:
         import av
 
         even = np.pad(image, self._padding, "edge") if np.any(self._padding) else image
-        frame = av.VideoFrame.from_numpy_buffer(even, "rgb24").reformat(
-            format="yuv420p", dst_colorspace="ITU709", threads=1
-        )
+        rgb = av.VideoFrame.from_numpy_buffer(even, "rgb24")
+        frame = rgb.reformat(format="yuv420p", dst_colorspace="ITU709", threads=1)
         self._ticks = max(self._ticks + 1, round((self._count / self._fps if time is None else time) / TICK))
         self._count += 1
         frame.pts, frame.time_base = self._ticks, TICK
@@ -123,9 +122,8 @@ class VideoReader:
             self._next = -1
             decoder = self._container.streams.video[0].codec_context
             decoder.thread_count = 1  # a forked process would wait for others to end
-            self._times = [
-                packet.pts for packet in self._container.demux(video=0) if packet.size and not packet.is_corrupt
-            ]
+            packets = self._container.demux(video=0)
+            self._times = [packet.pts for packet in packets if packet.size and not packet.is_corrupt]
 
     def _decode(self, index: int) -> Any:
         self._open()

@@ -139,9 +139,8 @@ class SimulatedFrames(IterableDataset[Any]):
     def __init__(self, recipe: Recipe | Folder | None = None, transform: Transform | None = None, **entries: Any):
         self.recipe, self._transform = Recipe.of(recipe, entries), transform
         grouped = torch.distributed.is_available() and torch.distributed.is_initialized()
-        self._rank, self._ranks = (
-            (torch.distributed.get_rank(), torch.distributed.get_world_size()) if grouped else (0, 1)
-        )
+        self._rank = torch.distributed.get_rank() if grouped else 0
+        self._ranks = torch.distributed.get_world_size() if grouped else 1
         # A rank's workers keep to its GPU; a lone process's take all in turn. Counting so leaves CUDA fit for a fork.
         self._gpus = gpus(torch.cuda.device_count())
         if self._gpus and self._ranks > 1:

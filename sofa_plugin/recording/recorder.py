@@ -153,7 +153,6 @@ class Recorder:
     def _write_manifest(self, finished: bool) -> None:
         if self._history:
             description = manifest.describe(self._run, self._history, self._names, self._streams)
+            description |= {"finished": finished, "frames": self._stored}
             self._described = monotonic(), self._state
-            write_json(
-                self._folder.path / layout.MANIFEST, description | {"finished": finished, "frames": self._stored}
-            )
+            write_json(self._folder.path / layout.MANIFEST, description)

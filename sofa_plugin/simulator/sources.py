@@ -43,9 +43,8 @@ class Source:
             return cls(getattr(scene, "__name__", "scene"), function=scene)
         path = BUNDLED.get(scene) or Path(scene).expanduser().absolute()
         if not path.is_file():
-            raise InputError(
-                f"there is no scene {str(scene)!r}: name a .scn or .py file, or one of: {', '.join(map(str, BUNDLED))}"
-            )
+            known = ", ".join(map(str, BUNDLED))
+            raise InputError(f"there is no scene {str(scene)!r}: name a .scn or .py file, or one of: {known}")
         if path.suffix.lower() not in (".py", ".scn", ".xml"):
             raise InputError(f"{scene} is not a scene: name a .scn, .xml or .py file")
         return cls(str(scene), path)
@@ -130,9 +129,8 @@ def uses_sofa(function: Any) -> bool:
     """Whether its module holds one of SofaPython3's modules, or a class that derives from one of its."""
     values = getattr(function, "__globals__", {}).values()
     names = [value.__name__ for value in values if inspect.ismodule(value)]
-    names += [
-        str(base.__module__) for value in values if inspect.isclass(value) for base in getattr(value, "__mro__", ())
-    ]
+    for kind in filter(inspect.isclass, values):
+        names += [str(base.__module__) for base in getattr(kind, "__mro__", ())]
     return any(name.partition(".")[0] in SOFA_PACKAGES for name in names)
 
 

@@ -101,12 +101,8 @@ def is_placed(camera: Any) -> bool:
 def look_at(numbers: Sequence[float]) -> dict[str, Any]:
     position, target = list(numbers[:3]), list(numbers[3:6])
     field_of_view = numbers[6] if len(numbers) == 7 else 45
-    if (
-        len(numbers) not in (6, 7)
-        or not np.isfinite(numbers).all()
-        or position == target
-        or not 0 < field_of_view < 180
-    ):
+    complete = len(numbers) in (6, 7) and np.isfinite(numbers).all()
+    if not complete or position == target or not 0 < field_of_view < 180:
         raise InputError("a camera is X,Y,Z of its position, X,Y,Z of another point to look at, and optionally degrees")
     return {"position": position, "lookAt": target, "fieldOfView": field_of_view}
 
@@ -125,7 +121,5 @@ def read_view(path: Path) -> dict[str, Any]:
             raise ValueError("not a pose")
     except (ElementTree.ParseError, KeyError, ValueError):
         raise InputError(f"{path} is not a SOFA view: it needs a position (3 numbers) and an orientation (4)") from None
-    optics: dict[str, Any] = {
-        name: saved[name] for name in ("fieldOfView", "distance", "projectionType") if name in saved
-    }
+    optics: dict[str, Any] = {name: saved[name] for name in (*OPTICS, "distance") if name in saved}
     return {"position": position, "orientation": orientation / np.linalg.norm(orientation), **optics}

@@ -95,10 +95,8 @@ class Window:
             self._events.append(NAMED_KEYS[key])
 
     def _buttons(self) -> list[bool]:
-        return [
-            glfw.get_mouse_button(self._window, b) == glfw.PRESS
-            for b in (glfw.MOUSE_BUTTON_LEFT, glfw.MOUSE_BUTTON_RIGHT)
-        ]
+        buttons = glfw.MOUSE_BUTTON_LEFT, glfw.MOUSE_BUTTON_RIGHT
+        return [glfw.get_mouse_button(self._window, button) == glfw.PRESS for button in buttons]
 
     def _on_move(self, _: object, x: float, y: float) -> None:
         self._cursor = x, y

@@ -102,11 +102,10 @@ def instruction_set() -> str:
         True
     """
     choose("cpu")
-    name = os.environ.get("SURREAL_INSTRUCTIONS") or instruction_sets()[0]
-    if name not in instruction_sets():
-        raise UnavailableError(
-            f"SURREAL_INSTRUCTIONS must be one of {', '.join(instruction_sets())} here, got {name!r}"
-        )
+    known = instruction_sets()
+    name = os.environ.get("SURREAL_INSTRUCTIONS") or known[0]
+    if name not in known:
+        raise UnavailableError(f"SURREAL_INSTRUCTIONS must be one of {', '.join(known)} here, got {name!r}")
     return name
 
 

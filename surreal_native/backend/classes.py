@@ -17,13 +17,12 @@ MAX_CLASSES = 255
 
 
 def as_classes(classes: Mapping[int, str]) -> dict[int, str]:
+    rule = "classes must map label values to class names, as in {1: 'iris'}"
     if not isinstance(classes, Mapping):
-        raise InputError(f"classes must map label values to class names, as in {{1: 'iris'}}, got {classes!r}")
+        raise InputError(f"{rule}, got {classes!r}")
     for value, name in classes.items():
         if not (isinstance(value, Integral) and -(2**63) <= int(value) < 2**63 and isinstance(name, str) and name):
-            raise InputError(
-                f"classes must map label values to class names, as in {{1: 'iris'}}, got {value!r}: {name!r}"
-            )
+            raise InputError(f"{rule}, got {value!r}: {name!r}")
     return {int(value): name for value, name in classes.items()}
 
 

@@ -27,9 +27,8 @@ class LiveNetwork(nn.Module):
         super().__init__()
         self.encoder = nn.ModuleList([nn.Sequential(edge_conv(12, WIDTHS[0]))])
         for finer, width in pairwise(WIDTHS):
-            self.encoder.append(
-                nn.Sequential(nn.ReLU(), edge_conv(finer, width, 2), nn.ReLU(), edge_conv(width, width))
-            )
+            level = nn.Sequential(nn.ReLU(), edge_conv(finer, width, 2), nn.ReLU(), edge_conv(width, width))
+            self.encoder.append(level)
         self.refine = nn.ModuleList(
             nn.Sequential(edge_conv(n, n, bias=False), nn.ReLU(), nn.Conv2d(n, n, 1, bias=False)) for n in WIDTHS
         )

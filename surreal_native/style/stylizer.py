@@ -326,8 +326,7 @@ def strengths(alpha: Alpha, names: list[str], style: Style, classes: Mapping[int
         return np.full(len(names), as_number("alpha", alpha, 0, 1), np.float32)
     for name, value in alpha.items():
         if name not in style.statistics and name not in (classes or {}).values():
-            raise InputError(
-                f"alpha must name classes of the style ({', '.join(style.classes) or 'none'}), got {name!r}"
-            )
+            known = ", ".join(style.classes) or "none"
+            raise InputError(f"alpha must name classes of the style ({known}), got {name!r}")
         as_number(f"alpha for {name}", value, 0, 1)
     return np.array([alpha.get(name, alpha.get(WHOLE, 1)) for name in names], np.float32)

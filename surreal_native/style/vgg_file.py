@@ -11,9 +11,8 @@ from surreal_native.errors import InputError, UnavailableError
 from surreal_native.style.codecs import Encoder
 
 REPOSITORY, FILE = "timm/vgg16.tv_in1k", "model.safetensors"
-NAMES = [
-    f"features.{layer}.{part}" for layer in (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24) for part in ("weight", "bias")
-]
+CONVOLUTIONS = (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24)
+NAMES = [f"features.{layer}.{part}" for layer in CONVOLUTIONS for part in ("weight", "bias")]
 SHA256 = "39def095bf7cb1fdccf34671b14c34c9d00859044681c8e3c8d208588ff5a6fa"  # of those tensors
 
 
