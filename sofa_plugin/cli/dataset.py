@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ray", metavar="ADDRESS", help="run on this Ray cluster, whose machines all see the folder")
     scene_options.add_options(parser, "the data set", Recipe, {*Recipe.names()} - {*RunOptions.names()})
     scene_options.add_options(parser, "the scene", Recipe, RunOptions.names())
-    scene_options.add_settings(parser, "settings (what the scene passes to attach is the default)", SETTINGS)
+    scene_options.add_options(parser, scene_options.SCENE_SETTINGS, Settings, SETTINGS)
 
 
 def recipe_of(args: argparse.Namespace) -> Recipe:

@@ -4,12 +4,11 @@ import argparse
 from typing import Any
 
 from sofa_plugin.cli import scene_options
-from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.experiments.runs import list_labels
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    scene_options.add_scene(parser, RunOptions.names(), Settings.names(live=False))
+    scene_options.add_scene(parser)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from sofa_plugin.cli import scene_options
 from sofa_plugin.cli.progress import progress
-from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.config.streams import IN_RECORDINGS
 from sofa_plugin.config.text import items
 from sofa_plugin.experiments.runs import record
@@ -14,7 +13,7 @@ from sofa_plugin.procedures.procedure import sheet_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    scene_options.add_scene(parser, RunOptions.names(), Settings.names(live=False))
+    scene_options.add_scene(parser)
     add = parser.add_argument
     add("--out", metavar="DIR", help="the recording's folder (default: out/SCENE)")
     add("--frames", type=scene_options.count, metavar="N", help="how many (default: the whole operation, or 180)")

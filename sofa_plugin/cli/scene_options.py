@@ -9,6 +9,8 @@ from sofa_plugin.config.layering import merged
 from sofa_plugin.config.schema import Option, Schema
 from sofa_plugin.simulator.host import host
 
+SCENE_SETTINGS = "settings (what the scene passes to attach is the default)"
+
 
 def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -61,15 +63,12 @@ def add_options(parser: argparse.ArgumentParser, title: str, schema: type[Schema
         group.add_argument(flag, dest=option.name, default=argparse.SUPPRESS, help=help_text, **how)
 
 
-def add_settings(parser: argparse.ArgumentParser, title: str, names: Collection[str]) -> None:
-    add_options(parser, title, Settings, names)
-
-
-def add_scene(parser: argparse.ArgumentParser, run: Collection[str], settings: Collection[str]) -> None:
+def add_scene(parser: argparse.ArgumentParser, live: bool = False) -> None:
+    """A `live` run has the viewport's settings too, but no stereo."""
     scenes = "a .scn or .py file, organ, or cataract (the default)"
     parser.add_argument("scene", nargs="?", default="cataract", metavar="SCENE", help=scenes)
-    add_options(parser, "the scene", RunOptions, run)
-    add_settings(parser, "settings (what the scene passes to attach is the default)", settings)
+    add_options(parser, "the scene", RunOptions, {*RunOptions.names()} - {"stereo"} if live else RunOptions.names())
+    add_options(parser, SCENE_SETTINGS, Settings, Settings.names() if live else Settings.names(live=False))
 
 
 def run_scene(function: Callable[..., dict[str, Any]], args: argparse.Namespace, **more: Any) -> dict[str, Any]:

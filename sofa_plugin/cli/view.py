@@ -4,14 +4,13 @@ import argparse
 from typing import Any
 
 from sofa_plugin.cli import scene_options
-from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.procedures.procedure import sheet_text
 from sofa_plugin.viewer.view import MIN_FPS, SIZE, view
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(size=SIZE)
-    scene_options.add_scene(parser, {*RunOptions.names()} - {"stereo"}, Settings.names())
+    scene_options.add_scene(parser, live=True)
     add = parser.add_argument
     slow = f"below this rate, stylize at a lower resolution; 0 never does (default: {MIN_FPS})"
     add("--min-fps", type=float, default=MIN_FPS, metavar="F", help=slow)

@@ -22,7 +22,7 @@ from surreal_native import InputError, replacing
 
 
 def probe(recipe: Recipe) -> Probe:
-    with Sampler(recipe, recipe.seed) as sampler:
+    with closing(Sampler(recipe, recipe.seed)) as sampler:
         return sampler.probe()
 
 
@@ -39,7 +39,7 @@ class Writer:
             raise InputError(f"this worker does not see {self.layout.folder}: all machines must share that folder")
         scene = {"scene_digest": scene_digest(self.recipe, episode.seed)}
         with (
-            Sampler(self.recipe, episode.seed, self.table) as sampler,
+            closing(Sampler(self.recipe, episode.seed, self.table)) as sampler,
             replacing(self.layout.episode(episode.seed)) as hidden,
             hidden.open("w") as records,
             closing(Background()) as encoder,

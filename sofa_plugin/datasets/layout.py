@@ -34,9 +34,6 @@ class Layout:
     def suffix(self, stream: str) -> str:
         return ".txt" if stream == "yolo" else IN_DATASETS[stream].suffix(self.jpeg)
 
-    def relative(self, stream: str, record: Mapping[str, Any]) -> str:
-        return self.image(stream, record).relative_to(self.folder).as_posix()
-
     def episode(self, seed: int) -> Path:
         """Its records, a line each. It is written last, so it says that the episode is done."""
         return self.folder / RUNS / f"{seed:06d}.jsonl"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +43,7 @@ def open_simulation(recipe: Recipe, seed: int, drawn: Mapping[str, Any]) -> Simu
 
 
 class Sampler:
-    """Use it in a `with` block. Without a `table`, it takes the recipe's."""
+    """Close it when it is done. Without a `table`, it takes the recipe's."""
 
     def __init__(self, recipe: Recipe, seed: int, table: Table | None = None) -> None:
         self._recipe, self._seed = recipe, seed
@@ -58,10 +58,7 @@ class Sampler:
             simulation.close()
             raise
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._simulation.close()
 
     @property

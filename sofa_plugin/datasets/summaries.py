@@ -32,5 +32,6 @@ def summarize(
         rows.writerow(["image", *columns, *map(as_text, recipe.vary)])
         for record in layout.records(seeds):
             cells = [*(record[name] for name in columns), *(record["varied"][name] for name in recipe.vary)]
-            rows.writerow([layout.relative("image", record), *(as_text(x) if isinstance(x, str) else x for x in cells)])
+            image = layout.image("image", record).relative_to(layout.folder).as_posix()
+            rows.writerow([image, *(as_text(x) if isinstance(x, str) else x for x in cells)])
     report.write(layout.folder / REPORT, layout, seeds, table, manifest)

@@ -99,7 +99,7 @@ class Processes:
             self._pools.pop(slot).shutdown(kill_workers=True)
             return self.submit(slot, job, task)
 
-    def close(self, pending: Iterable[Future[Any]]) -> None:
+    def close(self) -> None:
         for pool in self._pools.values():
             pool.shutdown(kill_workers=True)
 
@@ -130,9 +130,9 @@ class Cluster:
         self._tasks[slot] = reference.future(), reference
         return self._tasks[slot][0]
 
-    def close(self, pending: Iterable[Future[Any]]) -> None:
+    def close(self) -> None:
         for future, reference in self._tasks.values():
-            if future in pending:
+            if not future.done():
                 self._ray.cancel(reference, force=True)
         if self._ours:
             self._ray.shutdown()
@@ -179,4 +179,4 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.close(self._running)
+        self._pool.close()

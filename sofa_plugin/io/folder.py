@@ -3,7 +3,6 @@
 import fcntl
 import os
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -69,14 +68,14 @@ def remove_if_empty(folder: Path) -> None:
 def claim(folder: Path, pattern: str) -> Path:
     """Makes the first numbered file or folder that does not exist, even if another process wants one too."""
     folder.mkdir(parents=True, exist_ok=True)
-    for number in count(1):
+    number = 1
+    while True:
         path = folder / pattern.format(number)
         try:
             if path.suffix:
                 path.touch(exist_ok=False)
             else:
                 path.mkdir()
+            return path
         except FileExistsError:
-            continue
-        return path
-    raise AssertionError
+            number += 1

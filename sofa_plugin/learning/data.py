@@ -6,6 +6,7 @@ An item is a dictionary: "image" is float32 (3, H, W) from 0 to 1, "mask" is int
 import itertools
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing
 from os import PathLike
 from typing import Any
 
@@ -156,7 +157,7 @@ class SimulatedFrames(IterableDataset[Any]):
                 os.environ[VISIBLE] = self._gpus[own % len(self._gpus)]
         first, step = self._rank * workers + own, self._ranks * workers
         for index in itertools.islice(itertools.count(), first, recipe.patients, step):
-            with Sampler(recipe, recipe.seed + index) as sampler:
+            with closing(Sampler(recipe, recipe.seed + index)) as sampler:
                 durations = sampler.durations
                 frames = deal(capacity(recipe, durations), wanted_phases(recipe, durations), index)
                 for sample in sampler.samples(Episode(recipe.seed + index, "", frames)):

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import surreal_native as sn
-from sofa_plugin.installation import GET_SOFAPYTHON3, built_for
+from sofa_plugin.installation import GET_SOFAPYTHON3, built_for, own_version
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.hosts import Node
 from sofa_plugin.simulator.simulation import Simulation
-from surreal_native.backend import choice as backend
-from surreal_native.backend import cuda
+from surreal_native.backend import choice, cuda
 
 
 def core() -> str:
@@ -26,7 +25,7 @@ def gpu() -> str:
     if cuda.absence():
         raise sn.UnavailableError(f"the CPU is used: {cuda.absence()}")
     name = cuda.core().device_name()
-    if fault := backend.cuda_fault(cuda.core().current_device()):
+    if fault := choice.cuda_fault(cuda.core().current_device()):
         raise sn.UnavailableError(f"the CPU is used, as the {name} failed its check: {fault}")
     return f"{name}; its results match the CPU's"
 
@@ -76,7 +75,7 @@ def first_frame() -> str:
 
 # Each check, and whether recording needs it.
 CHECKS: dict[str, tuple[Callable[[], str], bool]] = {
-    "SurReal": (lambda: f"{version('surreal-sofa')} on Python {platform.python_version()}", True),
+    "SurReal": (lambda: f"{own_version()} on Python {platform.python_version()}", True),
     "native core": (core, False),
     "CUDA": (gpu, False),
     "PyTorch": (torch, False),

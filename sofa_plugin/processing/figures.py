@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import cv2
@@ -16,7 +15,6 @@ from sofa_plugin.io.listing import AnyPath, as_paths
 from sofa_plugin.processing.examples import Example
 from sofa_plugin.processing.grid import SIDE, Content, blends, scene_content
 from sofa_plugin.processing.results import Results
-from sofa_plugin.processing.sequences import tracked
 from sofa_plugin.processing.sheets import Panel, sheet, thumbnail
 from sofa_plugin.processing.styles import chosen_examples, fit, names_and_groups
 from sofa_plugin.simulator.simulation import Simulation
@@ -141,7 +139,7 @@ class Figures:
         panels = [(self.content.image, "content"), *self._real_panel(self._example.image, "style"), (wct, "WCT")]
         rows = []
         for rank in RANKS:
-            style = factored(exact, rank, partial(tracked, progress=self.progress))
+            style = factored(exact, rank, self.progress)
             result = self._whole(style)
             psnr = min(cv2.PSNR(result, wct), 99)
             rows.append({"rank": rank, "covariance_error": style.errors[WHOLE], "psnr": psnr})

@@ -11,11 +11,10 @@ from sofa_plugin.frames import Frame, Label
 from sofa_plugin.frames.labels import is_within, listed
 from sofa_plugin.procedures.procedure import Procedure
 from sofa_plugin.recording.source import Run
-from sofa_plugin.simulator import host as embedded
-from sofa_plugin.simulator import hosts
 from sofa_plugin.simulator.attachment import attach
 from sofa_plugin.simulator.capture import MAX_LAYERS
-from sofa_plugin.simulator.hosts import Node
+from sofa_plugin.simulator.host import host
+from sofa_plugin.simulator.hosts import Node, raising
 from sofa_plugin.simulator.messages import raise_errors
 from sofa_plugin.simulator.renderer import Renderer
 from sofa_plugin.simulator.sources import SceneSpec, Source
@@ -64,7 +63,7 @@ class Simulation:
         self._count = 0  # of frames since the start or the last reset
         self._lag = 0.0  # by how many seconds the scene's time is short of that frame's
         self._own_root: Node = None
-        self._scene = embedded.host().Scene(*self.size, source.search_paths(run.data), run.samples)
+        self._scene = host().Scene(*self.size, source.search_paths(run.data), run.samples)
         try:
             self._start(source, run, options)
         except BaseException:
@@ -167,7 +166,7 @@ class Simulation:
         """Simulates up to the state that is nearest to the next frame's time, without drawing."""
         if not self.number:
             self.first_dt = self.dt
-        with hosts.raising():
+        with raising():
             self._lag = self._scene.advance(self._lag + 1 / self.fps)
         self.number += 1
         self._require_time_step()
@@ -180,7 +179,7 @@ class Simulation:
 
     def send(self, event: str) -> None:
         """Sends the scene "key K" as a key press, and any other name as a ScriptEvent."""
-        with hosts.raising():
+        with raising():
             self._scene.send(event)
 
     def resize(self, size: tuple[int, int]) -> None:
@@ -192,7 +191,7 @@ class Simulation:
 
     def reset(self) -> None:
         """Takes the scene back to its start."""
-        with hosts.raising():
+        with raising():
             self._scene.reset()
         self._count = self.number = 0
         self._lag = 0.0
@@ -204,7 +203,7 @@ class Simulation:
     def close(self) -> None:
         """Ends the scene, as the end of a `with` block does."""
         self._own_root = None
-        with hosts.raising():
+        with raising():
             self._scene.close()
 
     def __enter__(self) -> Self:

@@ -145,12 +145,12 @@ def gather(
     return kept, pixels, statistics
 
 
-def factored[Style: StyleStatistics](exact: Style, rank: int | Literal["adaptive"], progress: Progress) -> Style:
+def factored[Style: StyleStatistics](exact: Style, rank: int | Literal["adaptive"], progress: Progress | None) -> Style:
     """An exact style with its covariances as CP factors."""
     statistics: dict[str, list[LevelStatistics]] = {name: [] for name in exact.statistics}
     errors = dict.fromkeys(statistics, 0.0)
     steps = [(name, level) for name, levels in exact.statistics.items() for level in levels]
-    for name, level in progress(steps, "factoring", len(steps)):
+    for name, level in progress(steps, "factoring", len(steps)) if progress else steps:
         stack = level.covariances.covariances
         factors = factor(stack, stack.shape[1] if rank == "adaptive" else rank, CODECS[exact.codec].ridge)
         statistics[name].append(LevelStatistics(level.means, factors))

@@ -90,13 +90,13 @@ class Style(StyleStatistics):
         chosen = codec_named(codec)
         rank = fitting.as_rank(chosen.rank if rank == "auto" else rank)
         classes = fitting.as_style_classes(classes, labelled=label_maps is not None)
-        progress = progress or (lambda items, *_: items)
         sized = frames if isinstance(frames, Sized) else names
         count = None if sized is None else len(sized)
         fitting.check_count(count or 0, chosen)
 
-        pairs = progress(fitting.numbered_pairs(frames, label_maps, chosen), "measuring", count)
-        measurements = fitting.measure_images(pairs, classes, chosen, backend, encoder)
+        pairs = fitting.numbered_pairs(frames, label_maps, chosen)
+        shown = progress(pairs, "measuring", count) if progress else pairs
+        measurements = fitting.measure_images(shown, classes, chosen, backend, encoder)
         images, grouped = fitting.name_images(len(measurements), names, groups)
         kept, pixels, statistics = fitting.gather(measurements, classes)
         exact = cls(chosen.name, None, kept, images, grouped, str(credit), pixels, statistics)
