@@ -1,6 +1,5 @@
 """What a live viewport shows of each frame."""
 
-from pathlib import Path
 from typing import Any
 
 from sofa_plugin.config import Settings
@@ -38,7 +37,7 @@ class Viewport:
             return {"overlay": True}
         if key == "P" and self._image is not None:
             try:
-                path = claim(Path(settings.out).expanduser(), "screenshot-{:03d}.png")
+                path = claim(settings.out, "screenshot-{:03d}.png")
                 write_image(path, self._image)
                 self.overlay.notify(f"saved {path}")
             except OSError as error:

@@ -51,7 +51,7 @@ def record(
     """
     name = Source.find(scene).name
     folder = Path(out or Path("out") / Path(replay or name).stem)
-    attempt = Attempt.load(Path(replay).expanduser()) if replay else None
+    attempt = Attempt.load(replay) if replay else None
     if attempt:
         options |= run_of(attempt, name, options)
     count = attempt.frames if attempt else None

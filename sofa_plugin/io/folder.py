@@ -65,8 +65,9 @@ def remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def claim(folder: Path, pattern: str) -> Path:
+def claim(folder: str | os.PathLike[str], pattern: str) -> Path:
     """Makes the first numbered file or folder that does not exist, even if another process wants one too."""
+    folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     number = 1
     while True:

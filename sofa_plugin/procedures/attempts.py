@@ -97,7 +97,7 @@ class Attempt:
     def load(cls, path: str | PathLike[str]) -> Self:
         """Reads an attempt's file, of this release or an earlier one."""
         try:
-            content = json.loads(Path(path).read_bytes())
+            content = json.loads(Path(path).expanduser().read_bytes())
             version = msgspec.convert(content, dict).get("version")
             if version not in (1, VERSION):
                 raise ValueError(f"its version must be from 1 to {VERSION}, got {version!r}")
@@ -110,7 +110,7 @@ class Attempt:
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Writes it to the first free name, such as attempt-001.json, in this folder. Returns the file's path."""
-        path = claim(Path(folder), "attempt-{:03d}.json")
+        path = claim(folder, "attempt-{:03d}.json")
         with replacing(path) as partial:
             partial.write_text(json.dumps(asdict(self)) + "\n")
         return path

@@ -28,7 +28,7 @@ class LiveRecorder:
         if kind != self._kind or frame.time < self._last:
             self.stop()
         if self._recorder is None:
-            self.folder = claim(Path(settings.out).expanduser(), "take-{:03d}")
+            self.folder = claim(settings.out, "take-{:03d}")
             self._recorder = Recorder(source, self.folder, settings.save)
             self._kind, self._start = kind, frame.time
             atexit.register(self.stop)

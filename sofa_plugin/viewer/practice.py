@@ -1,6 +1,5 @@
 """Keeps each attempt at a phase, and shows its score."""
 
-from pathlib import Path
 from typing import Any
 
 from sofa_plugin.procedures import Attempt, sheet_rows
@@ -31,6 +30,6 @@ class Practice:
         if self._procedure.inputs and not self._saved:
             self._saved = True
             attempt = Attempt.of(self._simulation)
-            path = attempt.save(Path(self._simulation.settings.out).expanduser())
+            path = attempt.save(self._simulation.settings.out)
             self.attempts.append({"file": str(path), "score": attempt.score})
             self._overlay.notify(f"saved {path}")

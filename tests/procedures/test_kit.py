@@ -123,3 +123,11 @@ def test_a_damaged_attempt_is_refused(change, says, tmp_path):
 def test_only_a_task_needs_scipy():
     code = "import sys; from sofa_plugin import Simulation, on_step; from sofa_plugin.procedures import Attempt"
     assert python(code + "; print('scipy' in sys.modules)") == "False"
+
+
+def test_an_attempt_may_be_kept_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    attempt = Attempt(2, "cataract", {}, seed=0, fps=30, frames=1, score={}, inputs=[], dt=0.1)
+    assert attempt.save("~/attempts") == tmp_path / "home/attempts/attempt-001.json"
+    assert Attempt.load("~/attempts/attempt-001.json") == attempt
