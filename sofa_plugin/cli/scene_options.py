@@ -67,8 +67,10 @@ def add_scene(parser: argparse.ArgumentParser, live: bool = False) -> None:
     """A `live` run has the viewport's settings too, but no stereo."""
     scenes = "a .scn or .py file, organ, or cataract (the default)"
     parser.add_argument("scene", nargs="?", default="cataract", metavar="SCENE", help=scenes)
-    add_options(parser, "the scene", RunOptions, {*RunOptions.names()} - {"stereo"} if live else RunOptions.names())
-    add_options(parser, SCENE_SETTINGS, Settings, Settings.names() if live else Settings.names(live=False))
+    run = {*RunOptions.names()} - {"stereo"} if live else RunOptions.names()
+    settings = Settings.names() if live else Settings.names(live=False)
+    add_options(parser, "the scene", RunOptions, run)
+    add_options(parser, SCENE_SETTINGS, Settings, settings)
 
 
 def run_scene(function: Callable[..., dict[str, Any]], args: argparse.Namespace, **more: Any) -> dict[str, Any]:

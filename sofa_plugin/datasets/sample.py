@@ -36,7 +36,7 @@ def make_sample(
     streams: Collection[str],
 ) -> Sample:
     mask, instances, classes = table.annotate(frame.labels, frame.layers, labels, frame.phase)
-    own = {"mask": mask, "instances": instances, "following": following}
+    own: dict[str, Any] = {"mask": mask, "instances": instances, "following": following}
     images = {}
     for name in streams:
         first, *further = IN_DATASETS[name].source.split(".")

@@ -101,6 +101,8 @@ def phase_named(given: str, names: Sequence[str]) -> str:
     """Any beginning of a name that no other has will do."""
     beginning = str(given).lower().replace("-", "_")
     found = [given] if given in names else [name for name in names if name.lower().startswith(beginning)]
-    if len(found) != 1:
+    if not found:
         raise InputError(f"there is no phase {given!r}; the scene has {', '.join(names) or 'none'}")
+    if len(found) > 1:
+        raise InputError(f"the phase must be one of {', '.join(names)}, got {given!r}")
     return found[0]

@@ -204,15 +204,8 @@ class Task(Procedure):
 
     def replay(self, inputs: Sequence[Sequence[Any]]) -> None:
         for entry in inputs:
-            match entry:
-                case [int(), "skip"]:
-                    pass
-                case [int(), str(hand), float() | int(), float() | int(), float() | int(), bool()] if (
-                    hand in self.hands
-                ):
-                    pass
-                case _:
-                    raise InputError(f"an input must be [step, 'skip'] or [step, hand, x, y, z, active], got {entry!r}")
+            if not is_input(entry, self.hands):
+                raise InputError(f"an input must be [step, 'skip'] or [step, hand, x, y, z, active], got {entry!r}")
         self._replaying: list[Sequence[Any]] = list(reversed(inputs))  # the next one comes last
 
     def score_sheet(self) -> dict[str, Any]:
@@ -305,6 +298,15 @@ class Task(Procedure):
 
     def _waiting(self, hand: str) -> Move:
         return Move(self.hands[hand].along(WAITING).tolist())
+
+
+def is_input(entry: object, hands: Mapping[str, Hand]) -> bool:
+    match entry:
+        case [int(), "skip"]:
+            return True
+        case [int(), str(hand), float() | int(), float() | int(), float() | int(), bool()]:
+            return hand in hands
+    return False
 
 
 def as_point(tip: ArrayLike) -> Array:

@@ -43,7 +43,7 @@ class CaptureComponent:
         component = root.addObject("SurrealCapture", name="SurrealCapture", target=target.getLinkPath())
         self._data = cache(component.findData)
         self._listing: object = None
-        self._layers: tuple[str, ...] = ()
+        self.layers: tuple[str, ...] = ()
         self._tracking = False
         self._tracked: NDArray[np.float32] | None = None  # the last tracked frame's depth
 
@@ -58,14 +58,9 @@ class CaptureComponent:
         self._data("opaque").value = list(settings.opaque)
         self._listing = None
 
-    @property
-    def layers(self) -> tuple[str, ...]:
-        return self._layers
-
-    @layers.setter
-    def layers(self, paths: Sequence[str]) -> None:
+    def set_layers(self, paths: Sequence[str]) -> None:
         self._data("layers").value = list(paths)
-        self._layers = tuple(paths)
+        self.layers = tuple(paths)
 
     def track(self, tracking: bool) -> None:
         """Whether the next draws find the motion since the last one that did."""
@@ -80,14 +75,14 @@ class CaptureComponent:
         projection, model_view = (self._data(name).value.tobytes() for name in ("projection", "modelView"))
         camera = camera_of(width, height, projection, model_view)
         depth = read_array(self._data("depth"), np.float32).reshape(height, width)
-        covers = read_array(self._data("covers"), np.uint8).reshape(height, width) if self._layers else 0
+        covers = read_array(self._data("covers"), np.uint8).reshape(height, width) if self.layers else 0
         return Capture(
             time=self._root.getTime(),
             raw=read_array(self._data("color"), np.uint8).reshape(height, width, 3),
             labels=read_array(self._data("labels"), np.uint16).reshape(height, width),
             depth=depth,
             camera=camera,
-            layers={path: np.asarray(covers & (1 << bit), bool) for bit, path in enumerate(self._layers)},
+            layers={path: np.asarray(covers & (1 << bit), bool) for bit, path in enumerate(self.layers)},
             motion=self._read_motion(depth, camera) if self._tracking else None,
         )
 

@@ -141,7 +141,7 @@ class Simulation:
                 raise InputError(f"{path!r} is the path of no transparent model; there are: {listed(clear) or 'none'}")
         if len(paths) > MAX_LAYERS:
             raise InputError(f"at most {MAX_LAYERS} transparent models can have masks, got {len(paths)}")
-        self.attachment.maker.capture.layers = paths
+        self.attachment.maker.capture.set_layers(paths)
 
     @property
     def length(self) -> int:
