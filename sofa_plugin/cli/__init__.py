@@ -48,8 +48,9 @@ def add_options(command: argparse.ArgumentParser, module: ModuleType) -> None:
         for name, inner in module.COMMANDS.items():
             add_options(commands.add_parser(name, help=inner.__doc__, description=inner.__doc__), inner)
         return
+    command.argument_default = argparse.SUPPRESS  # so that the defaults are those of the function that it calls
     module.add_arguments(command)
-    command.add_argument("--json", action="store_true", help="print the result as JSON, for scripts")
+    command.add_argument("--json", action="store_true", default=False, help="print the result as JSON, for scripts")
     command.set_defaults(module=module)
 
 

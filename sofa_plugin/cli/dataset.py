@@ -44,12 +44,12 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         return progress(episodes, "patients", count)
 
     start = time.perf_counter()
-    how = {name: getattr(args, name) for name in ("workers", "ray", "overwrite", "estimate")}
+    how = {name: getattr(args, name) for name in ("workers", "ray", "overwrite", "estimate") if name in args}
     outcome = make_dataset(args.out, recipe_of(args), watch=watch, **how)
     return asdict(outcome) | {
         "ok": not outcome.failed,
         "folder": str(args.out),
-        "estimate": args.estimate,
+        "estimate": "estimate" in args,
         "frames_per_second": (outcome.frames - outcome.resumed) / (time.perf_counter() - start),
     }
 

@@ -9,10 +9,13 @@ from sofa_plugin.cli.progress import progress
 INPUT = "an image, a folder of images, a video or a recording"
 
 
+def keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """Each option that was given is the keyword of its name."""
+    return {name: value for name, value in vars(args).items() if name not in ("command", "module", "json")}
+
+
 def call(function: Callable[..., dict[str, Any]], args: argparse.Namespace, **more: Any) -> dict[str, Any]:
-    """Each option is the keyword of its name. One that was not given is left out, so that the default applies."""
-    given = {name: x for name, x in vars(args).items() if x is not None and name not in ("command", "module", "json")}
-    return function(**(given | more), progress=progress)
+    return function(**keywords(args), **more, progress=progress)
 
 
 def add_output(parser: argparse.ArgumentParser, out_help: str) -> None:

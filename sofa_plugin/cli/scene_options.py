@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Collection
 from typing import Any
 
+from sofa_plugin.cli.file_options import keywords
 from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.config.layering import merged
 from sofa_plugin.config.schema import Option, Schema
@@ -49,7 +50,6 @@ class Accumulate(argparse.Action):
 
 
 def add_options(parser: argparse.ArgumentParser, title: str, schema: type[Schema], names: Collection[str]) -> None:
-    """Those that are not given stay out of the parsed arguments."""
     group = parser.add_argument_group(title)
     for option in schema.options().values():
         if option.name not in names or not option.textual:
@@ -60,7 +60,7 @@ def add_options(parser: argparse.ArgumentParser, title: str, schema: type[Schema
         shown = option.format(parser.get_default(option.name) or option.default)
         help_text = f"{option.help} (default: {shown})" if shown and schema is not Settings else option.help
         flag = f"--{option.flag or option.name.replace('_', '-')}"
-        group.add_argument(flag, dest=option.name, default=argparse.SUPPRESS, help=help_text, **how)
+        group.add_argument(flag, dest=option.name, help=help_text, **how)
 
 
 def add_scene(parser: argparse.ArgumentParser, live: bool = False) -> None:
@@ -76,8 +76,4 @@ def add_scene(parser: argparse.ArgumentParser, live: bool = False) -> None:
 def run_scene(function: Callable[..., dict[str, Any]], args: argparse.Namespace, **more: Any) -> dict[str, Any]:
     """Calls it with the parsed options. If SOFA crashes, the process ends with one line."""
     host().exit_on_crash(f"surreal: error: SOFA crashed on {args.scene}: check its meshes and the files it includes\n")
-    return function(**{name: x for name, x in vars(args).items() if name not in ("command", "module", "json")}, **more)
-
-
-def given_settings(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(args).items() if name in [*Settings.names(appearance=True), "encoder"]}
+    return function(**keywords(args), **more)

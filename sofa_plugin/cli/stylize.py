@@ -2,12 +2,12 @@
 
 import argparse
 from functools import partial
-from typing import Any
 
 from sofa_plugin.cli import example_options, file_options, scene_options
 from sofa_plugin.config import Settings
 from sofa_plugin.processing.stylizing import SETTINGS, stylize
 
+run = partial(file_options.call, stylize)
 show = partial(file_options.show, first="stylized")
 
 
@@ -17,8 +17,3 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scene_options.add_options(parser, "settings (a recording's own are the default)", Settings, SETTINGS)
     parser.add_argument("--pictures", action="store_true", help="also keep each frame of a video as an image")
     file_options.add_output(parser, "the folder for the results (default: out/INPUT-stylized)")
-
-
-def run(args: argparse.Namespace) -> dict[str, Any]:
-    # A setting counts even if it is None, as that of --weights= is.
-    return file_options.call(stylize, args, **scene_options.given_settings(args))

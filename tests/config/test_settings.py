@@ -9,7 +9,7 @@ from stage import add_square, simulate
 import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Recipe, Recorder, Recording, Settings
-from sofa_plugin.cli import dataset, parse, scene_options
+from sofa_plugin.cli import dataset, parse
 from sofa_plugin.config.settings import stacked
 from sofa_plugin.io.images import read_image, write_image
 
@@ -61,7 +61,8 @@ def test_changes_that_are_stacked_do_what_they_do_in_turn(seed):
         change = {name: Settings.parse(name, text)}
         in_turn, together = in_turn.updated(**change), stacked(together, change)
     assert Settings(**SCENE).updated(**together) == in_turn
-    assert Settings(**SCENE).updated(**scene_options.given_settings(parse(["record", *options]))) == in_turn
+    given = {name: x for name, x in vars(parse(["record", *options])).items() if name in Settings.options()}
+    assert Settings(**SCENE).updated(**given) == in_turn
 
 
 def test_options_and_entries_go_on_top_of_a_recipes_settings(tmp_path):
