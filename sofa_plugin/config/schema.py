@@ -102,6 +102,10 @@ class Schema:
         return cls.options()[name].read(value) if name in cls.options() else value
 
     @classmethod
+    def parsed(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: cls.parse(name, value) for name, value in values.items()}
+
+    @classmethod
     def public(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """These values of its options as a saved file may hold them, which is without the names of files."""
         hiding = {name: entry.public for name, entry in cls.options().items() if entry.public}

@@ -104,7 +104,7 @@ class Recipe(RunOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "settings", {name: Settings.parse(name, x) for name, x in self.settings.items()})
+        object.__setattr__(self, "settings", Settings.parsed(self.settings))
         Settings().updated(**self.settings)
         # Frames stand alone, are not shown, and are restored if `save` says so.
         left_out = ["seed", *Settings.names(in_datasets=False)]

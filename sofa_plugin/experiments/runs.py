@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sofa_plugin.config import Settings
 from sofa_plugin.config.privacy import WITHHELD, public_scene
 from sofa_plugin.procedures.attempts import Attempt
 from sofa_plugin.recording.recorder import Recorder
@@ -38,7 +39,7 @@ def record(
         replay: the file of a practice attempt, which is done again.
         overwrite: whether an earlier recording in the folder is replaced.
         progress: wraps the loop over the frames, as `tqdm.tqdm` does.
-        **options: for `Simulation`: the options of the run, and the settings.
+        **options: for `Simulation`: the options of the run, and the settings, as values or as text.
 
     Returns:
         The `folder`, its `files`, the number of `frames`, their `duration` in simulated seconds, the mean `visibility`
@@ -56,7 +57,7 @@ def record(
         options |= run_of(attempt, name, options)
     count = attempt.frames if attempt else None
     count = count if frames is None else as_whole_number("frames", frames, 1)
-    with Simulation(scene, **options) as simulation:
+    with Simulation(scene, **Settings.parsed(options)) as simulation:
         if attempt:
             attempt.replay(simulation)
         procedure, count = simulation.attachment.procedure, count or simulation.length
@@ -104,7 +105,7 @@ def list_labels(scene: SceneSpec = "cataract", **options: Any) -> dict[str, Any]
 
     Args:
         scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
-        **options: for `Simulation`: the options of the run, and the settings.
+        **options: for `Simulation`: the options of the run, and the settings, as values or as text.
 
     Returns:
         Under `labels`, each one's `id`, `name` (its path), `class`, `pixels` in the first frame, and `see_through`.
@@ -114,7 +115,7 @@ def list_labels(scene: SceneSpec = "cataract", **options: Any) -> dict[str, Any]
         >>> [label["class"] for label in sofa_plugin.list_labels("organ", size=(64, 48))["labels"]]
         ['sclera', 'instrument']
     """
-    with Simulation(scene, **options) as simulation:
+    with Simulation(scene, **Settings.parsed(options)) as simulation:
         frame = simulation.draw()
     pixels = np.bincount(frame.labels.ravel(), minlength=len(frame.legend) + 1).tolist()
     return {"labels": [x.to_json() | {"pixels": pixels[x.id], "see_through": x.see_through} for x in frame.legend]}

@@ -82,7 +82,7 @@ def stylize(
     own_labels = recording is not None and not (no_masks or masks)
     if own_labels and classes:
         settings["classes"] = classes if isinstance(classes, Mapping) else ",".join(as_tables(classes))
-    settings = {name: Settings.parse(name, value) for name, value in settings.items()}
+    settings = Settings.parsed(settings)
     views = open_views(input, recording, own_labels, masks, classes, no_masks)
     examples = views[""]
     sequence = examples.sources[0].sequence

@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 from typing import Any
 
-from sofa_plugin.config import RunOptions
+from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, Source
@@ -33,7 +33,7 @@ def view(
         min_fps: below this rate, frames are stylized at a lower resolution. With 0, they never are.
         frames: closes the window after so many.
         practice: the phase that you do yourself, or "all". Each attempt is saved.
-        **options: for `Simulation`: the options of the run, and the settings.
+        **options: for `Simulation`: the options of the run, and the settings, as values or as text.
 
     Returns:
         The number of `frames`, the `milliseconds_a_frame` of work, the `attempts` with each one's `file` and `score`,
@@ -51,7 +51,7 @@ def view(
         options["arguments"] = {**phases, "scripted": False, "pace": PRACTICE_PACE, **options.get("arguments", {})}
     with (
         closing(Window(f"SurReal: {Source.find(scene).name}", size)) as window,
-        Simulation(scene, size, **{"overlay": True, **options}) as simulation,
+        Simulation(scene, size, **{"overlay": True, **Settings.parsed(options)}) as simulation,
         ExitStack() as at_the_end,
     ):
         practising = Practice(simulation) if practice else None

@@ -8,7 +8,7 @@ from stage import add_square, simulate
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin import Recipe, Recorder, Recording, Settings
+from sofa_plugin import Recipe, Recorder, Recording, Settings, record
 from sofa_plugin.cli import dataset, parse
 from sofa_plugin.config.settings import stacked
 from sofa_plugin.io.images import read_image, write_image
@@ -176,3 +176,9 @@ def test_a_commands_results_stand_for_their_frames(surreal, tmp_path):
     assert (restored["visibility"], scored["visibility"]) == (stylized["visibility"], restored["restored_visibility"])
     assert result_of(surreal("style", "fit", "one", "--rank", "exact", "--json"))["whole"]["images"] == 3
     assert_one_line(surreal("restore", "three"), "results of surreal visibility")
+
+
+def test_record_takes_settings_as_text(tmp_path):
+    record("organ", tmp_path, frames=1, size="64x48", alpha="sclera=0.5", optics="blur=2")
+    settings = Recording(tmp_path).manifest["settings"]
+    assert (settings["alpha"]["sclera"], settings["optics"]["blur"]) == (0.5, 2)
