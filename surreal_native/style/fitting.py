@@ -151,7 +151,7 @@ def factored[Style: StyleStatistics](exact: Style, rank: int | Literal["adaptive
     errors = dict.fromkeys(statistics, 0.0)
     steps = [(name, level) for name, levels in exact.statistics.items() for level in levels]
     for name, level in progress(steps, "factoring", len(steps)) if progress else steps:
-        stack = level.covariances.covariances
+        stack = cast(Exact, level.covariances).covariances
         factors = factor(stack, stack.shape[1] if rank == "adaptive" else rank, CODECS[exact.codec].ridge)
         statistics[name].append(LevelStatistics(level.means, factors))
         errors[name] += relative_error(factors, stack, exact.pixels[name]) / len(exact.statistics[name])

@@ -18,7 +18,8 @@ from surreal_native.style.statistics import LevelStatistics, StyleStatistics
 
 VERSION = 1
 METADATA_KEY = "surreal_style"
-BUNDLED = {path.stem: path for path in sorted(Path(__file__).parent.glob("bundled/*.style"))}
+BUNDLED = Path(__file__).parent / "bundled"
+STYLES = {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
 
 
 def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
@@ -44,13 +45,13 @@ def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
 
 
 def is_bundled(style: object) -> bool:
-    return isinstance(style, str) and style in BUNDLED
+    return isinstance(style, str) and style in STYLES
 
 
 def load(style: str | PathLike[str]) -> StyleStatistics:
-    path = BUNDLED[str(style)] if is_bundled(style) else Path(style).expanduser()
+    path = STYLES[str(style)] if is_bundled(style) else Path(style).expanduser()
     if not path.is_file():
-        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(BUNDLED)}")
+        raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(STYLES)}")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             metadata = json.loads((file.metadata() or {})[METADATA_KEY])
