@@ -1,0 +1,135 @@
+"""A Sphinx extension that fills in the generated parts of the manual.
+
+The pages are plain Markdown, so that a code host shows them well. A comment on a line of its own stands for what
+only the built site has:
+
+    <!-- code: PATH -->      a script
+    <!-- page: PATH -->      another Markdown file, in place of the whole page
+    <!-- table: NAME -->     one of TABLES, from the schema
+    <!-- api: MODULE ... --> the public names of these modules, from their docstrings
+
+The navigation is made from the lists of links in index.md and api.md.
+"""
+
+import importlib
+import inspect
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.ext.autodoc.mock import mock
+
+from sofa_plugin import Recipe, Settings
+from sofa_plugin.config.run import RunOptions
+from sofa_plugin.config.schema import Option
+from sofa_plugin.config.streams import STREAMS
+
+MARKER = re.compile(r"^<!-- (code|page|table|api): (.+) -->$", re.MULTILINE)
+LISTED_PAGE = re.compile(r"^- \[(.+?)\]\((.+?)\.md\)", re.MULTILINE)
+
+
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def code(text: str | None) -> str:
+    return f"`{text}`" if text else ""
+
+
+def sentence(text: str) -> str:
+    return (text[0].upper() + text[1:]).replace("*", r"\*") + "."
+
+
+def option_table(options: Mapping[str, Option]) -> str:
+    rows = []
+    for name, option in options.items():
+        default = "" if option.default in (None, (), {}) else option.format(option.default)
+        form = f" Its form is {code(option.metavar)}." if option.metavar else ""
+        takes = form if option.check or option.parse else f" It is {option.expected}."
+        rows.append([code(name), code(default), sentence(option.help) + takes])
+    return markdown_table(["Name", "Default", "Meaning"], rows)
+
+
+def recipe_table() -> str:
+    """Without the options of a run, unless a recipe has another default for them."""
+    run = RunOptions.options()
+    own = {name: x for name, x in Recipe.options().items() if name not in run or x.default != run[name].default}
+    return option_table(own)
+
+
+def stream_table() -> str:
+    rows = [
+        [code(stream.recording), code(stream.dataset), sentence(stream.help), code(stream.suffix()), code(stream.needs)]
+        for stream in STREAMS
+    ]
+    return markdown_table(["In a recording", "In a data set", "Content", "File", "Needs"], rows)
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    "settings": lambda: option_table(Settings.options()),
+    "run options": lambda: option_table(RunOptions.options()),
+    "recipe": recipe_table,
+    "streams": stream_table,
+}
+
+
+def public_names(module: Any) -> list[str]:
+    if hasattr(module, "__all__"):
+        return sorted(module.__all__, key=str.lower)
+    own = [name for name, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
+    return [name for name in own if not name.startswith("_")]
+
+
+def api(module_name: str, mocked: list[str]) -> str:
+    with mock(mocked):
+        module = importlib.import_module(module_name)
+    lines = [f".. py:module:: {module_name}", ""]
+    for name in public_names(module):
+        value = getattr(module, name)
+        if inspect.isclass(value) and issubclass(value, BaseException):
+            lines += [f".. autoexception:: {name}", "   :show-inheritance:", ""]
+        elif inspect.isclass(value):
+            lines += [f".. autoclass:: {name}", "   :members:", "   :special-members: __call__", ""]
+        elif callable(value) and inspect.isroutine(inspect.unwrap(value)):
+            lines += [f".. autofunction:: {name}", ""]
+        else:
+            lines += [f".. autotype:: {name}", ""]
+    return "\n".join(["```{eval-rst}", *lines, "```"])
+
+
+def navigation(text: str) -> str:
+    """One hidden table of contents for each section that lists pages."""
+    trees = []
+    for section in re.split(r"^(?=## )", text, flags=re.MULTILINE):
+        entries = [page for _, page in LISTED_PAGE.findall(section)]
+        if entries:
+            caption = re.findall(r"^## (.+)", section)
+            options = [":hidden:", *(f":caption: {title}" for title in caption)]
+            trees.append("\n".join(["```{toctree}", *options, "", *entries, "```"]))
+    return "\n\n".join(trees)
+
+
+def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
+    folder = Path(app.env.doc2path(page)).parent
+
+    def expand(marker: re.Match[str]) -> str:
+        kind, argument = marker.groups()
+        if kind == "code":
+            return f"```{{literalinclude}} {argument}\n```"
+        if kind == "table":
+            return TABLES[argument]()
+        return "\n\n".join(api(name, app.config.autodoc_mock_imports) for name in argument.split())
+
+    first = MARKER.match(source[0])
+    if first and first[1] == "page":
+        source[0] = (folder / first[2]).read_text()
+    source[0] = MARKER.sub(expand, source[0])
+    if page in ("index", "api"):
+        source[0] += "\n" + navigation(source[0])
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", fill_in)
