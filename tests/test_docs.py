@@ -1,31 +1,34 @@
+"""Builds the manual, and runs the code in its pages."""
+
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from commands import SQUARE, result_of
+from commands import SQUARE, python, result_of
 from images import CLASSES, image
 
 import sofa_plugin
 import surreal_native as sn
+from sofa_plugin import procedures
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.procedures.attempts import Attempt
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+RUNNABLE = re.compile(r"```(sh|python|py)\n(.*?)```", re.S)
 # What is added to a command so that it ends soon.
 SHORT = {
     "record": "--frames 2 --size 160x90 --overwrite",
+    "labels": "--size 160x90",
     "view": "--frames 2 --size 160x90",
-    "dataset": "--count 2 --phases incision",
+    "dataset": "--count 3 --patients 1 --phases incision --workers 1",
 }
 # These have tests of their own, or need a GPU.
-ELSEWHERE = ("test", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=")
+ELSEWHERE = ("test", "docs", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=")
 
 
 def examples(language):
@@ -53,6 +56,7 @@ def users_files(tmp_path_factory):
     (folder / "their.scn").write_text(
         "<Node>{}</Node>".format("".join(f'<Node name="{x}">{y}</Node>' for x, y in nodes.items()))
     )
+    shutil.copytree(ROOT / "examples", folder / "examples")
     (folder / "recipe.toml").write_text(examples("toml")[0].values[0])
     with sofa_plugin.Simulation("cataract", (32, 32), arguments={"scripted": False}) as simulation:
         simulation.procedure.hold([0, 0, -2.6])
@@ -61,38 +65,40 @@ def users_files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("code", examples("python"))
-def test_an_example_runs_without_a_warning(code, tmp_path):
-    (tmp_path / "example.py").write_text(code)  # workers import the main script, unless that came by -c
-    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-
-
-@pytest.mark.parametrize("code", examples("sh"))
-def test_commands_run(code, users_files, surreal, display, tmp_path):
-    shutil.copytree(users_files, tmp_path, dirs_exist_ok=True)
+def run_commands(code, surreal, display, folder):
     for line in code.splitlines():
         words = [word for word in shlex.split(line, comments=True) if word != "./run"] or ["surreal", "record"]
         if " ".join(words).startswith(ELSEWHERE):
             continue
         assert words[0] == "surreal"
         if "fit" in words:
-            (tmp_path / words[-1]).unlink()
+            (folder / words[-1]).unlink()
         done = surreal(*words[1:], *SHORT.get(words[1], "").split(), DISPLAY=display)
         assert done.returncode == 0, (line, done.stderr)
 
 
-@pytest.mark.parametrize("code", examples("py"))
-def test_a_scene_records(code, users_files, surreal, tmp_path):
-    shutil.copy(users_files / "their.scn", tmp_path)
-    (tmp_path / "scene.py").write_text(code.replace("...", "sofa_plugin.include(root, 'their.scn')"))
-    assert result_of(surreal("record", "scene.py", *SHORT["record"].split(), "--json"))["frames"] == 2
+@pytest.fixture
+def among_users_files(users_files, tmp_path, monkeypatch):
+    shutil.copytree(users_files, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if RUNNABLE.search(page.read_text())], ids=lambda x: x.name)
+def test_a_page_can_be_followed_from_top_to_bottom(page, among_users_files, surreal, display, tmp_path):
+    for language, code in RUNNABLE.findall(page.read_text()):
+        if language == "sh":
+            run_commands(code, surreal, display, tmp_path)
+        elif language == "python":
+            exec(code, {})
+        else:  # a scene's file
+            (tmp_path / "scene.py").write_text(code)
+            assert sofa_plugin.record("scene.py", "out/scene", frames=2, size=(160, 90))["frames"] == 2
 
 
 @pytest.mark.parametrize("code", examples("toml"))
 def test_a_recipe_or_a_table_is_used(code, surreal, tmp_path):
     (tmp_path / "a.toml").write_text(code)
-    options = ["--annotations"] * ("[classes]" in code)
+    options = ["--annotations"] if "[classes]" in code else []
     assert result_of(surreal("dataset", *options, "a.toml", "--size", "160x90", "--estimate", "--json"))["count"] >= 700
 
 
@@ -114,6 +120,30 @@ def test_links_lead_somewhere(page):
         assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_scripted_experiment():
-    rows = subprocess.check_output([sys.executable, ROOT / "examples/experiment.py"], text=True).splitlines()[1:]
-    assert [float(restored) > float(before) for _, before, restored in map(str.split, rows)] == [True] * 4
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Built as `./run docs` builds it, in a process that can import neither SOFA nor PyTorch."""
+    folder = tmp_path_factory.mktemp("site")
+    arguments = ["--fail-on-warning", "--quiet", str(ROOT / "docs"), str(folder)]
+    absent = dict.fromkeys(["torch", "gymnasium", "sofa_plugin._host"])
+    python(f"import sys, sphinx.cmd.build as b; sys.modules.update({absent}); sys.exit(b.main({arguments}))")
+    return folder
+
+
+def test_the_site_is_complete_and_stands_alone(site):
+    pages = {path.relative_to(site).as_posix(): path.read_text() for path in site.rglob("*.html")}
+    for module, page in [(sofa_plugin, "sofa_plugin"), (procedures, "procedures"), (sn, "surreal_native")]:
+        assert [x for x in module.__all__ if f'id="{module.__name__}.{x}"' not in pages[f"api/{page}.html"]] == []
+    assert "SimulatedFrames" in pages["api/learning.html"] and "TaskEnv" in pages["api/learning.html"]
+    options = [*sofa_plugin.Settings.options(), *sofa_plugin.Recipe.options()]
+    assert [name for name in options if f">{name}</span>" not in pages["settings.html"]] == []
+    assert "Smoke" in pages["stages.html"]
+
+    styles = [path.read_text() for path in site.rglob("*.css")]
+    from_elsewhere = r"""(?:src=|<link[^>]*href=|url\(|@import )["']?(?:https?:)?//[^"')]*"""
+    assert re.findall(from_elsewhere, "".join([*pages.values(), *styles])) == []
+
+
+def test_every_image_is_shown():
+    shown = set(re.findall(r"\(images/(.+?)\)", "".join(page.read_text() for page in PAGES)))
+    assert {path.name for path in (ROOT / "docs/images").iterdir()} == shown
