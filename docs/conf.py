@@ -11,8 +11,8 @@ release = installed_version("surreal-sofa")
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "generated"]
 
 myst_heading_anchors = 3
-smartquotes = False  # it would turn the two hyphens of an option into a dash
 
+default_role = "literal"  # docstrings put code in single backticks
 autodoc_member_order = "bysource"
 autodoc_mock_imports = ["torch", "gymnasium"]  # optional, and importing PyTorch makes ./run install 6 GB
 autodoc_typehints = "none"  # the docstrings give shapes and units, which say more than the types do
@@ -25,3 +25,5 @@ html_theme = "furo"
 html_title = project
 html_copy_source = False
 html_show_copyright = False
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]

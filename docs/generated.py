@@ -131,5 +131,13 @@ def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] += "\n" + navigation(source[0])
 
 
+def keep_bars(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
+    """In a docstring |x| is an absolute value, which reStructuredText would take for a substitution."""
+    for index, line in enumerate(lines):
+        if "`" not in line and not line.lstrip().startswith((">>>", "...")):
+            lines[index] = line.replace("|", r"\|")
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("autodoc-process-docstring", keep_bars)
     app.connect("source-read", fill_in)
