@@ -1,3 +1,4 @@
+from . import procedures
 from .config.settings import Settings
 from .datasets.making import make_dataset
 from .datasets.reader import DataSet
@@ -10,15 +11,19 @@ from .frames.frame import Frame
 from .frames.instrument import Instrument
 from .frames.labels import Label
 from .frames.motion import Motion
+from .frames.pointer import Pointer
 from .frames.stereo import StereoRig
+from .io.images import read_image
 from .pipeline.stage import Stage
 from .procedures.procedure import Procedure
 from .recording.reader import Recording
 from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
-from .simulator.events import Pointer, on_key, on_pointer, on_reset, on_step
+from .simulator.events import on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
+from .simulator.scene_package import allow_relative_imports
 from .simulator.simulation import Simulation
+from .simulator.tasks import connect_task
 from .viewer.view import view
 
 __all__ = [
@@ -40,7 +45,9 @@ __all__ = [
     "Simulation",
     "Stage",
     "StereoRig",
+    "allow_relative_imports",
     "attach",
+    "connect_task",
     "include",
     "list_labels",
     "make_dataset",
@@ -48,6 +55,8 @@ __all__ = [
     "on_pointer",
     "on_reset",
     "on_step",
+    "procedures",
+    "read_image",
     "record",
     "sweep",
     "view",
