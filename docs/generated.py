@@ -16,7 +16,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAliasType
 
 from sphinx.application import Sphinx
 from sphinx.ext.autodoc.mock import mock
@@ -93,10 +93,10 @@ def api(module_name: str, mocked: list[str]) -> str:
             lines += [f".. autoexception:: {name}", "   :show-inheritance:", ""]
         elif inspect.isclass(value):
             lines += [f".. autoclass:: {name}", "   :members:", "   :special-members: __call__", ""]
-        elif callable(value) and inspect.isroutine(inspect.unwrap(value)):
-            lines += [f".. autofunction:: {name}", ""]
-        else:
+        elif isinstance(value, TypeAliasType):
             lines += [f".. autotype:: {name}", ""]
+        elif callable(value):
+            lines += [f".. autofunction:: {name}", ""]
     return "\n".join(["```{eval-rst}", *lines, "```"])
 
 
