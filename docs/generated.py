@@ -21,9 +21,9 @@ from typing import Any, TypeAliasType
 from sphinx.application import Sphinx
 from sphinx.ext.autodoc.mock import mock
 
-from sofa_plugin import Recipe, Settings
+from sofa_plugin import Recipe, Settings, procedures
 from sofa_plugin.config.run import RunOptions
-from sofa_plugin.config.schema import Option
+from sofa_plugin.config.schema import Option, Schema
 from sofa_plugin.config.streams import STREAMS
 
 MARKER = re.compile(r"^<!-- (code|page|table|api): (.+) -->$", re.MULTILINE)
@@ -40,17 +40,23 @@ def code(text: str | None) -> str:
 
 
 def sentence(text: str) -> str:
-    return (text[0].upper() + text[1:]).replace("*", r"\*") + "."
+    text = re.sub(r"surreal \w+|createScene", r"`\g<0>`", text).replace("*", r"\*")
+    return text[0].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
 def option_table(options: Mapping[str, Option]) -> str:
     rows = []
     for name, option in options.items():
         default = "" if option.default in (None, (), {}) else option.format(option.default)
-        form = f" Its form is {code(option.metavar)}." if option.metavar else ""
-        takes = form if option.check or option.parse else f" It is {option.expected}."
-        rows.append([code(name), code(default), sentence(option.help) + takes])
-    return markdown_table(["Name", "Default", "Meaning"], rows)
+        names = code(name)
+        if option.textual:
+            flag = (option.flag or name).replace("_", "-")
+            names += "<br>" + code(f"--{flag} {option.metavar}".strip())
+        meaning = sentence(option.help)
+        if "number" in option.expected:
+            meaning += f" It is {option.expected}."
+        rows.append([names, code(default.replace(",", ", ")), meaning])
+    return markdown_table(["Name and option", "Default", "Meaning"], rows)
 
 
 def recipe_table() -> str:
@@ -89,7 +95,12 @@ def api(module_name: str, mocked: list[str]) -> str:
     lines = [f".. py:module:: {module_name}", ""]
     for name in public_names(module):
         value = getattr(module, name)
-        if inspect.isclass(value) and issubclass(value, BaseException):
+        if module_name == "sofa_plugin" and name in procedures.__all__:
+            lines += [f".. py:class:: {name}", "", f"   The same as :class:`sofa_plugin.procedures.{name}`.", ""]
+        elif inspect.isclass(value) and issubclass(value, Schema):  # its fields' defaults are in the tables
+            where = "   Its keywords and their defaults are listed under :doc:`/settings`."
+            lines += [f".. autoclass:: {name}(**values)", "   :members:", "", where, ""]
+        elif inspect.isclass(value) and issubclass(value, BaseException):
             lines += [f".. autoexception:: {name}", "   :show-inheritance:", ""]
         elif inspect.isclass(value):
             lines += [f".. autoclass:: {name}", "   :members:", "   :special-members: __call__", ""]
@@ -131,13 +142,15 @@ def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] += "\n" + navigation(source[0])
 
 
-def keep_bars(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
-    """In a docstring |x| is an absolute value, which reStructuredText would take for a substitution."""
+def escape(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
+    """Docstrings have absolute values, |x|, and plurals, `Hand`s, which reStructuredText would misread."""
     for index, line in enumerate(lines):
-        if "`" not in line and not line.lstrip().startswith((">>>", "...")):
+        if "`" in line:
+            lines[index] = re.sub(r"(`\w+`)s\b", r"\1\\ s", line)
+        elif not line.lstrip().startswith((">>>", "...")):
             lines[index] = line.replace("|", r"\|")
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("autodoc-process-docstring", keep_bars)
+    app.connect("autodoc-process-docstring", escape)
     app.connect("source-read", fill_in)

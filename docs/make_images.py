@@ -43,7 +43,7 @@ def grid(panels: Panels, columns: int) -> RGBImage:
 
 def advance(simulation: Simulation, seconds: float) -> Frame:
     """Step without drawing, which is much faster, and draw only the last state."""
-    for _ in range(round(seconds / simulation.dt)):
+    for _ in range(round(seconds * simulation.fps)):
         simulation.step()
     return simulation.draw()
 
@@ -119,14 +119,14 @@ def live() -> RGBImage:
 
 @figure
 def annotated() -> RGBImage:
-    frames = [still(phase, 1.5, seed=seed) for seed, phase in enumerate(["incision", "capsulorhexis", "phaco"])]
+    frames = [still(phase, 1.5, seed=seed) for seed, phase in enumerate(["incision", "capsulorhexis", "viscoelastic"])]
     return grid([(overlay(frame.stylized, frame.labels, classes_of(frame), 320), "") for frame in frames], 3)
 
 
 @figure
 def organ() -> RGBImage:
     with Simulation("organ", SIZE) as simulation:
-        frame = advance(simulation, 1.5)
+        frame = advance(simulation, 3)
     return grid([(frame.raw, "raw"), (colour_labels(frame.labels), "labels"), (frame.stylized, "stylized")], 3)
 
 
@@ -156,7 +156,7 @@ def presets() -> RGBImage:
 @figure
 def flow() -> RGBImage:
     with Simulation("organ", SIZE, flow=True) as simulation:
-        advance(simulation, 1)
+        advance(simulation, 2)
         first, second = simulation.frames(2)
     assert second.motion is not None
     right, down = np.moveaxis(np.nan_to_num(second.motion.flow), 2, 0)
@@ -207,7 +207,7 @@ def restoration() -> RGBImage:
 @figure
 def optics() -> RGBImage:
     frame = still(optics="off")
-    effects: dict[str, Any] = {"blur": 5, "aperture": 500, "glare": 1, "vignette": 1, "grain": 40}
+    effects: dict[str, Any] = {"blur": 5, "aperture": 500, "glare": 3, "vignette": 1, "grain": 40}
     panels = [(frame.stylized, "No optics")]
     for name, value in effects.items():
         image = sn.Optics(**{name: value})(frame.stylized, depth=frame.depth, focus=190)
@@ -235,7 +235,7 @@ def stage() -> RGBImage:
 def task() -> RGBImage:
     with Simulation(EXAMPLES / "training_task.py", SIZE) as simulation:
         frames = [advance(simulation, seconds) for seconds in (2.8, 3.6, 3.6)]
-    return grid([(frame.stylized, f"The phase {frame.phase}") for frame in frames], 3)
+    return grid([(frame.stylized, f"Phase: {frame.phase}") for frame in frames], 3)
 
 
 def main() -> None:

@@ -133,7 +133,8 @@ def site(tmp_path_factory):
 def test_the_site_is_complete_and_stands_alone(site):
     pages = {path.relative_to(site).as_posix(): path.read_text() for path in site.rglob("*.html")}
     for module, page in [(sofa_plugin, "sofa_plugin"), (procedures, "procedures"), (sn, "surreal_native")]:
-        assert [x for x in module.__all__ if f'id="{module.__name__}.{x}"' not in pages[f"api/{page}.html"]] == []
+        names = [f"{module.__name__}.{name}" for name in module.__all__ if name != "procedures"]
+        assert [name for name in names if f'id="{name}"' not in pages[f"api/{page}.html"]] == []
     assert "SimulatedFrames" in pages["api/learning.html"] and "TaskEnv" in pages["api/learning.html"]
     options = [*sofa_plugin.Settings.options(), *sofa_plugin.Recipe.options()]
     assert [name for name in options if f">{name}</span>" not in pages["settings.html"]] == []
