@@ -1,4 +1,4 @@
-"""What is particular to the CUDA kernels. tests/native runs on them too."""
+"""What is particular to the CUDA kernels. The other tests of tests/native run on them too."""
 
 import emulation
 import numpy as np
@@ -6,7 +6,7 @@ import pytest
 from images import CLASSES, hard_cases, image, psnr
 
 import surreal_native as sn
-from surreal_native import self_test as trial
+from surreal_native import self_test
 
 LARGE = 357, 371  # smaller frames take two halves for each number
 
@@ -37,7 +37,8 @@ def test_a_graph_follows_every_change(cataract, gpu):
     changes = [{"classes": CLASSES}, {"alpha": 0.5}, {"smoothing": 0.2}, {"depth": 2}, {"weights": "case5316"}, {}]
     for step, change in enumerate(changes):
         for name, value in change.items():
-            setattr(ours, name, value), setattr(reference, name, value)
+            setattr(ours, name, value)
+            setattr(reference, name, value)
         for seed in range(3):
             views = *image(20, 30 if change else 50, step + seed, 20 + 30 * seed), *image(20, 30 if change else 50)
             assert psnr(np.array(ours.pair(*views)), np.array(reference.pair(*views))) > 55
@@ -63,8 +64,8 @@ def test_a_long_weak_edge_hangs_on_one_strong_pixel(gpu):
 @pytest.mark.parametrize("size", [(45, 277), LARGE])
 def test_results_do_not_depend_on_the_order_of_threads(size):
     with emulation.in_use() as controls:
-        for stage in trial.stages(*size, "cpu"):
+        for check in self_test.checks(*size, "cpu"):
             controls.reverse = 0
-            forward = stage.run("cuda")
+            forward = check.run("cuda")
             controls.reverse = 1
-            assert np.array_equal(stage.run("cuda"), forward), stage.name
+            assert np.array_equal(check.run("cuda"), forward), check.name
