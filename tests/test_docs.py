@@ -7,12 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from commands import SQUARE, python, result_of
+from commands import SQUARE, python
 from images import CLASSES, image
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin import procedures
+from sofa_plugin import cli, procedures
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.procedures.attempts import Attempt
@@ -25,7 +25,7 @@ SHORT = {
     "record": "--frames 2 --size 160x90 --overwrite",
     "labels": "--size 160x90",
     "view": "--frames 2 --size 160x90",
-    "dataset": "--count 3 --patients 1 --phases incision --workers 1",
+    "dataset": "--count 3 --patients 1 --splits train=1 --phases incision --workers 1",
 }
 # These have tests of their own, or need a GPU.
 ELSEWHERE = ("test", "docs", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=")
@@ -65,6 +65,14 @@ def users_files(tmp_path_factory):
     return folder
 
 
+def run_here(*arguments):
+    """A command in this process, which saves starting Python and loading SOFA. A warning of ours is an error here."""
+    args = cli.parse(arguments)
+    result = args.module.run(args)
+    assert result.get("ok", True) and args.module.show(result)
+    return result
+
+
 def run_commands(code, surreal, display, folder):
     for line in code.splitlines():
         words = [word for word in shlex.split(line, comments=True) if word != "./run"] or ["surreal", "record"]
@@ -73,8 +81,12 @@ def run_commands(code, surreal, display, folder):
         assert words[0] == "surreal"
         if "fit" in words:
             (folder / words[-1]).unlink()
-        done = surreal(*words[1:], *SHORT.get(words[1], "").split(), DISPLAY=display)
-        assert done.returncode == 0, (line, done.stderr)
+        arguments = [*words[1:], *SHORT.get(words[1], "").split()]
+        if words[1] == "view":
+            done = surreal(*arguments, DISPLAY=display)
+            assert done.returncode == 0, (line, done.stderr)
+        else:
+            run_here(*arguments)
 
 
 @pytest.fixture
@@ -83,6 +95,7 @@ def among_users_files(users_files, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if RUNNABLE.search(page.read_text())], ids=lambda x: x.name)
 def test_a_page_can_be_followed_from_top_to_bottom(page, among_users_files, surreal, display, tmp_path):
     for language, code in RUNNABLE.findall(page.read_text()):
@@ -95,11 +108,13 @@ def test_a_page_can_be_followed_from_top_to_bottom(page, among_users_files, surr
             assert sofa_plugin.record("scene.py", "out/scene", frames=2, size=(160, 90))["frames"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", examples("toml"))
-def test_a_recipe_or_a_table_is_used(code, surreal, tmp_path):
+def test_a_recipe_or_a_table_is_used(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "a.toml").write_text(code)
     options = ["--annotations"] if "[classes]" in code else []
-    assert result_of(surreal("dataset", *options, "a.toml", "--size", "160x90", "--estimate", "--json"))["count"] >= 700
+    assert run_here("dataset", *options, "a.toml", "--size", "160x90", "--estimate")["count"] >= 700
 
 
 def test_no_example_is_of_another_kind():
@@ -122,14 +137,18 @@ def test_links_lead_somewhere(page):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """Built as `./run docs` builds it, in a process that can import neither SOFA nor PyTorch."""
+    """Built as `./run docs` builds it, which must load neither SOFA nor PyTorch."""
     folder = tmp_path_factory.mktemp("site")
-    arguments = ["--fail-on-warning", "--quiet", str(ROOT / "docs"), str(folder)]
-    absent = dict.fromkeys(["torch", "gymnasium", "sofa_plugin._host"])
-    python(f"import sys, sphinx.cmd.build as b; sys.modules.update({absent}); sys.exit(b.main({arguments}))")
+    python(f"""
+import sys
+from sphinx.cmd.build import main
+assert main(["--fail-on-warning", "--quiet", {str(ROOT / "docs")!r}, {str(folder)!r}]) == 0
+assert not {{"sofa_plugin._host", "torch._C"}} & sys.modules.keys()
+""")
     return folder
 
 
+@pytest.mark.slow
 def test_the_site_is_complete_and_stands_alone(site):
     pages = {path.relative_to(site).as_posix(): path.read_text() for path in site.rglob("*.html")}
     for module, page in [(sofa_plugin, "sofa_plugin"), (procedures, "procedures"), (sn, "surreal_native")]:

@@ -47,6 +47,7 @@ EXPECTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_script_runs_without_a_warning(name, tmp_path, monkeypatch, capfd):
     script = EXAMPLES / f"{name}.py"
@@ -66,6 +67,7 @@ def test_the_manual_names_every_script():
     assert sorted(set(re.findall(r"examples/(\w+)\.py", manual)) - {"NAME"}) == SCRIPTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_DOCTESTS)
 def test_the_examples_in_docstrings(name, tmp_path, monkeypatch):
     runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
