@@ -16,6 +16,14 @@ from .frames.stereo import StereoRig
 from .io.images import read_image
 from .pipeline.stage import Stage
 from .procedures.procedure import Procedure
+from .processing.doctor import doctor
+from .processing.figures import style_figures
+from .processing.grid import style_grid
+from .processing.restoration import restore
+from .processing.stereo import match_stereo
+from .processing.styles import describe_style, fit_style
+from .processing.stylizing import stylize
+from .processing.visibility import score_visibility
 from .recording.reader import Recording
 from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
@@ -48,9 +56,13 @@ __all__ = [
     "allow_relative_imports",
     "attach",
     "connect_task",
+    "describe_style",
+    "doctor",
+    "fit_style",
     "include",
     "list_labels",
     "make_dataset",
+    "match_stereo",
     "on_key",
     "on_pointer",
     "on_reset",
@@ -58,6 +70,11 @@ __all__ = [
     "procedures",
     "read_image",
     "record",
+    "restore",
+    "score_visibility",
+    "style_figures",
+    "style_grid",
+    "stylize",
     "sweep",
     "view",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.config.streams import Stream
-from sofa_plugin.io.images import encode_image, read_image
+from sofa_plugin.io.images import decode_image, encode_image
 
 FLOW_STEPS, FLOW_ZERO = 64, 2**15  # KITTI's encoding
 
@@ -22,7 +22,7 @@ def encode_stream(stream: Stream, image: NDArray[Any], jpeg: bool) -> bytes:
 
 
 def read_stream(stream: Stream, path: Path) -> NDArray[Any]:
-    stored = read_image(path, cv2.IMREAD_COLOR_RGB if stream.encoding == "colour" else cv2.IMREAD_UNCHANGED)
+    stored = decode_image(path, cv2.IMREAD_COLOR_RGB if stream.encoding == "colour" else cv2.IMREAD_UNCHANGED)
     if stream.encoding == "flow":  # blue, green, red
         flow = (stored[..., :0:-1].astype(np.float32) - FLOW_ZERO) / FLOW_STEPS
         return np.where(stored[..., :1] > 0, flow, np.float32("nan"))

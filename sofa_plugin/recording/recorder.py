@@ -14,7 +14,8 @@ from sofa_plugin.config.streams import streams_to_save
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames.frame import Frame
 from sofa_plugin.io.background import Background
-from sofa_plugin.io.images import preview, write_image
+from sofa_plugin.io.colours import preview
+from sofa_plugin.io.images import write_image
 from sofa_plugin.io.json import write_json
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.recording import layout, manifest, tables

@@ -6,9 +6,9 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from commands import result_of
 
 import surreal_native as sn
+from sofa_plugin import stylize
 from sofa_plugin.io.video import VideoReader, VideoWriter
 from sofa_plugin.processing.sequences import ImageSequence
 
@@ -55,7 +55,7 @@ def save(path, frames, ticks=None, codec="libx264", options=None, turn=None, mux
 
 
 def images(path):
-    return np.array([shot.image for shot in ImageSequence(path)], int)
+    return np.array([frame.image for frame in ImageSequence(path)], int)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_turned_or_mirrored_video_is_upright_and_keeps_its_shape(tmp_path, deg
     path = save(tmp_path / "v.mp4", [grey(CORNER)], turn=(degrees, mirrored), sample_aspect_ratio=Fraction(4, 3))
     turned = np.rot90(CORNER, degrees // 90)
     assert np.array_equal(images(path)[0, ..., 0] > 128, (np.fliplr(turned) if mirrored else turned) > 128)
-    assert ImageSequence(path).pixel_aspect == (Fraction(3, 4) if degrees % 180 else Fraction(4, 3))
+    assert ImageSequence(path).video.pixel_aspect == (Fraction(3, 4) if degrees % 180 else Fraction(4, 3))
 
 
 def bar(left):
@@ -139,7 +139,7 @@ def test_interlaced_video_shows_each_frames_first_field(tmp_path, order):
     flagged = [graph.push(frame) or graph.pull() for frame in woven]
     path = save(tmp_path / "v.ts", flagged, options={"qp": "1", "flags": "+ildct"})
     assert np.array_equal(images(path)[:, 4:-4, :, 0] > 120, [bar(16 * n)[4:-4] > 120 for n in range(5)])
-    assert [shot.time for shot in ImageSequence(path)] == pytest.approx(np.arange(5) / 25)
+    assert [frame.time for frame in ImageSequence(path)] == pytest.approx(np.arange(5) / 25)
 
 
 def numbered(count, size=(32, 48)):
@@ -148,7 +148,7 @@ def numbered(count, size=(32, 48)):
 
 def timing(path):
     """Each frame's number, as its grey tells it, and its tick."""
-    return [(round(shot.image.mean() / 10), round(shot.time * 25, 6)) for shot in ImageSequence(path)]
+    return [(round(frame.image.mean() / 10), round(frame.time * 25, 6)) for frame in ImageSequence(path)]
 
 
 @pytest.mark.parametrize(
@@ -189,16 +189,16 @@ def test_a_stream_without_times_runs_at_its_rate(tmp_path):
     assert timing(save(tmp_path / "v.h264", numbered(6), options={})) == [(n, n) for n in range(6)]
 
 
-def test_a_command_writes_what_a_player_showed(surreal, tmp_path):
+def test_a_command_writes_what_a_player_showed(tmp_path):
     frames = [as_frame(ycbcr(np.full((720, 960, 3), BLOOD) / 255, BT709)) for _ in range(2)]
     save(tmp_path / "v.mov", frames, [0, 5], turn=(90,), sample_aspect_ratio=Fraction(4, 3))
-    result_of(surreal("stylize", "v.mov", "--alpha", 0, "--out", "result", "--json"))
+    stylize(tmp_path / "v.mov", tmp_path / "result", alpha=0)
     written = tmp_path / "result/stylized.mp4"
     assert images(written).shape == (2, 960, 720, 3) and abs(images(written) - BLOOD).max() <= 1
-    assert ImageSequence(written).pixel_aspect == Fraction(3, 4)
-    assert [shot.time for shot in ImageSequence(written)] == pytest.approx([0, 0.2])
+    assert ImageSequence(written).video.pixel_aspect == Fraction(3, 4)
+    assert [frame.time for frame in ImageSequence(written)] == pytest.approx([0, 0.2])
 
 
 def test_a_matroska_file_that_starts_late_is_not_cut_off(tmp_path):
     path = save(tmp_path / "late.mkv", [grey(np.full((32, 32), 99)) for _ in range(4)], range(125, 129))
-    assert [shot.time for shot in ImageSequence(path)] == pytest.approx([0, 0.04, 0.08, 0.12])
+    assert [frame.time for frame in ImageSequence(path)] == pytest.approx([0, 0.04, 0.08, 0.12])
