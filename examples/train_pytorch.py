@@ -7,9 +7,9 @@ from torch.utils.data import DataLoader
 
 from sofa_plugin.learning.data import SimulatedFrames
 
-if __name__ == "__main__":  # the loader's workers import this file
+if __name__ == "__main__":  # so that you can give the loader workers
     frames = SimulatedFrames(size=(160, 90), annotations="cataract-1k", vary={"degrade.light": "0.5..1"})
-    loader = DataLoader(frames, batch_size=2, num_workers=1)
+    loader = DataLoader(frames, batch_size=2)  # with num_workers=N, it simulates N episodes at once
 
     network = torch.nn.Sequential(torch.nn.Conv2d(3, 16, 3, padding=1), torch.nn.ReLU(), torch.nn.Conv2d(16, 32, 1))
     optimizer = torch.optim.Adam(network.parameters(), lr=0.01)

@@ -25,7 +25,7 @@ SHORT = {
     "record": "--frames 2 --size 160x90 --overwrite",
     "labels": "--size 160x90",
     "view": "--frames 2 --size 160x90",
-    "dataset": "--count 3 --patients 1 --splits train=1 --phases incision --workers 1",
+    "dataset": "--count 3 --patients 1 --splits train=1 --phases incision --size 160x90 --workers 1",
 }
 # These have tests of their own, or need a GPU.
 ELSEWHERE = ("test", "docs", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=")
@@ -73,20 +73,16 @@ def run_here(*arguments):
     return result
 
 
-def run_commands(code, surreal, display, folder):
+def commands(code):
+    """The arguments of each `surreal` command, shortened."""
     for line in code.splitlines():
         words = [word for word in shlex.split(line, comments=True) if word != "./run"] or ["surreal", "record"]
-        if " ".join(words).startswith(ELSEWHERE):
-            continue
-        assert words[0] == "surreal"
-        if "fit" in words:
-            (folder / words[-1]).unlink()
-        arguments = [*words[1:], *SHORT.get(words[1], "").split()]
-        if words[1] == "view":
-            done = surreal(*arguments, DISPLAY=display)
-            assert done.returncode == 0, (line, done.stderr)
-        else:
-            run_here(*arguments)
+        if not " ".join(words).startswith(ELSEWHERE):
+            assert words[0] == "surreal"
+            yield (*words[1:], *SHORT.get(words[1], "").split())
+
+
+WINDOWS = sorted({x for block in examples("sh") for x in commands(block.values[0]) if x[0] == "view"})
 
 
 @pytest.fixture
@@ -97,10 +93,14 @@ def among_users_files(users_files, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if RUNNABLE.search(page.read_text())], ids=lambda x: x.name)
-def test_a_page_can_be_followed_from_top_to_bottom(page, among_users_files, surreal, display, tmp_path):
+def test_a_page_can_be_followed_from_top_to_bottom(page, among_users_files, tmp_path):
     for language, code in RUNNABLE.findall(page.read_text()):
         if language == "sh":
-            run_commands(code, surreal, display, tmp_path)
+            for arguments in commands(code):
+                if "fit" in arguments:
+                    (tmp_path / arguments[-1]).unlink()
+                if arguments not in WINDOWS:
+                    run_here(*arguments)
         elif language == "python":
             exec(code, {})
         else:  # a scene's file
@@ -109,12 +109,18 @@ def test_a_page_can_be_followed_from_top_to_bottom(page, among_users_files, surr
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("code", examples("toml"))
-def test_a_recipe_or_a_table_is_used(code, tmp_path, monkeypatch):
+@pytest.mark.parametrize("arguments", WINDOWS, ids=" ".join)
+def test_a_window_opens(arguments, among_users_files, surreal, display):
+    done = surreal(*arguments, DISPLAY=display)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+def test_the_annotation_table_is_used(tmp_path, monkeypatch):
+    _recipe, table = examples("toml")  # its page's command uses the recipe
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "a.toml").write_text(code)
-    options = ["--annotations"] if "[classes]" in code else []
-    assert run_here("dataset", *options, "a.toml", "--size", "160x90", "--estimate")["count"] >= 700
+    Path("table.toml").write_text(table.values[0])
+    assert run_here("dataset", "--annotations", "table.toml", "--size", "160x90", "--estimate")["count"] == 700
 
 
 def test_no_example_is_of_another_kind():
