@@ -14,7 +14,6 @@ myst_heading_anchors = 3
 
 default_role = "literal"  # docstrings put code in single backticks
 autodoc_member_order = "bysource"
-autodoc_mock_imports = ["torch", "gymnasium"]  # optional, and importing PyTorch makes ./run install 6 GB
 autodoc_typehints = "none"  # the docstrings give shapes and units, which say more than the types do
 autodoc_preserve_defaults = True
 napoleon_numpy_docstring = False

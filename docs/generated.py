@@ -15,6 +15,7 @@ import importlib
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeAliasType
 
@@ -26,6 +27,7 @@ from sofa_plugin.config.run import RunOptions
 from sofa_plugin.config.schema import Option, Schema
 from sofa_plugin.config.streams import STREAMS
 
+OPTIONAL = ["torch", "gymnasium"]  # importing PyTorch would make ./run install 6 GB
 MARKER = re.compile(r"^<!-- (code|page|table|api): (.+) -->$", re.MULTILINE)
 LISTED_PAGE = re.compile(r"^- \[(.+?)\]\((.+?)\.md\)", re.MULTILINE)
 
@@ -89,9 +91,8 @@ def public_names(module: Any) -> list[str]:
     return [name for name in own if not name.startswith("_")]
 
 
-def api(module_name: str, mocked: list[str]) -> str:
-    with mock(mocked):
-        module = importlib.import_module(module_name)
+def api(module_name: str) -> str:
+    module = importlib.import_module(module_name)
     lines = [f".. py:module:: {module_name}", ""]
     for name in public_names(module):
         value = getattr(module, name)
@@ -132,7 +133,7 @@ def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
             return f"```{{literalinclude}} {argument}\n```"
         if kind == "table":
             return TABLES[argument]()
-        return "\n\n".join(api(name, app.config.autodoc_mock_imports) for name in argument.split())
+        return "\n\n".join(api(name) for name in argument.split())
 
     first = MARKER.match(source[0])
     if first and first[1] == "page":
@@ -152,5 +153,9 @@ def escape(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: l
 
 
 def setup(app: Sphinx) -> None:
+    # autodoc_mock_imports is not enough: autodoc imports the modules of base classes without its mocks.
+    mocks = ExitStack()
+    mocks.enter_context(mock(OPTIONAL))
+    app.connect("build-finished", lambda *_: mocks.close())
     app.connect("autodoc-process-docstring", escape)
     app.connect("source-read", fill_in)
