@@ -55,7 +55,7 @@ def option_table(options: Mapping[str, Option]) -> str:
             flag = (option.flag or name).replace("_", "-")
             names += "<br>" + code(f"--{flag} {option.metavar}".strip())
         meaning = sentence(option.help)
-        if "number" in option.expected:
+        if re.search(r"from \d", option.expected):
             meaning += f" It is {option.expected}."
         rows.append([names, code(default.replace(",", ", ")), meaning])
     return markdown_table(["Name and option", "Default", "Meaning"], rows)
@@ -87,8 +87,16 @@ TABLES: dict[str, Callable[[], str]] = {
 def public_names(module: Any) -> list[str]:
     if hasattr(module, "__all__"):
         return sorted(module.__all__, key=str.lower)
-    own = [name for name, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
-    return [name for name in own if not name.startswith("_")]
+    classes = inspect.getmembers(module, inspect.isclass)
+    return [name for name, value in classes if value.__module__ == module.__name__]
+
+
+def constructor(kind: type) -> str:
+    """The signature of a class with a mocked base, for which autodoc would show the mock's."""
+    if not any(base.__module__.partition(".")[0] in OPTIONAL for base in kind.__mro__):
+        return ""
+    _self, *parameters = inspect.signature(vars(kind)["__init__"]).parameters.values()
+    return str(inspect.Signature([x.replace(annotation=x.empty) for x in parameters]))
 
 
 def api(module_name: str) -> str:
@@ -104,7 +112,7 @@ def api(module_name: str) -> str:
         elif inspect.isclass(value) and issubclass(value, BaseException):
             lines += [f".. autoexception:: {name}", "   :show-inheritance:", ""]
         elif inspect.isclass(value):
-            lines += [f".. autoclass:: {name}", "   :members:", "   :special-members: __call__", ""]
+            lines += [f".. autoclass:: {name}{constructor(value)}", "   :members:", "   :special-members: __call__", ""]
         elif isinstance(value, TypeAliasType):
             lines += [f".. autotype:: {name}", ""]
         elif callable(value):
