@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, TypeAliasType
 
 from sphinx.application import Sphinx
-from sphinx.ext.autodoc.mock import mock
+from sphinx.ext.autodoc.mock import mock  # type: ignore[attr-defined]
 
 from sofa_plugin import Recipe, Settings, procedures
 from sofa_plugin.config.run import RunOptions

@@ -135,7 +135,8 @@ def dataset() -> RGBImage:
     vary = {"alpha": "0.2..1", "degrade.light": "0.6..1", "zoom": "1..1.6"}
     with tempfile.TemporaryDirectory() as folder:
         sofa_plugin.make_dataset(folder, count=4, patients=4, size=(640, 360), vary=vary, workers=1)
-        samples = [(sample["image"], sample["mask"]) for sample in sofa_plugin.DataSet(folder)]
+        frames = sofa_plugin.DataSet(folder)
+        samples = [(frames[index]["image"], frames[index]["mask"]) for index in range(len(frames))]
     return grid([(image, "") for image, _ in samples] + [(colour_labels(mask), "") for _, mask in samples], 4)
 
 

@@ -9,5 +9,5 @@ if __name__ == "__main__":  # the workers import this file
     )
     print("Failed episodes:", outcome.failed)
 
-    for frame in sofa_plugin.DataSet("out/tiny", split="train"):
-        print(frame["mask"].shape, frame["varied"], frame["instruments"][0]["pixel"])
+    frame = sofa_plugin.DataSet("out/tiny", split="train")[0]
+    print(frame["mask"].shape, frame["varied"], frame["instruments"][0]["pixel"])

@@ -129,6 +129,7 @@ def test_no_example_is_of_another_kind():
         "py",
         "sh",
         "toml",
+        "text",  # a diagram
     }
 
 
