@@ -42,6 +42,7 @@ EXPECTED = {
     "own_scene": lambda lines: numbers(lines[0]) == sorted(set(numbers(lines[0]))),
     "own_stage": smoke_is_the_same_everywhere,
     "stereo_pair": lambda lines: numbers(lines[0])[1] < 0.5,
+    "sweep": lambda lines: numbers(lines[0])[1] > numbers(lines[1])[1] > numbers(lines[2])[1],
     "train_pytorch": lambda lines: numbers(lines[-1]) < numbers(lines[0]),
     "visibility": lambda lines: restoration_helps(lines) == [True],
 }
