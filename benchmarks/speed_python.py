@@ -52,8 +52,8 @@ def each_contest(case: Case) -> Iterator[Contest]:
     yield "stylize", timed(stylizer(), stacks, products)
     if not cataract:
         return
-    gliding, clock = stylizer(weights=sn.RandomBlend(period=1)), count()
-    yield "stylize, gliding", timed(lambda: gliding(time=next(clock) / 30), stacks, products)
+    blending, clock = stylizer(weights=sn.RandomBlend(period=1)), count()
+    yield "stylize, interpolating", timed(lambda: blending(time=next(clock) / 30), stacks, products)
     if labels.size <= PAPER_PIXELS:
         yield "stylize, paper", partial(paper_codec, frame, classes)
     fit, plain = twins(sn.Style.fit, [image], [labels], classes, rank=None)

@@ -41,7 +41,7 @@ def commands(folder: Path) -> Iterator[list[object]]:
 
 def weights() -> Iterator[list[object]]:
     frame, classes = first_frame((1280, 720))
-    steady, gliding = (sn.Stylizer("cataract", classes, weights=w) for w in (None, sn.RandomBlend(period=1)))
+    steady, blending = (sn.Stylizer("cataract", classes, weights=w) for w in (None, sn.RandomBlend(period=1)))
     rng, clock = np.random.default_rng(0), count()
     yield from map(
         list,
@@ -49,7 +49,9 @@ def weights() -> Iterator[list[object]]:
             {
                 "A frame": partial(steady, frame.raw, frame.labels),
                 "Setting new weights": lambda: setattr(steady, "weights", rng.random(15)),
-                "A frame while all classes glide": lambda: gliding(frame.raw, frame.labels, time=next(clock) / 30),
+                "A frame while the weights of all classes are interpolated": lambda: blending(
+                    frame.raw, frame.labels, time=next(clock) / 30
+                ),
             }
         ).items(),
     )

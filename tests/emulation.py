@@ -15,7 +15,7 @@ from surreal_native.backend import choice as backend
 from surreal_native.backend import cuda
 
 ROOT = Path(__file__).parents[1]
-COUNTS = ["reverse", "spoil_tensor_cores", "memory_limit", "memory_used", "uploaded", "downloaded", "launches"]
+COUNTS = ["reverse", "corrupt_tensor_cores", "memory_limit", "memory_used", "uploaded", "downloaded", "launches"]
 COUNTS += ["replays", "opened", "refuse_devices"]
 
 
@@ -66,4 +66,4 @@ def in_use(checked=True):
         finally:
             controls.refuse_devices = 0
             module.synchronize()
-            controls.reverse = controls.spoil_tensor_cores = controls.memory_limit = 0
+            controls.reverse = controls.corrupt_tensor_cores = controls.memory_limit = 0

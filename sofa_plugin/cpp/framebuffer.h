@@ -50,7 +50,7 @@ class Framebuffer {
         glFramebufferTexture2D(target, GL_COLOR_ATTACHMENT0, kind, texture_, 0);
         glFramebufferRenderbuffer(target, GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER, depth_);
         if (glCheckFramebufferStatus(target) != GL_FRAMEBUFFER_COMPLETE)
-            throw std::runtime_error("the OpenGL driver cannot draw a picture of " + std::to_string(width) + "×" +
+            throw std::runtime_error("the OpenGL driver cannot draw an image of " + std::to_string(width) + "×" +
                                      std::to_string(height) +
                                      (samples_ ? " with " + std::to_string(samples_) + " samples" : ""));
         width_ = width;

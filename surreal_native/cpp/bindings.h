@@ -1,4 +1,4 @@
-// What the bindings share. They serve the CPU's modules, whose pictures are NumPy arrays, and CUDA's, whose pictures
+// What the bindings share. They serve the CPU's modules, whose images are NumPy arrays, and CUDA's, whose images
 // are on the device. surreal_native checks the user's input; the checks here only keep memory safe.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "picture.h"
+#include "image_view.h"
 #include "style/label_map.h"
 
 #ifdef SURREAL_CUDA
@@ -65,15 +65,15 @@ inline void require(bool condition, const char* what) {
 }
 
 template <class T>
-Picture<const T> picture_of(const Pixels& array) {
+ImageView<const T> image_view_of(const Pixels& array) {
     require(holds<T>(array) && (array.ndim() == 2 || array.ndim() == 3) && array.size() > 0,
-            "a picture is contiguous, of the right type, in the right place, and (H, W) or (H, W, C)");
+            "an image is contiguous, of the right type, in the right place, and (H, W) or (H, W, C)");
     return {static_cast<const T*>(array.data()), int(array.shape(0)), int(array.shape(1)),
             array.ndim() == 3 ? int(array.shape(2)) : 1};
 }
 
 inline Frame frame_of(const Pixels& array) {
-    const Frame frame = picture_of<uint8_t>(array);
+    const Frame frame = image_view_of<uint8_t>(array);
     require(frame.channels == 3, "a frame is (H, W, 3)");
     return frame;
 }
@@ -85,22 +85,22 @@ inline void require_map(const Pixels& array, const Frame& frame) {
 
 inline LabelValues labels_of(const Pixels& array) {
     require(array.ndim() == 2, "labels are (H, W)");
-    if (holds<uint8_t>(array)) return picture_of<uint8_t>(array);
-    if (holds<uint16_t>(array)) return picture_of<uint16_t>(array);
-    if (holds<int32_t>(array)) return picture_of<int32_t>(array);
-    return picture_of<int64_t>(array);
+    if (holds<uint8_t>(array)) return image_view_of<uint8_t>(array);
+    if (holds<uint16_t>(array)) return image_view_of<uint16_t>(array);
+    if (holds<int32_t>(array)) return image_view_of<int32_t>(array);
+    return image_view_of<int64_t>(array);
 }
 
 // A new array, and a view of it to fill without the GIL.
 template <class T>
-std::pair<Pixels, Picture<T>> new_picture(const std::vector<int64_t>& shape) {
+std::pair<Pixels, ImageView<T>> new_image(const std::vector<int64_t>& shape) {
     Pixels array = new_pixels<T>(shape);
     return {
         array,
         {static_cast<T*>(array.mutable_data()), int(shape[0]), int(shape[1]), shape.size() == 3 ? int(shape[2]) : 1}};
 }
 
-inline auto new_frame(const Frame& like) { return new_picture<uint8_t>({like.height, like.width, 3}); }
+inline auto new_frame(const Frame& like) { return new_image<uint8_t>({like.height, like.width, 3}); }
 
 void bind_style(py::module_& module);
 void bind_vision(py::module_& module);

@@ -66,13 +66,13 @@ class Stopwatch {
     std::chrono::steady_clock::time_point last_;
 };
 
-// These show pictures that they have drawn with matrices or shaders of their own.
+// These show images that they have drawn with matrices or shaders of their own.
 void refuse_composites(sofa::simulation::Node& root) {
     for (const auto& object : root.object) {
         const std::string kind = object->getClassName();
         if (kind == "PostProcessManager" || kind == "CompositingVisualLoop")
             throw std::runtime_error(object->getPathName() + " (" + kind +
-                                     ") composes a picture that labels and depth cannot follow: remove it");
+                                     ") composes an image that labels and depth cannot follow: remove it");
     }
 }
 
@@ -80,8 +80,8 @@ void refuse_composites(sofa::simulation::Node& root) {
 
 SurrealCapture::SurrealCapture()
     : d_groups(initData(&d_groups, "groups", "Paths of nodes whose models share one label")),
-      d_opaque(initData(&d_opaque, "opaque", "Paths of see-through models that hide what is behind them all the same")),
-      d_layers(initData(&d_layers, "layers", "Up to 8 paths of see-through models to report in 'covers'")),
+      d_opaque(initData(&d_opaque, "opaque", "Paths of transparent models that hide what is behind them all the same")),
+      d_layers(initData(&d_layers, "layers", "Up to 8 paths of transparent models to report in 'covers'")),
       d_tracking(initData(&d_tracking, false, "tracking", "Whether to report 'motion'")),
       d_labelPaths(initData(&d_labelPaths, "labelPaths", "The paths of labels 1, 2, ...")),
       d_seeThrough(initData(&d_seeThrough, "seeThrough", "Paths of the models that the labels look through")),

@@ -10,10 +10,10 @@
 
 namespace surreal {
 
-// What the pass is asked for, and where it puts it. Pictures have the top row first.
+// What the pass is asked for, and where it puts it. Images have the top row first.
 struct LabelRequest {
     int width, height;
-    const LabelTable::Paths& opaque;  // see-through models within these are drawn all the same
+    const LabelTable::Paths& opaque;  // transparent models within these are drawn all the same
     const LabelTable::Paths& layers;  // up to 8; those within one of these set its bit in `covers`
     uint16_t* labels;
     float* depth;

@@ -1,4 +1,4 @@
-// Shaders of ours, and the off-screen picture that they draw.
+// Shaders of ours, and the off-screen image that they draw.
 #pragma once
 
 #include <map>

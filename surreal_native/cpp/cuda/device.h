@@ -68,7 +68,7 @@ cudaStream_t stream();
 void synchronize();
 
 // Launches that stay the same from call to call. The first call runs them, the second records them as a CUDA graph,
-// and from then on that is replayed: a picture that comes alone does not pay for the recording.
+// and from then on that is replayed: an image that comes alone does not pay for the recording.
 class Replay {
   public:
     Replay() = default;

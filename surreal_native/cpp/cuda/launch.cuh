@@ -31,8 +31,8 @@ void each_pixel(int height, int width, const Body& body) {
 }
 
 template <class T, class Body>
-void each_pixel(const Picture<T>& picture, const Body& body) {
-    each_pixel(picture.height, picture.width, body);
+void each_pixel(const ImageView<T>& image, const Body& body) {
+    each_pixel(image.height, image.width, body);
 }
 
 // What any thread may set to 1.

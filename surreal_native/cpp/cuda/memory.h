@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cuda/device.h"
-#include "picture.h"
+#include "image_view.h"
 
 namespace surreal::cuda {
 
@@ -61,7 +61,7 @@ class Buffer {
     Memory memory_;
 };
 
-// A picture that owns its memory. Kernels take the view.
+// An image that owns its memory. Kernels take the view.
 template <class T>
 class Plane {
   public:
@@ -74,7 +74,7 @@ class Plane {
         *this = Plane(height, width);
     }
 
-    Picture<T> view() const { return {values_.data(), height_, width_}; }
+    ImageView<T> view() const { return {values_.data(), height_, width_}; }
 
   private:
     Buffer<T> values_;

@@ -13,7 +13,7 @@ py::dtype dtype_of(const Pixels& array) { return py::dtype(array.type.kind + std
 
 Pixels resampled_as(const Pixels& array, int64_t height, int64_t width, int step, cuda::Type type) {
     require((array.ndim() == 2 || array.ndim() == 3) && array.size() > 0 && height > 0 && width > 0 && step > 0,
-            "a picture is (H, W) or (H, W, C)");
+            "an image is (H, W) or (H, W, C)");
     Shape shape = array.lengths;
     shape[0] = height, shape[1] = width;
     return without_gil(
@@ -65,7 +65,7 @@ template <class T>
 Pixels look_up(const Pixels& labels, const Array<int64_t>& known, const py::array_t<T, py::array::c_style>& values) {
     require(values.size() == known.size() + 1, "a value for each known label, and one for the others");
     const LabelValues map = labels_of(labels);
-    const auto [result, out] = new_picture<T>(labels.lengths);
+    const auto [result, out] = new_image<T>(labels.lengths);
     without_gil([&] {
         cuda::look_up<T>(map, {known.data(), size_t(known.size())}, {values.data(), size_t(values.size())}, out);
     });
@@ -75,13 +75,13 @@ Pixels look_up(const Pixels& labels, const Array<int64_t>& known, const py::arra
 bool any(const Pixels& mask) {
     require(mask.ndim() == 2, "a mask is (H, W)");
     const cuda::OnDevice on_device(mask.device);
-    return without_gil([map = picture_of<uint8_t>(mask)] { return cuda::any(map); });
+    return without_gil([map = image_view_of<uint8_t>(mask)] { return cuda::any(map); });
 }
 
 Pixels keep_unchanged(const Pixels& frame, const Pixels& stylized, const Pixels& smooth) {
-    require(frame.lengths == stylized.lengths && frame.lengths == smooth.lengths, "three pictures of one size");
+    require(frame.lengths == stylized.lengths && frame.lengths == smooth.lengths, "three images of one size");
     const auto [result, out] = new_frame(frame_of(frame));
-    without_gil([&] { cuda::keep_unchanged(frame_of(frame), frame_of(stylized), picture_of<float>(smooth), out); });
+    without_gil([&] { cuda::keep_unchanged(frame_of(frame), frame_of(stylized), image_view_of<float>(smooth), out); });
     return result;
 }
 

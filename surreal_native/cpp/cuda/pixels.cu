@@ -11,8 +11,8 @@ void gather(const Array& array, int step, const Array& result) {
     const From* from = static_cast<const From*>(array.first);
     const int last_y = int(array.shape(0)) - 1, last_x = int(array.shape(1)) - 1;
     const int64_t down = array.strides[0], across = array.strides[1], next = array.ndim() == 3 ? array.strides[2] : 0;
-    const Picture<To> to{static_cast<To*>(result.first), int(result.shape(0)), int(result.shape(1)),
-                         array.ndim() == 3 ? int(array.shape(2)) : 1};
+    const ImageView<To> to{static_cast<To*>(result.first), int(result.shape(0)), int(result.shape(1)),
+                           array.ndim() == 3 ? int(array.shape(2)) : 1};
     each_pixel(to, [=] __device__(int y, int x) {
         const From* pixel = from + min(y * step, last_y) * down + min(x * step, last_x) * across;
         for (int c = 0; c < to.channels; ++c) to.pixel(y, x)[c] = To(pixel[c * next]);
@@ -37,7 +37,7 @@ bool gather_any(const Array& array, int step, const Array& result) {
 }
 
 template <class Label, class T>
-void look_up_as(Picture<const Label> labels, const int64_t* known, int count, const T* values, Picture<T> result) {
+void look_up_as(ImageView<const Label> labels, const int64_t* known, int count, const T* values, ImageView<T> result) {
     each_pixel(result,
                [=] __device__(int y, int x) { result(y, x) = values[position_of(labels(y, x), known, count)]; });
 }
@@ -52,16 +52,17 @@ void resample(const Array& array, int step, const Array& result) {
 
 template <class T>
 void look_up(const LabelValues& labels, std::span<const int64_t> known, std::span<const T> values,
-             const Picture<T>& result) {
+             const ImageView<T>& result) {
     const Buffer<int64_t> keys(known);
     const Buffer<T> table(values);
     std::visit([&](const auto& map) { look_up_as(map, keys.data(), int(known.size()), table.data(), result); }, labels);
 }
 
-template void look_up(const LabelValues&, std::span<const int64_t>, std::span<const uint8_t>, const Picture<uint8_t>&);
-template void look_up(const LabelValues&, std::span<const int64_t>, std::span<const float>, const Picture<float>&);
+template void look_up(const LabelValues&, std::span<const int64_t>, std::span<const uint8_t>,
+                      const ImageView<uint8_t>&);
+template void look_up(const LabelValues&, std::span<const int64_t>, std::span<const float>, const ImageView<float>&);
 
-bool any(const Picture<const uint8_t>& mask) {
+bool any(const ImageView<const uint8_t>& mask) {
     const Flag flag;
     each_pixel(mask, [mask, found = flag.data()] __device__(int y, int x) {
         if (mask(y, x)) *found = 1;
@@ -69,8 +70,8 @@ bool any(const Picture<const uint8_t>& mask) {
     return flag.raised();
 }
 
-void keep_unchanged(const Frame& frame, const Frame& stylized, const Picture<const float>& smooth,
-                    const Picture<uint8_t>& result) {
+void keep_unchanged(const Frame& frame, const Frame& stylized, const ImageView<const float>& smooth,
+                    const ImageView<uint8_t>& result) {
     each_pixel(result, [=] __device__(int y, int x) {
         const uint8_t *before = frame.pixel(y, x), *after = stylized.pixel(y, x);
         const bool same = before[0] == after[0] && before[1] == after[1] && before[2] == after[2];
@@ -79,7 +80,7 @@ void keep_unchanged(const Frame& frame, const Frame& stylized, const Picture<con
     });
 }
 
-void keep_border(const Frame& restored, const Frame& frame, int level, const Picture<uint8_t>& result) {
+void keep_border(const Frame& restored, const Frame& frame, int level, const ImageView<uint8_t>& result) {
     each_pixel(result, [=] __device__(int y, int x) {
         const uint8_t* before = frame.pixel(y, x);
         const uint8_t* kept = max(max(before[0], before[1]), before[2]) <= level ? before : restored.pixel(y, x);

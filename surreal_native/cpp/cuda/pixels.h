@@ -13,11 +13,11 @@ void resample(const Array& array, int step, const Array& result);
 // values[i] where a label is known[i], and the last of `values` elsewhere.
 template <class T>
 void look_up(const LabelValues& labels, std::span<const int64_t> known, std::span<const T> values,
-             const Picture<T>& result);
+             const ImageView<T>& result);
 
-bool any(const Picture<const uint8_t>& mask);
-void keep_unchanged(const Frame& frame, const Frame& stylized, const Picture<const float>& smooth,
-                    const Picture<uint8_t>& result);
-void keep_border(const Frame& restored, const Frame& frame, int level, const Picture<uint8_t>& result);
+bool any(const ImageView<const uint8_t>& mask);
+void keep_unchanged(const Frame& frame, const Frame& stylized, const ImageView<const float>& smooth,
+                    const ImageView<uint8_t>& result);
+void keep_border(const Frame& restored, const Frame& frame, int level, const ImageView<uint8_t>& result);
 
 }  // namespace surreal::cuda

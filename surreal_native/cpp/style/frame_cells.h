@@ -37,7 +37,7 @@ class FrameCells {
     // For the two rows of pixels in row y of the cells.
     template <int Stride>
     void mix(const float* cells, int y, const Frame& frame, const LabelRuns& runs, std::span<const float> alpha,
-             const Picture<uint8_t>& result) {
+             const ImageView<uint8_t>& result) {
         float* change = floats_.data();
         for (int row = 2 * y; row < std::min(2 * y + 2, frame.height); ++row) {
             const float* half = cells + 6 * (row % 2);

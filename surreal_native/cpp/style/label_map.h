@@ -4,12 +4,12 @@
 #include <span>
 #include <variant>
 
-#include "picture.h"
+#include "image_view.h"
 
 namespace surreal {
 
-using LabelValues =
-    std::variant<Picture<const uint8_t>, Picture<const uint16_t>, Picture<const int32_t>, Picture<const int64_t>>;
+using LabelValues = std::variant<ImageView<const uint8_t>, ImageView<const uint16_t>, ImageView<const int32_t>,
+                                 ImageView<const int64_t>>;
 
 struct LabelMap {
     LabelValues values;

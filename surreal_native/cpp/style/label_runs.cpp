@@ -25,15 +25,15 @@ int class_of(int64_t value, const LabelMap& labels) {
 
 void LabelRuns::read(const LabelMap& labels, int padded_width) {
     width_ = padded_width;
-    const auto read_rows = [&](const auto& picture) {
-        rows_.resize(picture.height);
-        parallel_for(picture.height, [&](int y, int) {
-            const auto* values = picture.row(y);
+    const auto read_rows = [&](const auto& image) {
+        rows_.resize(image.height);
+        parallel_for(image.height, [&](int y, int) {
+            const auto* values = image.row(y);
             std::vector<Run>& runs = rows_[y];
             runs.clear();
-            for (int x = 0; x < picture.width;) {
+            for (int x = 0; x < image.width;) {
                 const int style = class_of(values[x], labels);
-                x = end_of_run(values, x, picture.width);
+                x = end_of_run(values, x, image.width);
                 if (!runs.empty() && runs.back().style == style) runs.pop_back();
                 runs.push_back({x, style});
             }

@@ -29,7 +29,7 @@ void LiveCodec::statistics(const Frame& frame, const LabelMap& labels, int class
 }
 
 void LiveCodec::stylize(const Frame& frame, const LabelMap& labels, std::span<const float> alpha, int depth,
-                        float smoothing, bool second_view, const Picture<uint8_t>& result) {
+                        float smoothing, bool second_view, const ImageView<uint8_t>& result) {
     kernels_->begin(frame, labels);
     kernels_->set_result(result, alpha);
     const Plan plan{classes_, depth, smoothing, second_view};

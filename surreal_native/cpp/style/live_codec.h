@@ -53,7 +53,7 @@ class LiveKernels {
   public:
     virtual ~LiveKernels() = default;
     virtual void begin(const Frame& frame, const LabelMap& labels) = 0;
-    virtual void set_result(const Picture<uint8_t>& result, std::span<const float> alpha) = 0;
+    virtual void set_result(const ImageView<uint8_t>& result, std::span<const float> alpha) = 0;
     virtual Level& level(int index) = 0;
     // A device may record the steps, and replay them for the next frame with the same plan.
     virtual void run(const Plan&, const std::function<void()>& steps) { steps(); }
@@ -73,7 +73,7 @@ class LiveCodec {
     void statistics(const Frame& frame, const LabelMap& labels, int classes, const PerLevel& means,
                     const PerLevel& covariances);
     void stylize(const Frame& frame, const LabelMap& labels, std::span<const float> alpha, int depth, float smoothing,
-                 bool second_view, const Picture<uint8_t>& result);
+                 bool second_view, const ImageView<uint8_t>& result);
 
   private:
     void reserve(int classes);

@@ -13,7 +13,7 @@ namespace {
 struct Job {
     Frame frame;
     LabelRuns runs;
-    Picture<uint8_t> result;
+    ImageView<uint8_t> result;
     std::span<const float> alpha;
 };
 
@@ -242,7 +242,7 @@ class CpuKernels final : public LiveKernels {
         job_.runs.read(labels, width);
     }
 
-    void set_result(const Picture<uint8_t>& result, std::span<const float> alpha) override {
+    void set_result(const ImageView<uint8_t>& result, std::span<const float> alpha) override {
         job_.result = result;
         job_.alpha = alpha;
     }

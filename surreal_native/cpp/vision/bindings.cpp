@@ -10,17 +10,17 @@ namespace surreal {
 namespace {
 
 template <class T>
-Picture<const T> map_of(const std::optional<Pixels>& array, const Frame& frame) {
+ImageView<const T> map_of(const std::optional<Pixels>& array, const Frame& frame) {
     if (!array) return {};
     require_map(*array, frame);
-    return picture_of<T>(*array);
+    return image_view_of<T>(*array);
 }
 
 Image image_of(const Pixels& array) {
-    require(array.ndim() == 3, "a picture is (H, W, C)");
+    require(array.ndim() == 3, "an image is (H, W, C)");
     const bool bytes = holds<uint8_t>(array);
-    return {bytes ? picture_of<uint8_t>(array).data : nullptr,
-            bytes ? nullptr : picture_of<float>(array).data,
+    return {bytes ? image_view_of<uint8_t>(array).data : nullptr,
+            bytes ? nullptr : image_view_of<float>(array).data,
             int(array.shape(0)),
             int(array.shape(1)),
             int(array.shape(2)),
@@ -34,7 +34,7 @@ std::optional<Pixels> guided(const Pixels& guide_array, const Pixels& source_arr
         guide.height == source.height && guide.width == source.width && (guide.channels == 1 || guide.channels == 3),
         "the guide is grey or colour, and of the source's size");
     require(radius >= 0 && subsample >= 1, "the radius is from 0 up, and subsample from 1");
-    const auto [result, out] = new_picture<float>({source.height, source.width, source.channels});
+    const auto [result, out] = new_image<float>({source.height, source.width, source.channels});
     const GuidedJob job{guide, source, {radius, eps, subsample}, out.data, source.stride};
     if (without_gil([&] { return guided_filter(job); })) return result;
     return std::nullopt;
@@ -71,8 +71,8 @@ auto match(const Pixels& left_pixels, const Pixels& right_pixels, int low, int h
     require(left.height == right.height && left.width == right.width && low <= high,
             "two views of one size, and a range");
     require(left.height % 2 == 0 && left.width % 2 == 0, "height and width are even");
-    const auto [disparity, to_disparity] = new_picture<float>({left.height, left.width});
-    const auto [consistent, to_consistent] = new_picture<bool>({left.height, left.width});
+    const auto [disparity, to_disparity] = new_image<float>({left.height, left.width});
+    const auto [consistent, to_consistent] = new_image<bool>({left.height, left.width});
     without_gil([&] { match_stereo(left, right, low, high, to_disparity, to_consistent); });
     return std::pair(disparity, consistent);
 }

@@ -23,7 +23,7 @@ SURREAL_SHARED bool is_consistent(MatchRow own, MatchRow other, int x, int width
            (other.whole[there] == own.whole[x] || fabsf(other.fine[there] - own.fine[x]) <= 0.5f);
 }
 
-// Continues the surface that starts at `edge`, the outermost consistent pixel, out to the picture's border.
+// Continues the surface that starts at `edge`, the outermost consistent pixel, out to the image's border.
 SURREAL_SHARED void extend_ramp(const float* found, const bool* consistent, int edge, int inward, int width, float low,
                                 float high, float* out) {
     double n = 0, sx = 0, sy = 0, sxx = 0, sxy = 0;

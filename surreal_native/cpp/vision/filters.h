@@ -12,7 +12,7 @@ using Rgb = std::array<Floats, 3>;
 
 SURREAL_SHARED Floats luma_of(const Rgb& rgb) { return 0.299f * rgb[0] + 0.587f * rgb[1] + 0.114f * rgb[2]; }
 
-// What a blur sees beyond the picture.
+// What a blur sees beyond the image.
 enum class Border { repeated, zeros };
 
 // One half of a Gaussian, cut off at three σ unless told otherwise.
@@ -29,12 +29,12 @@ struct Bell {
     }
 };
 
-// Where a pixel lies among the `count` of a picture that was shrunk by a factor.
+// Where a pixel lies among the `count` of an image that was shrunk by a factor.
 SURREAL_SHARED float shrunk_position(int at, int factor, int count) {
     return clamp((at + 0.5f) / factor - 0.5f, 0.f, float(count - 1));
 }
 
-// How many pixels of a window lie in the picture, along one axis.
+// How many pixels of a window lie in the image, along one axis.
 SURREAL_SHARED int window_span(int at, int radius, int length) {
     return min(at + radius, length - 1) - max(at - radius, 0) + 1;
 }

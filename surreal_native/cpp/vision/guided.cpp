@@ -85,7 +85,7 @@ class Kernels {
   public:
     explicit Kernels(Task& task) : task_(task), height_(task.guide.height), width_(task.guide.width) {}
     ~Kernels() {
-        if (!task_.finite) kept().reset();  // its buffers may hold NaN where later pictures expect none
+        if (!task_.finite) kept().reset();  // its buffers may hold NaN where later images expect none
     }
 
     void filter() { fit_tiles(height_, width_, task_.settings.radius, nullptr); }

@@ -76,7 +76,7 @@ class TileMatcher {
     static constexpr int most_steps = std::max(2 * margin, lanes);
     using Fits = Floats[4][most_steps];
 
-    // Costs, fits and the search each trail the one before by a radius, across and down. Beyond the picture all is 0.
+    // Costs, fits and the search each trail the one before by a radius, across and down. Beyond the image all is 0.
     void sweep(const Features& own, const Features& other, Disparities disparities) {
         const int first_fit = std::max(tile_.first - radius, 0), last_fit = std::min(tile_.last + radius, tile_.width);
         products_.start(chunks_ * lanes + 2 * margin), fits_.start(chunks_ * lanes + 2 * margin);

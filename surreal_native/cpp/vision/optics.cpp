@@ -9,7 +9,7 @@ namespace {
 
 class Kernels {
   public:
-    void read_light(const Frame& frame, const Picture<const float>& gains) {
+    void read_light(const Frame& frame, const ImageView<const float>& gains) {
         light_.resize(3, frame.height, frame.width);
         parallel_for(frame.height, [&](int y, int) {
             split<3>(frame.row(y), 3, frame.width, 1, light_.row(0, y), light_.stride());
@@ -33,8 +33,8 @@ class Kernels {
         });
     }
 
-    void develop(const Picture<const float>& depth, const Steps& blurs, const Effects& effects,
-                 const Picture<uint8_t>& result) {
+    void develop(const ImageView<const float>& depth, const Steps& blurs, const Effects& effects,
+                 const ImageView<uint8_t>& result) {
         parallel_for(result.height, [&](int y, int index) {
             Worker& worker = workers_[index];
             worker.rows.resize(6, 1, result.width);
@@ -97,8 +97,8 @@ class Kernels {
 }  // namespace
 }  // namespace optics
 
-void apply_effects(const Frame& frame, const Picture<const float>& depth, const Picture<const float>& gains,
-                   const Effects& effects, const Picture<uint8_t>& result) {
+void apply_effects(const Frame& frame, const ImageView<const float>& depth, const ImageView<const float>& gains,
+                   const Effects& effects, const ImageView<uint8_t>& result) {
     thread_local optics::Kernels kernels;
     optics::steps(kernels, frame, depth, gains, effects, result);
 }

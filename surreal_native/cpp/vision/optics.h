@@ -1,8 +1,8 @@
-// What a camera and bad conditions do to a picture: the order of the steps, and their formulas.
+// What a camera and bad conditions do to an image: the order of the steps, and their formulas.
 // vision/optics_python.py is the twin, and explains each effect.
 #pragma once
 
-#include "picture.h"
+#include "image_view.h"
 #include "vision/filters.h"
 
 namespace surreal {
@@ -13,8 +13,8 @@ struct Effects {
 };
 
 // `depth` and `gains` may have no data.
-void apply_effects(const Frame& frame, const Picture<const float>& depth, const Picture<const float>& gains,
-                   const Effects& effects, const Picture<uint8_t>& result);
+void apply_effects(const Frame& frame, const ImageView<const float>& depth, const ImageView<const float>& gains,
+                   const Effects& effects, const ImageView<uint8_t>& result);
 
 namespace optics {
 
@@ -34,8 +34,8 @@ struct Step {
 using Steps = std::array<Step, step_count>;
 
 template <class Kernels>
-void steps(Kernels& kernels, const Frame& frame, const Picture<const float>& depth, const Picture<const float>& gains,
-           const Effects& effects, const Picture<uint8_t>& result) {
+void steps(Kernels& kernels, const Frame& frame, const ImageView<const float>& depth,
+           const ImageView<const float>& gains, const Effects& effects, const ImageView<uint8_t>& result) {
     constexpr float sigmas[step_count + 2] = {-1, 0, 1, 2, 4, 8, most_defocus, 2 * most_defocus};
     Steps blurs;
     for (int i = 0; i < step_count; ++i)

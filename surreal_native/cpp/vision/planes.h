@@ -1,11 +1,11 @@
-// Pictures as planes of floats, and the filters that several operations share. planes_python.py is the twin.
+// Images as planes of floats, and the filters that several operations share. planes_python.py is the twin.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "picture.h"
+#include "image_view.h"
 #include "simd.h"
 #include "threads.h"
 #include "vision/filters.h"
@@ -75,7 +75,7 @@ inline void store_rgb(float* planes, int stride, const Rgb& rgb) {
     SURREAL_UNROLL for (int c = 0; c < 3; ++c) store(planes + c * stride, rgb[c]);
 }
 
-// The means of square blocks of a picture that read(y, planes, stride) gives row by row.
+// The means of square blocks of an image that read(y, planes, stride) gives row by row.
 class Shrunk : public Planes {
   public:
     template <class Read>

@@ -121,7 +121,7 @@ class Kernels final : public Restoration {
         guided_filter({image(plain), image(weight), settings, planes_.row(to), planes_.row_stride()});
     }
 
-    void blend(const Frame& frame, int base_radius, const Picture<uint8_t>& result) override {
+    void blend(const Frame& frame, int base_radius, const ImageView<uint8_t>& result) override {
         const int height = frame.height, width = frame.width, bands = blocks(height, 96);
         parallel_for(bands, [&](int band, int index) {
             Worker& worker = workers_[index];

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "picture.h"
+#include "image_view.h"
 #include "vision/filters.h"
 #include "vision/guided.h"
 
@@ -38,7 +38,7 @@ class Restoration {
 
     bool has_measured(const Frame& frame) const { return size_ == std::pair(frame.height, frame.width); }
 
-    void fuse(const Frame& frame, Curve curve, Gains gains, float average_lighting, const Picture<uint8_t>& result) {
+    void fuse(const Frame& frame, Curve curve, Gains gains, float average_lighting, const ImageView<uint8_t>& result) {
         find_shade(average_lighting);
         equalize(frame, curve, gains);
         weigh(Bell(5, 5));
@@ -69,7 +69,7 @@ class Restoration {
     virtual void equalize(const Frame& frame, Curve curve, Gains gains) = 0;
     virtual void weigh(const Bell& blur) = 0;
     virtual void smooth_weights(GuidedSettings settings, Plane to) = 0;
-    virtual void blend(const Frame& frame, int base_radius, const Picture<uint8_t>& result) = 0;
+    virtual void blend(const Frame& frame, int base_radius, const ImageView<uint8_t>& result) = 0;
 
   private:
     std::pair<int, int> size_;

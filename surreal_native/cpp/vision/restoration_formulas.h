@@ -49,7 +49,7 @@ SURREAL_SHARED float curve_at(const float* curve, float position) {
     return curve[bin] + (position - float(bin)) * (curve[bin + 1] - curve[bin]);
 }
 
-// The luma of the two pictures that are fused.
+// The luma of the two images that are fused.
 struct Candidates {
     Floats plain, equalized;
 };
@@ -70,7 +70,7 @@ SURREAL_SHARED Floats exposure(Floats luma) {
     return arch * arch;
 }
 
-// Of the equalized picture.
+// Of the equalized image.
 SURREAL_SHARED Floats weight_of(Candidates luma, Candidates edges) {
     const Floats claim = (edges.equalized + 1e-3f) * exposure(luma.equalized);
     return claim / (claim + (edges.plain + 1e-3f) * exposure(luma.plain));

@@ -68,7 +68,7 @@ class Kernels {
         match_views(left, right, low, high, matches_);
     }
 
-    void check_and_fill(float low, float high, const Picture<bool>& consistent) {
+    void check_and_fill(float low, float high, const ImageView<bool>& consistent) {
         parallel_for(maps_.height(), [&](int y, int) {
             const MatchRow own{matches_[0].row(whole, y), matches_[0].row(fine, y)};
             const MatchRow other{matches_[1].row(whole, y), matches_[1].row(fine, y)};
@@ -80,7 +80,7 @@ class Kernels {
         });
     }
 
-    void smooth_borders(const Frame& left, const Picture<bool>& consistent) {
+    void smooth_borders(const Frame& left, const ImageView<bool>& consistent) {
         const int width = maps_.width();
         sampled_.resize(2, left.height, round_up(width, lanes) + 2 * reach);
         parallel_for(left.height, [&](int y, int) {
@@ -108,7 +108,7 @@ class Kernels {
         });
     }
 
-    void take_median(const Picture<float>& disparity) {
+    void take_median(const ImageView<float>& disparity) {
         parallel_for(maps_.height(), [&](int y, int worker) {
             const Planes& sorted = sort_columns(smoothed, y, worker);
             const float *lows = sorted.row(0), *mids = sorted.row(1), *highs = sorted.row(2);
@@ -144,8 +144,8 @@ class Kernels {
 }  // namespace
 }  // namespace stereo
 
-void match_stereo(const Frame& left, const Frame& right, int low, int high, const Picture<float>& disparity,
-                  const Picture<bool>& consistent) {
+void match_stereo(const Frame& left, const Frame& right, int low, int high, const ImageView<float>& disparity,
+                  const ImageView<bool>& consistent) {
     thread_local stereo::Kernels kernels;
     stereo::steps(kernels, left, right, low, high, disparity, consistent);
 }

@@ -8,7 +8,7 @@ namespace surreal {
 namespace visibility {
 namespace {
 
-// A picture with a border of one pixel on every side.
+// An image with a border of one pixel on every side.
 template <class T>
 class Bordered {
   public:
@@ -23,7 +23,7 @@ class Bordered {
     Buffer<T> values_;
 };
 
-// The last three rows of gradients. Rows beyond the picture are 0.
+// The last three rows of gradients. Rows beyond the image are 0.
 struct Gradients {
     Bordered<int16_t> dx, dy, sum;
     Bordered<float> weight, weighted;  // the Sobel magnitude, and luma times it
@@ -37,7 +37,7 @@ struct Band {
 
 class Kernels {
   public:
-    void read_luma(const Frame& frame, const Picture<const uint8_t>& mask) {
+    void read_luma(const Frame& frame, const ImageView<const uint8_t>& mask) {
         mask_ = mask;
         if (frame.height != height_ || frame.width != width_) resize(frame.height, frame.width);
         parallel_for(int(luma_sums_.size()), [&](int row, int worker) { read_luma(frame, row, columns_[worker]); });
@@ -240,7 +240,7 @@ class Kernels {
     Bordered<uint8_t> luma_, marks_;
     std::vector<Band> bands_;
     std::vector<LumaSums> luma_sums_;
-    Picture<const uint8_t> mask_;
+    ImageView<const uint8_t> mask_;
     Buffer<uint8_t> ones_;
     std::vector<EdgeBlock> edge_blocks_;
     std::vector<Gradients> gradients_ = std::vector<Gradients>(worker_count());
@@ -250,7 +250,7 @@ class Kernels {
 }  // namespace
 }  // namespace visibility
 
-VisibilityMeasures visibility_measures(const Frame& frame, const Picture<const uint8_t>& mask) {
+VisibilityMeasures visibility_measures(const Frame& frame, const ImageView<const uint8_t>& mask) {
     thread_local visibility::Kernels kernels;
     return visibility::steps(kernels, frame, mask);
 }

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "picture.h"
+#include "image_view.h"
 #include "vision/visibility_formulas.h"
 
 namespace surreal {
@@ -16,7 +16,7 @@ struct VisibilityMeasures {
 };
 
 // Over the pixels where `mask` is 1, of which there must be some; over all, if it has no data.
-VisibilityMeasures visibility_measures(const Frame& frame, const Picture<const uint8_t>& mask);
+VisibilityMeasures visibility_measures(const Frame& frame, const ImageView<const uint8_t>& mask);
 
 namespace visibility {
 
@@ -34,7 +34,7 @@ inline double sharpness(std::span<EdgeBlock> all) {
 }
 
 template <class Kernels>
-VisibilityMeasures steps(Kernels& kernels, const Frame& frame, const Picture<const uint8_t>& mask) {
+VisibilityMeasures steps(Kernels& kernels, const Frame& frame, const ImageView<const uint8_t>& mask) {
     kernels.read_luma(frame, mask);
     kernels.find_edges();
     kernels.join_edges();

@@ -1,5 +1,5 @@
 // Means over square windows, streamed row by row at a cost that does not depend on the radius. Windows end at the
-// picture's border. The guided filter is two of these with a fit in between, and stereo and restoration share them.
+// image's border. The guided filter is two of these with a fit in between, and stereo and restoration share them.
 #pragma once
 
 #include <utility>

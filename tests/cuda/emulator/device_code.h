@@ -24,8 +24,8 @@ namespace emulator {
 
 // What the tests set and read, through ctypes.
 struct Controls {
-    int64_t reverse;             // runs blocks, warps and lanes from last to first
-    int64_t spoil_tensor_cores;  // as if the GPU laid their operands out in another way
+    int64_t reverse;               // runs blocks, warps and lanes from last to first
+    int64_t corrupt_tensor_cores;  // as if the GPU laid their operands out in another way
     int64_t memory_limit, memory_used;
     int64_t uploaded, downloaded, launches, replays;
     int64_t opened;          // a bit for each device that has been made current

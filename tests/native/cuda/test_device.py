@@ -44,7 +44,7 @@ def test_auto_takes_a_gpu_that_passes_its_self_test():
 def test_auto_says_so_once_and_takes_the_cpu_if_it_does_not():
     doctor = pytest.importorskip("sofa_plugin.processing.doctor", exc_type=ImportError)
     with emulation.in_use(checked=False) as controls:
-        controls.spoil_tensor_cores = 1
+        controls.corrupt_tensor_cores = 1
         with pytest.warns(sn.SurrealWarning, match="CPU is used: its stylizing is off"):
             assert sn.Restorer().backend == "cpu"
         assert sn.backends() == ("cpu", "python", "cuda")

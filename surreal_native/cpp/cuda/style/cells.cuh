@@ -1,4 +1,4 @@
-// Features in half precision. A picture holds its cells one after the other, each with all its channels.
+// Features in half precision. An image holds its cells one after the other, each with all its channels.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "cuda/vec.cuh"
-#include "picture.h"
+#include "image_view.h"
 
 namespace surreal::cuda {
 

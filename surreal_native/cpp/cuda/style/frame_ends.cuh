@@ -31,8 +31,8 @@ struct ClassMap {
 
 // Both repeat the last row and column up to the padded size.
 template <class Label>
-void read_classes(Picture<const Label> labels, const int64_t* known, const int32_t* classes, int count,
-                  Picture<uint8_t> padded) {
+void read_classes(ImageView<const Label> labels, const int64_t* known, const int32_t* classes, int count,
+                  ImageView<uint8_t> padded) {
     const ClassMap map{padded.data, padded.width};
     each_pixel(padded, [=] __device__(int y, int x) {
         const int position = position_of(labels.nearest(y, x), known, count);
@@ -52,7 +52,7 @@ void read_pixels(Frame frame, Cells<pixel_channels, Parts> cells) {
 // What changes from frame to frame. It lies on the device, where a recorded graph finds it.
 struct Job {
     Frame frame;
-    Picture<uint8_t> result;
+    ImageView<uint8_t> result;
     float alpha[max_classes + 1];
 };
 
@@ -64,7 +64,7 @@ struct Mix {
     __device__ void operator()(int cell_y, int cell_x, int quarter, const Four& change) const {
         const int y = 2 * cell_y + quarter / 2, x = 2 * cell_x + quarter % 2;
         const Frame frame = job->frame;
-        const Picture<uint8_t> result = job->result;
+        const ImageView<uint8_t> result = job->result;
         if (!frame.contains(y, x)) return;
         const float alpha = job->alpha[*classes.at(y, x)];
         const uint8_t* from = frame.pixel(y, x);

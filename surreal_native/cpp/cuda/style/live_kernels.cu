@@ -241,14 +241,14 @@ class GpuKernels final : public LiveKernels {
         frame_ = frame;
         const int64_t* known = known_(labels.known);
         const int32_t* classes = classes_(labels.classes);
-        const Picture<uint8_t> map = space_.classes.view();
+        const ImageView<uint8_t> map = space_.classes.view();
         std::visit([&](const auto& values) { read_classes(values, known, classes, int(labels.known.size()), map); },
                    labels.values);
         space_.with_parts(
             [&](auto parts) { read_pixels(frame, space_.cells<pixel_channels, parts()>(space_.first, 0)); });
     }
 
-    void set_result(const Picture<uint8_t>& result, std::span<const float> alpha) override {
+    void set_result(const ImageView<uint8_t>& result, std::span<const float> alpha) override {
         Job job{frame_, result, {}};
         std::ranges::copy(alpha, job.alpha);
         space_.job.write({&job, 1});

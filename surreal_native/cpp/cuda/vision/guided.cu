@@ -66,12 +66,12 @@ struct Output {
 template <int G, int P>
 using Fit = Vec<float, LocalModel<G, P>::coefficients>;
 
-// Hands take(y, x, fit) the mean of the fits that cover each pixel of the picture that read(y, x) gives.
+// Hands take(y, x, fit) the mean of the fits that cover each pixel of the image that read(y, x) gives.
 template <int G, int P, class Read, class Take>
 void fit_windows(int height, int width, int radius, double eps, int* spoiled, Read read, Take take) {
     using Model = LocalModel<G, P>;
     const Plane<Fit<G, P>> own(height, width);
-    const Picture<Fit<G, P>> fits = own.view();
+    const ImageView<Fit<G, P>> fits = own.view();
     window_means<Model::products>(
         height, width, radius, [=] __device__(int y, int x) { return Model::products_of(widened(read(y, x))); },
         [=] __device__(int y, int x, const std::array<double, Model::products>& means) {
@@ -101,14 +101,14 @@ class Kernels {
     void fit_shrunk(int radius) {
         const auto small = small_.view();
         fits_.resize(small.height, small.width);
-        const Picture<Fit<G, P>> fits = fits_.view();
+        const ImageView<Fit<G, P>> fits = fits_.view();
         fit_windows<G, P>(
             small.height, small.width, radius, job_.settings.eps, job_.spoiled, small,
             [=] __device__(int y, int x, const std::array<double, P*(G + 1)>& fit) { fits(y, x) = narrowed(fit); });
     }
 
     void apply_enlarged() {
-        const Picture<Fit<G, P>> fits = fits_.view();
+        const ImageView<Fit<G, P>> fits = fits_.view();
         const Output<G, P> output{job_};
         each_pixel(height_, width_,
                    [=] __device__(int y, int x) { output(y, x, enlarged(fits, output.job.settings.subsample, y, x)); });

@@ -25,7 +25,7 @@ __device__ __forceinline__ int cost_between(const Features a, const Features b) 
 
 Plane<Features> features_of(Frame frame) {
     Plane<Features> result(frame.height, frame.width);
-    const Picture<Features> features = result.view();
+    const ImageView<Features> features = result.view();
     each_pixel(features, [=] __device__(int y, int x) {
         const auto luma = [&](int dy, int dx) { return stereo::luma_of(&frame.nearest(y + dy, x + dx)); };
         uint32_t darker = 0;
@@ -41,7 +41,7 @@ using Guide = std::array<float, 9>;
 
 Plane<Guide> guides_of(Frame frame) {
     Plane<Guide> result(frame.height / 2, frame.width / 2);
-    const Picture<Guide> guides = result.view();
+    const ImageView<Guide> guides = result.view();
     window_means<9>(
         guides.height, guides.width, radius,
         [=] __device__(int y, int x) {
@@ -94,10 +94,11 @@ struct Best {
     }
 };
 
-__global__ __launch_bounds__(tile_width* tile_height) void match_tiles(Picture<Features> own, Picture<Features> other,
-                                                                       Picture<Guide> guides, int sign, int low,
-                                                                       int high, Picture<float> whole,
-                                                                       Picture<float> fine) {
+__global__ __launch_bounds__(tile_width* tile_height) void match_tiles(ImageView<Features> own,
+                                                                       ImageView<Features> other,
+                                                                       ImageView<Guide> guides, int sign, int low,
+                                                                       int high, ImageView<float> whole,
+                                                                       ImageView<float> fine) {
     __shared__ Tile values, rows[2];
     const int row = threadIdx.y, column = threadIdx.x;
     const int y = blockIdx.y * (tile_height - 2 * margin) + row - margin,
@@ -105,7 +106,7 @@ __global__ __launch_bounds__(tile_width* tile_height) void match_tiles(Picture<F
     const bool inside = guides.contains(y, x);
     const bool wanted =
         inside && min(row, column) >= margin && row < tile_height - margin && column < tile_width - margin;
-    // Beyond the picture it is 0, which leaves nothing of a fit.
+    // Beyond the image it is 0, which leaves nothing of a fit.
     const float share =
         inside ? 1.f / float(window_span(y, radius, guides.height) * window_span(x, radius, guides.width)) : 0;
     const Guide guide = guides.nearest(y, x);

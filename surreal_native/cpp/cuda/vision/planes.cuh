@@ -13,12 +13,12 @@ __device__ __forceinline__ Rgb rgb_at(const Frame& frame, int y, int x) {
 }
 
 // The values must fit.
-__device__ __forceinline__ void store_rgb(const Picture<uint8_t>& frame, int y, int x, const Rgb& rgb) {
+__device__ __forceinline__ void store_rgb(const ImageView<uint8_t>& frame, int y, int x, const Rgb& rgb) {
     SURREAL_UNROLL for (int c = 0; c < 3; ++c) frame.pixel(y, x)[c] = uint8_t(int(rgb[c] + 0.5f));
 }
 
 template <class T, class Read>
-__global__ void average_blocks(int height, int width, int factor, Read read, Picture<T> small) {
+__global__ void average_blocks(int height, int width, int factor, Read read, ImageView<T> small) {
     const int y = blockIdx.y, x = blockIdx.x * blockDim.x + threadIdx.x;
     if (x >= small.width) return;
     const int top = y * factor, left = x * factor, bottom = min(top + factor, height),
@@ -29,18 +29,18 @@ __global__ void average_blocks(int height, int width, int factor, Read read, Pic
     small(y, x) = (1.f / float((bottom - top) * (right - left))) * sum;
 }
 
-// The means of square blocks of the picture that read(y, x) gives.
+// The means of square blocks of the image that read(y, x) gives.
 template <class T, class Read>
 Plane<T> shrunk_by(int factor, int height, int width, const Read& read) {
     Plane<T> small(blocks(height, factor), blocks(width, factor));
-    const Picture<T> view = small.view();
+    const ImageView<T> view = small.view();
     launch(average_blocks<T, Read>, dim3(blocks(view.width, 64), view.height), 64, height, width, factor, read, view);
     return small;
 }
 
 // Bilinearly.
 template <class T>
-__device__ __forceinline__ T enlarged(const Picture<T>& small, int factor, int y, int x) {
+__device__ __forceinline__ T enlarged(const ImageView<T>& small, int factor, int y, int x) {
     const float at_y = shrunk_position(y, factor, small.height), at_x = shrunk_position(x, factor, small.width);
     const int top = int(at_y), left = int(at_x);
     const auto column = [&](int index) {
@@ -53,28 +53,28 @@ __device__ __forceinline__ T enlarged(const Picture<T>& small, int factor, int y
 
 // One pixel of a Gaussian blur in the direction (dy, dx).
 template <class T>
-__device__ __forceinline__ T blurred_at(const Picture<T>& picture, const Bell& bell, int y, int x, int dy, int dx,
+__device__ __forceinline__ T blurred_at(const ImageView<T>& image, const Bell& bell, int y, int x, int dy, int dx,
                                         Border border = Border::repeated) {
     const auto at = [&](int i) {
-        const bool seen = border == Border::repeated || picture.contains(y + i * dy, x + i * dx);
-        return float(seen) * picture.nearest(y + i * dy, x + i * dx);
+        const bool seen = border == Border::repeated || image.contains(y + i * dy, x + i * dx);
+        return float(seen) * image.nearest(y + i * dy, x + i * dx);
     };
-    T sum = bell.weights[0] * picture(y, x);
+    T sum = bell.weights[0] * image(y, x);
     for (int i = 1; i <= bell.radius; ++i) sum += bell.weights[i] * (at(-i) + at(i));
     return sum;
 }
 
 template <class T>
-Plane<T> blurred_along(Picture<T> picture, const Bell& bell, int dy, int dx, Border border = Border::repeated) {
-    Plane<T> result(picture.height, picture.width);
-    const Picture<T> out = result.view();
-    each_pixel(out, [=] __device__(int y, int x) { out(y, x) = blurred_at(picture, bell, y, x, dy, dx, border); });
+Plane<T> blurred_along(ImageView<T> image, const Bell& bell, int dy, int dx, Border border = Border::repeated) {
+    Plane<T> result(image.height, image.width);
+    const ImageView<T> out = result.view();
+    each_pixel(out, [=] __device__(int y, int x) { out(y, x) = blurred_at(image, bell, y, x, dy, dx, border); });
     return result;
 }
 
 template <class T>
-Plane<T> blurred(Picture<T> picture, const Bell& bell, Border border = Border::repeated) {
-    return blurred_along(blurred_along(picture, bell, 1, 0, border).view(), bell, 0, 1, border);
+Plane<T> blurred(ImageView<T> image, const Bell& bell, Border border = Border::repeated) {
+    return blurred_along(blurred_along(image, bell, 1, 0, border).view(), bell, 0, 1, border);
 }
 
 }  // namespace surreal::cuda

@@ -13,7 +13,7 @@ using Terms = Vec<float, term_count>;
 using Histograms = Restoration::Histograms;
 
 // A block for each few rows. Counting in shared memory first spares the bins that most pixels fall into.
-__global__ void count_pixels(Frame frame, Picture<float> positions, float black, int rows, Histograms* all) {
+__global__ void count_pixels(Frame frame, ImageView<float> positions, float black, int rows, Histograms* all) {
     __shared__ int retinex[Restoration::bins], luma[256];
     for (int i = threadIdx.x; i < Restoration::bins; i += 256) retinex[i] = 0;
     luma[threadIdx.x] = 0;
@@ -41,9 +41,9 @@ class Kernels final : public Restoration {
         });
         const auto blur = [&](int i) { return blurred(small.view(), blurs[i], Border::zeros); };
         const cuda::Plane<Terms> own[] = {blur(0), blur(1), blur(2)};
-        const Picture<Terms> near = own[0].view(), middle = own[1].view(), far = own[2].view();
+        const ImageView<Terms> near = own[0].view(), middle = own[1].view(), far = own[2].view();
         surround_.resize(near.height, near.width);
-        const Picture<Four> surround = surround_.view();
+        const ImageView<Four> surround = surround_.view();
         each_pixel(surround, [=] __device__(int y, int x) {
             const auto of = [&](int term) { return Rgb{near(y, x)[term], middle(y, x)[term], far(y, x)[term]}; };
             surround(y, x) = {surround_of(of(0), of(lit)), surround_of(of(1), of(lit)), surround_of(of(2), of(lit)),
@@ -53,8 +53,8 @@ class Kernels final : public Restoration {
 
     Histograms find_retinex(const Frame& frame, float black) override {
         for (cuda::Plane<float>& plane : planes_) plane.resize(frame.height, frame.width);
-        const Picture<Four> surround = surround_.view();
-        const Picture<float> positions = view(position);
+        const ImageView<Four> surround = surround_.view();
+        const ImageView<float> positions = view(position);
         each_pixel(positions, [=] __device__(int y, int x) {
             const Four around = enlarged(surround, shrunk, y, x);
             positions(y, x) = retinex_position(rgb_at(frame, y, x), {around[0], around[1], around[2]});
@@ -69,17 +69,17 @@ class Kernels final : public Restoration {
     }
 
     void find_shade(float average) override {
-        const Picture<Four> surround = surround_.view();
+        const ImageView<Four> surround = surround_.view();
         shade_.resize(surround.height, surround.width);
-        const Picture<float> shade = shade_.view();
+        const ImageView<float> shade = shade_.view();
         each_pixel(shade, [=] __device__(int y, int x) { shade(y, x) = shade_of(surround(y, x)[3], average); });
     }
 
     void equalize(const Frame& frame, Curve curve, Gains gains) override {
         const Buffer<float> uploaded(curve);
         const float* levels = uploaded.data();
-        const Picture<float> positions = view(position), plains = view(plain), equalizeds = view(equalized),
-                             shade = shade_.view();
+        const ImageView<float> positions = view(position), plains = view(plain), equalizeds = view(equalized),
+                               shade = shade_.view();
         each_pixel(frame, [=] __device__(int y, int x) {
             const Candidates luma = candidates(rgb_at(frame, y, x), curve_at(levels, positions(y, x)),
                                                enlarged(shade, shrunk, y, x), gains);
@@ -88,18 +88,18 @@ class Kernels final : public Restoration {
     }
 
     void weigh(const Bell& blur) override {
-        const Picture<float> plains = view(plain), equalizeds = view(equalized), weights = view(weight);
+        const ImageView<float> plains = view(plain), equalizeds = view(equalized), weights = view(weight);
         const cuda::Plane<Vec<float, 2>> own(plains.height, plains.width);
-        const Picture<Vec<float, 2>> edges = own.view();
+        const ImageView<Vec<float, 2>> edges = own.view();
         each_pixel(edges, [=] __device__(int y, int x) {
-            const auto size = [&](const Picture<float>& luma) {
+            const auto size = [&](const ImageView<float>& luma) {
                 return laplacian_size(&luma.nearest(y - 1, 0), luma.row(y), &luma.nearest(y + 1, 0), max(x - 1, 0), x,
                                       min(x + 1, luma.width - 1));
             };
             edges(y, x) = {size(plains), size(equalizeds)};
         });
         const auto down = blurred_along(edges, blur, 1, 0);
-        const Picture<Vec<float, 2>> columns = down.view();
+        const ImageView<Vec<float, 2>> columns = down.view();
         each_pixel(weights, [=] __device__(int y, int x) {
             const Vec<float, 2> saliency = blurred_at(columns, blur, y, x, 0, 1);
             weights(y, x) = weight_of({plains(y, x), equalizeds(y, x)}, {saliency[0], saliency[1]});
@@ -107,7 +107,7 @@ class Kernels final : public Restoration {
     }
 
     void smooth_weights(GuidedSettings settings, Plane to) override {
-        const Picture<float> result = view(to);
+        const ImageView<float> result = view(to);
         const size_t stride = result.width;
         const auto image = [&](Plane plane) {
             return Image{nullptr, view(plane).data, result.height, result.width, 1, stride};
@@ -115,9 +115,9 @@ class Kernels final : public Restoration {
         queue_guided_filter({image(plain), image(weight), settings, result.data, stride});
     }
 
-    void blend(const Frame& frame, int base_radius, const Picture<uint8_t>& result) override {
-        const Picture<float> plains = view(plain), equalizeds = view(equalized), bases = view(for_base),
-                             details = view(for_detail);
+    void blend(const Frame& frame, int base_radius, const ImageView<uint8_t>& result) override {
+        const ImageView<float> plains = view(plain), equalizeds = view(equalized), bases = view(for_base),
+                               details = view(for_detail);
         window_means<1>(
             frame.height, frame.width, base_radius,
             [=] __device__(int y, int x) { return std::array<double, 1>{equalizeds(y, x) - plains(y, x)}; },
@@ -129,7 +129,7 @@ class Kernels final : public Restoration {
     }
 
   private:
-    Picture<float> view(Plane plane) const { return planes_[plane].view(); }
+    ImageView<float> view(Plane plane) const { return planes_[plane].view(); }
 
     cuda::Plane<float> planes_[plane_count], shade_;
     cuda::Plane<Four> surround_;

@@ -10,7 +10,7 @@ namespace {
 
 using namespace stereo;
 
-__device__ __forceinline__ float weighted_median(const Frame& frame, const Picture<float>& filled, int y, int x) {
+__device__ __forceinline__ float weighted_median(const Frame& frame, const ImageView<float>& filled, int y, int x) {
     float values[median_samples], weights[median_samples], total = 0;
     SURREAL_UNROLL for (int i = 0; i < median_samples; ++i) {
         const int dy = median_offset(i / median_side), dx = median_offset(i % median_side);
@@ -34,7 +34,7 @@ __device__ __forceinline__ float weighted_median(const Frame& frame, const Pictu
 struct Columns {
     float lows[3], mids[3], highs[3];
 
-    __device__ Columns(const Picture<float>& map, int y, int x) {
+    __device__ Columns(const ImageView<float>& map, int y, int x) {
         SURREAL_UNROLL for (int i = 0; i < 3; ++i) {
             const float a = map.nearest(y - 1, x + i - 1), b = map.nearest(y, x + i - 1),
                         c = map.nearest(y + 1, x + i - 1);
@@ -44,8 +44,8 @@ struct Columns {
 };
 
 // A block of one thread for each row: threads that walk along different rows would only hold each other up.
-__global__ void fill_rows(Picture<float> found, Picture<bool> consistent, float low, float high,
-                          Picture<float> filled) {
+__global__ void fill_rows(ImageView<float> found, ImageView<bool> consistent, float low, float high,
+                          ImageView<float> filled) {
     const int y = blockIdx.x;
     fill_row(found.row(y), consistent.row(y), found.width, low, high, filled.row(y));
 }
@@ -56,10 +56,11 @@ class Kernels {
         matches_ = match_views(left, right, low, high);
     }
 
-    void check_and_fill(float low, float high, Picture<bool> consistent) {
+    void check_and_fill(float low, float high, ImageView<bool> consistent) {
         filled_.resize(consistent.height, consistent.width);
-        const Picture<float> whole = matches_[0].whole.view(), fine = matches_[0].fine.view(), filled = filled_.view();
-        const Picture<float> other_whole = matches_[1].whole.view(), other_fine = matches_[1].fine.view();
+        const ImageView<float> whole = matches_[0].whole.view(), fine = matches_[0].fine.view(),
+                               filled = filled_.view();
+        const ImageView<float> other_whole = matches_[1].whole.view(), other_fine = matches_[1].fine.view();
         each_pixel(consistent, [=] __device__(int y, int x) {
             consistent(y, x) =
                 is_consistent({whole.row(y), fine.row(y)}, {other_whole.row(y), other_fine.row(y)}, x, whole.width);
@@ -68,9 +69,9 @@ class Kernels {
         launch(fill_rows, filled.height, 1, fine, consistent, low, high, filled);
     }
 
-    void smooth_borders(Frame left, Picture<bool> consistent) {
+    void smooth_borders(Frame left, ImageView<bool> consistent) {
         smoothed_.resize(left.height, left.width);
-        const Picture<float> filled = filled_.view(), smoothed = smoothed_.view();
+        const ImageView<float> filled = filled_.view(), smoothed = smoothed_.view();
         each_pixel(smoothed, [=] __device__(int y, int x) {
             const Columns around(filled, y, x);
             const bool doubtful = at_border(around.lows, around.highs) || !consistent(y, x);
@@ -78,8 +79,8 @@ class Kernels {
         });
     }
 
-    void take_median(Picture<float> disparity) {
-        const Picture<float> smoothed = smoothed_.view();
+    void take_median(ImageView<float> disparity) {
+        const ImageView<float> smoothed = smoothed_.view();
         each_pixel(disparity, [=] __device__(int y, int x) {
             const Columns around(smoothed, y, x);
             disparity(y, x) = median_of(around.lows, around.mids, around.highs);
@@ -94,8 +95,8 @@ class Kernels {
 }  // namespace
 }  // namespace cuda
 
-void match_stereo(const Frame& left, const Frame& right, int low, int high, const Picture<float>& disparity,
-                  const Picture<bool>& consistent) {
+void match_stereo(const Frame& left, const Frame& right, int low, int high, const ImageView<float>& disparity,
+                  const ImageView<bool>& consistent) {
     cuda::Kernels kernels;
     stereo::steps(kernels, left, right, low, high, disparity, consistent);
 }

@@ -12,10 +12,10 @@ using namespace visibility;
 
 constexpr int threads = 256;
 
-// A picture with a border of one pixel on every side.
+// An image with a border of one pixel on every side.
 template <class T>
 struct Bordered {
-    Picture<T> whole;
+    ImageView<T> whole;
 
     __device__ T* at(int y, int x) const { return whole.pixel(y + 1, x + 1); }
 };
@@ -25,7 +25,7 @@ struct Bordered {
 struct Peaks {
     static constexpr int strong = 0;
 
-    Picture<uint8_t> marks;
+    ImageView<uint8_t> marks;
     int* parents;  // by a pixel's number
 
     __device__ int number(int y, int x) const { return y * marks.width + x + 1; }
@@ -50,9 +50,9 @@ struct Peaks {
 };
 
 struct Inputs {
-    Picture<const uint8_t> mask;
+    ImageView<const uint8_t> mask;
     Bordered<uint8_t> luma;
-    Bordered<Gradient> gradients;  // 0 beyond the picture
+    Bordered<Gradient> gradients;  // 0 beyond the image
     int height, width;
 
     __device__ bool counts(int y, int x) const { return !mask.data || mask(y, x); }
@@ -107,8 +107,8 @@ class Kernels {
           parents_(size_t(height) * width + 1),
           rows_(blocks(height, deviation_block)) {}
 
-    void read_luma(Frame frame, Picture<const uint8_t> mask) {
-        const Picture<uint8_t> luma = luma_.view();
+    void read_luma(Frame frame, ImageView<const uint8_t> mask) {
+        const ImageView<uint8_t> luma = luma_.view();
         in_ = {mask, {luma}, {gradients_.view()}, frame.height, frame.width};
         each_pixel(luma, [=] __device__(int y, int x) { luma(y, x) = uint8_t(luma_of(&frame.nearest(y - 1, x - 1))); });
         launch(sum_luma, unsigned(rows_.size()), threads, in_, rows_.data());
@@ -170,7 +170,7 @@ class Kernels {
 }  // namespace
 }  // namespace cuda
 
-VisibilityMeasures visibility_measures(const Frame& frame, const Picture<const uint8_t>& mask) {
+VisibilityMeasures visibility_measures(const Frame& frame, const ImageView<const uint8_t>& mask) {
     cuda::Kernels kernels(frame.height, frame.width);
     return visibility::steps(kernels, frame, mask);
 }

@@ -1,6 +1,6 @@
 // Means over square windows in double precision, with nothing in between written to memory. Windows end at the border.
 //
-// A block walks down a strip of the picture. Each thread keeps, for the rows in the window, the sum of the column that
+// A block walks down a strip of the image. Each thread keeps, for the rows in the window, the sum of the column that
 // enters the window at its pixel less that of the column that leaves; running sums across the block then give the
 // windows. The block's first threads are helpers, which hold the rest of the strip's first window.
 #pragma once

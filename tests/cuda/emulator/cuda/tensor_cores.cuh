@@ -14,7 +14,7 @@ namespace surreal::cuda {
         std::memcpy(halves, &pair, sizeof pair);
         to[0] = halves[0], to[1] = halves[1];
     };
-    if (emulator::controls.spoil_tensor_cores) std::swap(a1, a2);
+    if (emulator::controls.corrupt_tensor_cores) std::swap(a1, a2);
     put(&a[g][2 * t], a0), put(&a[g + 8][2 * t], a1), put(&a[g][2 * t + 8], a2), put(&a[g + 8][2 * t + 8], a3);
     put(&b[g][2 * t], b0), put(&b[g][2 * t + 8], b1);
     emulator::wait_for_warp(0);

@@ -1,4 +1,4 @@
-// A view of a picture that someone else owns.
+// A view of an image that someone else owns.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 namespace surreal {
 
 template <class T>
-struct Picture {
+struct ImageView {
     T* data = nullptr;
     int height = 0, width = 0, channels = 1;
 
@@ -20,6 +20,6 @@ struct Picture {
     SURREAL_SHARED bool contains(int y, int x) const { return y >= 0 && y < height && x >= 0 && x < width; }
 };
 
-using Frame = Picture<const uint8_t>;  // RGB, top row first
+using Frame = ImageView<const uint8_t>;  // RGB, top row first
 
 }  // namespace surreal
