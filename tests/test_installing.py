@@ -16,6 +16,8 @@ import pytest
 from commands import assert_one_line, python
 from images import image
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 STUBS = sorted(ROOT.glob("*/_[a-z]*.pyi"))
 ARRAY_COMMANDS = [

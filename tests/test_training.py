@@ -15,6 +15,8 @@ from surreal_native.style.codecs import LIVE, PAPER
 from surreal_native.style.covariances import matrix_power
 from surreal_native.style.networks import LiveNetwork
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def tiles(tmp_path):
@@ -52,6 +54,7 @@ def test_a_short_run_of_the_live_recipe_gives_weights_that_the_product_takes(enc
     assert load_file(state)["encoder.0.1.num_batches_tracked"] == 4
 
 
+@pytest.mark.long
 def test_the_live_recipe_lowers_its_loss(encoder, tiles):
     args = argparse.Namespace(encoder=None, batch=3, size=96, steps=8, rate=0.2)
     torch.manual_seed(0)

@@ -111,7 +111,7 @@ def test_a_broken_scene_gets_one_line(surreal, tmp_path, name, text, says):
         (["--size", "0x10"], "pixels a side"),
         (["--frames", "0"], "from 1 up"),
         (["--fps", "nan"], "fps"),
-        (["--save", "normals"], "raw, stylized, restored, labels, depth"),
+        (["--save", "normals"], "stylized, depth, raw, restored, labels"),
         (["--save", "disparity"], "--stereo"),
         (["--save", "restored"], "--restore"),
         (["--optics", "blur"], "NAME=VALUE"),
@@ -178,7 +178,7 @@ def test_a_terminated_run_keeps_its_frames_and_a_scene_may_print(surreal, tmp_pa
 def test_a_recorder_closes_once_and_takes_only_its_own_frames(tmp_path):
     with simulate(add_square) as simulation, simulate(add_square, (9, 9)) as other:
         with Recorder(simulation, tmp_path) as recorder:
-            with pytest.raises(sn.InputError, match="frames are"):
+            with pytest.raises(sn.InputError, match="frames must be"):
                 recorder.write(next(other.frames(1)))
             recorder.close()
             log = (tmp_path / "log").open("w")

@@ -11,7 +11,7 @@ import surreal_native as sn
 from sofa_plugin import Recipe, Recorder, Recording, Settings
 from sofa_plugin.cli import dataset, parse, scene_options
 from sofa_plugin.config.settings import stacked
-from sofa_plugin.io.images import read_image, write_image
+from sofa_plugin.io.images import decode_image, read_image, write_image
 
 SCENE = {
     "alpha": 0.4,
@@ -138,7 +138,7 @@ def test_the_search_starts_where_converging_views_need_it(surreal, pair, tmp_pat
     low, _ = result_of(surreal("stereo", *views, "--max-disparity", 8, "--out", "found", "--json"))["range"]
     least = manifest_of(tmp_path / "take")["stereo"]["disparity_range"][0]
     assert 3 * least < low <= least < -3
-    truth, found = Recording(tmp_path / "take")[0], read_image(tmp_path / "found/disparity/000000.tiff", -1)
+    truth, found = Recording(tmp_path / "take")[0], decode_image(tmp_path / "found/disparity/000000.tiff", -1)
     assert np.median(abs(found - truth.disparity)[~truth.occlusion & (truth.disparity < -2)]) < 1
     write_image(tmp_path / "shifted.png", np.roll(truth.stylized, 5, 1))
     assert_one_line(surreal("stereo", views[0], "shifted.png", "--max-disparity", 8), "swap left and right")

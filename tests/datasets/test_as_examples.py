@@ -1,9 +1,12 @@
 """Our own data sets, as input to `style fit` and `stylize`."""
 
 import numpy as np
+import pytest
 
 from sofa_plugin import DataSet
 from sofa_plugin.processing.examples import Examples
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_data_set_gives_its_frames_with_its_tables_classes(ring_set):

@@ -20,7 +20,8 @@ from sofa_plugin.datasets.table import Table
 from sofa_plugin.io.streams import encode_stream
 from surreal_native import InputError
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")  # pycocotools'
+# The warning is pycocotools'.
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")]
 PUPIL, IMPLANT, IRIS, TOOL, BACKGROUND = 0, 3, 4, 9, 255
 
 

@@ -12,6 +12,8 @@ from sofa_plugin.datasets.plan import plan
 from sofa_plugin.datasets.splits import split_of
 from surreal_native import InputError, SurrealWarning
 
+pytestmark = pytest.mark.slow
+
 MESHES = """
 import helper
 

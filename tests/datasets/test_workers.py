@@ -15,6 +15,8 @@ import surreal_native as sn
 from sofa_plugin import DataSet, make_dataset
 from sofa_plugin.experiments.workers import Workers, cores
 
+pytestmark = pytest.mark.slow
+
 # Ray then binds to the loopback address alone, and reports to no one.
 QUIET_RAY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 QUIET_RAY |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
@@ -125,6 +127,7 @@ def cluster(tmp_path_factory):
         head.communicate()
 
 
+@pytest.mark.long
 def test_a_ray_cluster_writes_the_same_files_though_a_worker_is_killed(
     cluster, ring_set, ring_recipe, surreal, tmp_path
 ):

@@ -19,6 +19,8 @@ from sofa_plugin.io.images import read_image
 from sofa_plugin.learning.data import RecordedFrames
 from sofa_plugin.scenes import cataract
 
+pytestmark = pytest.mark.slow
+
 RECORD = [sys.executable, "-m", "sofa_plugin", "record", "--size", "160x90", "--fps", "10", "--save", "labels,raw"]
 
 

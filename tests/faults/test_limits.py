@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from commands import assert_one_line, python
 
+pytestmark = pytest.mark.slow
+
 CAPPED = ["sh", "-c", 'ulimit -d 700000; exec "$@"', "sh"]
 
 

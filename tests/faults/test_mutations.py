@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import pytest
 import safetensors
 import safetensors.numpy
 from images import CLASSES, image
@@ -20,6 +21,8 @@ from sofa_plugin.datasets.folder import files_of, subfolders, summaries_of
 from sofa_plugin.io.folder import OutputFolder
 from sofa_plugin.io.images import write_image
 from sofa_plugin.recording.folder import RecordingFolder
+
+pytestmark = pytest.mark.slow
 
 DATA = Path(__file__).parents[1] / "data"
 STRANGE = [

@@ -14,6 +14,8 @@ from stage import add_beam, add_square, first_frame, glowing, simulate
 
 import sofa_plugin
 
+pytestmark = pytest.mark.slow
+
 DIGEST = """
 def digest(scene="organ"):
     import hashlib, sofa_plugin
@@ -74,6 +76,7 @@ def test_every_use_after_closing_raises():
             use()
 
 
+@pytest.mark.long
 def test_a_forked_loader_worker_raises_and_a_spawned_one_works():
     code = """
 import sofa_plugin

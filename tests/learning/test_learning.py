@@ -16,6 +16,8 @@ from sofa_plugin import Recorder, Recording
 from sofa_plugin.learning.data import DataSetFrames, RecordedFrames, SimulatedFrames
 from surreal_native import InputError
 
+pytestmark = pytest.mark.slow
+
 ENVIRONMENT = "sofa_plugin.learning.gym:SurReal/Capsulorhexis-v0"
 
 
@@ -114,6 +116,7 @@ def episode(radius):
     raise AssertionError("the tear did not close")
 
 
+@pytest.mark.long
 def test_rewards_add_up_to_the_score_and_a_good_opening_earns_most():
     (good, sheet), (small, _) = episode(2.5), episode(1.6)
     assert good == pytest.approx(sheet["score"]) and 5 < sheet["opening_diameter_mm"] < 6

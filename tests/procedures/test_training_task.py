@@ -15,6 +15,8 @@ from sofa_plugin import DataSet, Pointer, Simulation, make_dataset
 from sofa_plugin.procedures import Attempt
 from sofa_plugin.viewer.practice import Practice
 
+pytestmark = pytest.mark.slow
+
 SCENE = Path(__file__).parents[2] / "examples/training_task.py"
 ENVIRONMENT = "sofa_plugin.learning.gym:SurReal/Task-v0"
 PEGS = {"left": (-18, 0, 10), "middle": (0, 12, 10), "right": (18, 0, 10)}

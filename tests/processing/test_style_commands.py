@@ -26,6 +26,8 @@ from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.processing.sequences import ImageSequence
 from sofa_plugin.processing.sheets import CAPTION, GAP
 
+pytestmark = pytest.mark.slow
+
 TABLE = "--classes=" + ",".join(f"{value}={name}" for value, name in CLASSES.items())
 EXAMPLES = {f"{surgery}_{n}": image(150, 200, 2 * i + n) for i, surgery in enumerate("abcd") for n in range(2)}
 

@@ -7,6 +7,8 @@ import surreal_native as sn
 from sofa_plugin import Simulation
 from sofa_plugin.installation import BUNDLED
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def eye():

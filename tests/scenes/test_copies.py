@@ -12,6 +12,8 @@ import surreal_native as sn
 from sofa_plugin import DataSet, Simulation, make_dataset
 from sofa_plugin.installation import BUNDLED
 
+pytestmark = pytest.mark.slow
+
 SCENES = BUNDLED["cataract"].parent
 
 

@@ -18,6 +18,8 @@ from sofa_plugin.scenes.eye.tear import Tear, areas
 from sofa_plugin.scenes.operation.phases import PHASES
 from sofa_plugin.viewer.practice import Practice
 
+pytestmark = pytest.mark.slow
+
 NAMES = [phase.name for phase in PHASES]
 STRAIGHT = {"gaze_x": 0, "gaze_y": 0, "hand": "right", "pupil": 7.4}
 
@@ -59,7 +61,9 @@ def test_the_script_does_the_whole_operation_through_its_incisions(seed):
     assert sheet["score"] > 90 and "not validated" in sheet["note"]
 
 
-@pytest.mark.parametrize("phase", NAMES)
+@pytest.mark.parametrize(
+    "phase", [x if x == "capsulorhexis" else pytest.param(x, marks=pytest.mark.long) for x in NAMES]
+)
 def test_any_phase_can_be_the_first_and_a_reset_repeats_it(phase):
     with only(phase) as simulation:
         first, sheet, last = simulation.draw().raw, run(simulation), simulation.draw().raw
@@ -69,6 +73,7 @@ def test_any_phase_can_be_the_first_and_a_reset_repeats_it(phase):
     assert sheet["phases"][0]["done"]
 
 
+@pytest.mark.long
 def test_a_stiffer_lens_moves_less():
     def dent(stiffness, height):
         with only("hydro", scripted=False, stiffness=stiffness) as simulation:
