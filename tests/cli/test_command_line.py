@@ -111,7 +111,7 @@ def test_a_broken_scene_gets_one_line(surreal, tmp_path, name, text, says):
         (["--size", "0x10"], "pixels a side"),
         (["--frames", "0"], "from 1 up"),
         (["--fps", "nan"], "fps"),
-        (["--save", "normals"], "raw, stylized, restored, labels, depth"),
+        (["--save", "normals"], "stylized, depth, raw, restored, labels"),
         (["--save", "disparity"], "--stereo"),
         (["--save", "restored"], "--restore"),
         (["--optics", "blur"], "NAME=VALUE"),
