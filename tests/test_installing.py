@@ -194,7 +194,7 @@ def test_run_takes_the_python_that_is_named_and_adds_pytorch_only_on_request(tmp
     for package in ("surreal_native", "sofa_plugin"):
         (tmp_path / package / "cpp").mkdir(parents=True)
     (tmp_path / ".python-version").write_text("3.13\r\n")
-    tools = {"micromamba": "mkdir .env; cat $7 >asked", "python": 'echo "$*" >>asked; echo .'}
+    tools = {"micromamba": "mkdir .env; cat $7 >asked", "python": 'echo "$*" >>asked; (echo .); true'}
     for name, script in tools.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)

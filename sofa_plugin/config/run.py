@@ -55,7 +55,7 @@ class RunOptions(Schema):
     )
     samples: Annotated[int, Meta(ge=0, le=32)] = option(0, "multisampling, which smooths the colour's edges", "N")
     host: Literal["auto", "embedded", "sofapython3"] = option(
-        "auto", "whose nodes createScene gets: embedded or sofapython3; auto follows its imports", "NAME"
+        "auto", "how SOFA is run: embedded, or sofapython3, which auto takes for a scene that imports Sofa", "NAME"
     )
     arguments: Mapping[str, Any] = option(
         {}, "an argument for createScene; repeatable", "NAME=VALUE", parse=text.argument, merge=merged, flag="set"

@@ -75,7 +75,7 @@ class Settings(Schema):
     )
     weights: Weights = appearance(
         None,
-        "which of the style's images or surgeries to use, and how much of each; also random, or TIME: WEIGHTS; ...",
+        "how much each surgery or image of the style counts; random draws a blend; '0: a; 2: b' goes from a to b",
         "NAME[=W],...",
         check=unchecked,
         parse=text.weights,

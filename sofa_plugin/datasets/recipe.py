@@ -67,10 +67,10 @@ class Recipe(RunOptions):
     count: Annotated[int, Meta(ge=1, le=10_000_000)] = option(700, "how many frames", "N")
     every: Annotated[float, Meta(ge=0, le=3600)] = option(0.2, "the least time between two frames", "SECONDS")
     patients: Annotated[int, Meta(ge=1)] | None = option(None, "how many episodes; by default enough", "N")
-    seed: Annotated[int, Meta(ge=0, le=2**40)] = option(0, "that of the first episode; the others count on", "S")
+    seed: Annotated[int, Meta(ge=0, le=2**40)] = option(0, "the first episode's seed; the next has one more", "S")
     phases: Sequence[str] = option((), "only these phases give frames", "NAME,...", check=as_list, parse=text.items)
     duration: Annotated[float, Meta(ge=1e-3, le=1000)] | None = option(
-        None, "of an episode in a scene without a script; by default 6", "SECONDS"
+        None, "how long an episode lasts in a scene without a script; by default 6", "SECONDS"
     )
     splits: Mapping[str, float] = option(
         {"train": 0.8, "val": 0.1, "test": 0.1},

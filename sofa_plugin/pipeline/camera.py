@@ -25,7 +25,7 @@ class Optics(BuiltInStage):
         assert self.settings.optics
         return self.settings.optics(
             view.stylized,
-            depth=view.depth,
+            depth=view.depth if self.settings.optics.aperture else None,
             focus=view.focus or 1,
             label_map=view.labels,
             classes={label.id: label.class_name for label in view.legend},

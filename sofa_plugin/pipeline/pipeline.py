@@ -80,7 +80,7 @@ class Pipeline:
         return replace(left, right=right[0] if right else None, timings=timings)
 
     def _begin(self, capture: Capture) -> Frame:
-        if self.focus is None and capture.labels.any():
+        if self.focus is None and isinstance(capture.depth, np.ndarray) and capture.labels.any():
             self.focus = float(np.median(capture.depth[capture.labels > 0]))
         if self.stylizer.backend == "cuda":  # what several stages read goes to the GPU once
             capture = replace(capture, raw=sn.to_device(capture.raw), labels=sn.to_device(capture.labels))

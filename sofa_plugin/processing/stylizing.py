@@ -64,7 +64,7 @@ def stylize(
         progress: shows the progress, as `tqdm.tqdm` does.
         **settings: those of `Settings` that decide the pixels, such as `style`, `alpha` and `optics`; and `backend`,
             `encoder` and `stages`. A recording that was made with stages of your own needs them again, or `stages=[]`.
-            Stages get a recording's camera, and its depth if that was saved. Otherwise the depth is 1 everywhere.
+            Stages get a recording's camera, and its depth if that was saved. Otherwise using the depth is an error.
 
     Returns:
         The number of `frames`, the mean `visibility` of the stylized ones (with the fields of `Visibility`), their
@@ -150,6 +150,15 @@ def open_views(
     return views
 
 
+class MissingDepth(np.lib.mixins.NDArrayOperatorsMixin):
+    """Stands for a depth that the input lacks, so that a stage which needs one fails instead of going wrong."""
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
+        raise sn.InputError("a stage uses the depth, which only a recording made with --save depth has")
+
+    __array__ = __array_ufunc__ = __array_function__ = __getitem__ = __getattr__ = _refuse
+
+
 def captures(
     examples: Examples, side: str, own_labels: bool, with_geometry: bool
 ) -> Iterator[tuple[InputFrame, Capture]]:
@@ -160,7 +169,7 @@ def captures(
         size = frame.image.shape[:2]
         time = frame.index / 30 if frame.time is None else frame.time
         labels = np.ones(size, np.uint16) if mask is None else mask.astype(np.uint16)
-        depth = np.broadcast_to(np.float32(1), size)
+        depth: Any = MissingDepth()
         camera = None
         if recording:
             time = times[frame.index]

@@ -1,6 +1,7 @@
 """Stages that users write."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,3 +107,11 @@ def test_a_data_sets_workers_run_it(tmp_path):
     frames = sofa_plugin.DataSet(tmp_path)
     assert frames[0]["image"][0, 0].tolist() == [255] * 3
     assert frames.manifest["recipe"]["settings"] == {"stages": ["Negative"]}
+
+
+@pytest.mark.parametrize("use", [lambda x: x / 2, lambda x: x[..., None], np.isfinite, np.median, lambda x: x.max()])
+def test_it_cannot_use_a_depth_that_was_not_saved(use, tmp_path):
+    stage = Negative()
+    stage.apply = lambda view: use(view.depth)
+    with pytest.raises(sn.InputError, match="--save depth"):
+        sofa_plugin.stylize(Path(__file__).parents[1] / "data/version1.png", tmp_path, stages=[stage])
