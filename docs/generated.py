@@ -5,9 +5,10 @@ only the built site has:
 
     <!-- code: PATH -->      a script
     <!-- page: PATH -->      another Markdown file, in place of the whole page
-    <!-- table: NAME -->     one of TABLES, from the schema
     <!-- api: MODULE ... --> the public names of these modules, from their docstrings
 
+The tables of TABLES stand in the pages themselves, under <!-- table: NAME -->. Running this file rewrites them from
+the schema, and a test checks that they are current.
 The navigation is made from the lists of links in index.md and api.md.
 """
 
@@ -28,7 +29,8 @@ from sofa_plugin.config.schema import Option, Schema
 from sofa_plugin.config.streams import STREAMS
 
 OPTIONAL = ["torch", "gymnasium"]  # importing PyTorch would make ./run install 6 GB
-MARKER = re.compile(r"^<!-- (code|page|table|api): (.+) -->$", re.MULTILINE)
+MARKER = re.compile(r"^<!-- (code|page|api): (.+) -->$", re.MULTILINE)
+TABLE = re.compile(r"^<!-- table: (.+) -->\n(?:\n(?:\|.*\n)+)?", re.MULTILINE)
 LISTED_PAGE = re.compile(r"^- \[(.+?)\]\((.+?)\.md\)", re.MULTILINE)
 
 
@@ -82,6 +84,10 @@ TABLES: dict[str, Callable[[], str]] = {
     "recipe": recipe_table,
     "streams": stream_table,
 }
+
+
+def with_tables(page: str) -> str:
+    return TABLE.sub(lambda found: f"<!-- table: {found[1]} -->\n\n{TABLES[found[1]]()}\n", page)
 
 
 def public_names(module: Any) -> list[str]:
@@ -139,8 +145,6 @@ def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
         kind, argument = marker.groups()
         if kind == "code":
             return f"```{{literalinclude}} {argument}\n```"
-        if kind == "table":
-            return TABLES[argument]()
         return "\n\n".join(api(name) for name in argument.split())
 
     first = MARKER.match(source[0])
@@ -167,3 +171,8 @@ def setup(app: Sphinx) -> None:
     app.connect("build-finished", lambda *_: mocks.close())
     app.connect("autodoc-process-docstring", escape)
     app.connect("source-read", fill_in)
+
+
+if __name__ == "__main__":
+    for path in Path(__file__).parent.glob("*.md"):
+        path.write_text(with_tables(path.read_text()))

@@ -1,6 +1,7 @@
 """Builds the manual, and runs the code in its pages."""
 
 import re
+import runpy
 import shlex
 import shutil
 from contextlib import closing
@@ -174,3 +175,9 @@ def test_the_site_is_complete_and_stands_alone(site):
 def test_every_image_is_shown():
     shown = set(re.findall(r"\(images/(.+?)\)", "".join(page.read_text() for page in PAGES)))
     assert {path.name for path in (ROOT / "docs/images").iterdir()} == shown
+
+
+@pytest.mark.parametrize("name", ["settings.md", "formats.md"])
+def test_the_tables_are_those_of_the_schema(name):
+    page = (ROOT / "docs" / name).read_text()
+    assert runpy.run_path(ROOT / "docs/generated.py")["with_tables"](page) == page, "run docs/generated.py"

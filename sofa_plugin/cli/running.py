@@ -12,6 +12,7 @@ from typing import TextIO
 
 import cv2
 
+from sofa_plugin.io.json import plain
 from surreal_native import SurrealError
 
 
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
             say(f"error: {explain(error, getattr(args, 'scene', ''))}")
             return 1
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly
-    print(json.dumps(result, indent=2) if args.json else command.show(result), file=stdout, flush=True)
+    print(json.dumps(result, indent=2, default=plain) if args.json else command.show(result), file=stdout, flush=True)
     return 0 if result.get("ok", True) else 1
 
 

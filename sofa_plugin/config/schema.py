@@ -55,6 +55,8 @@ class Option:
         plain = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         if isinstance(self.kind, inspect.VarTupleType) and isinstance(plain, str):
             plain = [plain]
+        if isinstance(self.kind, inspect.DictType) and plain is None:
+            plain = {}
         try:
             converted = msgspec.convert(plain, self.type, strict=False)
         except msgspec.ValidationError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sofa_plugin.config.schema import require_among
+from sofa_plugin.config.text import items
 from surreal_native import InputError
 
 type Encoding = Literal["colour", "ids", "float", "flags", "flow"]
@@ -55,7 +56,7 @@ def with_right(names: Collection[str], stereo: bool) -> list[str]:
 
 
 def streams_to_save(wanted: Sequence[str], restore: bool, stereo: bool) -> list[str]:
-    names = list(dict.fromkeys([wanted] if isinstance(wanted, str) else wanted))
+    names = list(dict.fromkeys(items(wanted) if isinstance(wanted, str) else wanted))
     require_among("stream", names, IN_RECORDINGS)
     for name in names:
         needs = IN_RECORDINGS[name].needs

@@ -1,13 +1,16 @@
 """Hashes of what decides a data set's frames, by which a resumed one notices that it has changed."""
 
+import inspect
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.experiments.parameters import arguments_in
@@ -80,6 +83,17 @@ def code_of(recipe: Recipe) -> list[Path]:
         if top == package or file.startswith(str(scene.parent / top)):
             imported.append(Path(file))
     return [scene, *sorted(imported)]
+
+
+def stages_digest(recipe: Recipe) -> str:
+    """Of the code and the attributes of the user's stages."""
+    parts = []
+    for stage in recipe.settings.get("stages", ()):
+        with suppress(OSError, TypeError):  # a class that was typed at a prompt has no source
+            parts.append(inspect.getsource(type(stage)))
+        with np.printoptions(threshold=sys.maxsize):
+            parts.append(repr({name: value for name, value in vars(stage).items() if name != "name"}))
+    return digest(repr(parts).encode(), ())
 
 
 def leaves(value: Any) -> Iterator[Any]:

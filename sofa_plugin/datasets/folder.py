@@ -12,6 +12,8 @@ from surreal_native import InputError
 PROGRESS = ("finished", "frames", "failed", "patients")  # the manifest's entries that change as the work goes on
 DAMAGED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 DIGESTS = {
+    "stages_digest": "code of a stage, or one of its attributes,",
+    "settings": "list of settings",
     "scene_digest": "scene, or a file that it loads,",
     "sources_digest": "scene's code, or a file in its recipe,",
 }

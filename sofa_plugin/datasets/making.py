@@ -12,8 +12,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from sofa_plugin.config.arguments import command
 from sofa_plugin.datasets import jobs
-from sofa_plugin.datasets.digests import scene_digest
+from sofa_plugin.datasets.digests import scene_digest, stages_digest
 from sofa_plugin.datasets.folder import files_of, is_done, resumes, subfolders, summaries_of
 from sofa_plugin.datasets.layout import MANIFEST, RUNS, VERSION, Layout
 from sofa_plugin.datasets.plan import Episode, plan, wanted_phases
@@ -49,6 +50,7 @@ class Outcome:
 type Watcher = Callable[[Outcome, Iterator[Any], int], Iterable[Any]]
 
 
+@command
 def make_dataset(
     folder: str | PathLike[str],
     recipe: Recipe | str | PathLike[str] | None = None,
@@ -166,6 +168,8 @@ def describe(recipe: Recipe, probe: Probe, episodes: Sequence[Episode], streams:
         "splits": splits,
         "patients": patients,
     }
+    if recipe.settings.get("stages"):
+        manifest["stages_digest"] = stages_digest(recipe)
     return dict(json.loads(json.dumps(manifest, default=plain)))
 
 

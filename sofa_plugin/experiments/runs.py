@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from sofa_plugin.config import Settings
+from sofa_plugin.config.arguments import command
 from sofa_plugin.config.privacy import WITHHELD, public_scene
+from sofa_plugin.io.listing import as_path
 from sofa_plugin.procedures.attempts import Attempt
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.simulator.simulation import Simulation
@@ -18,6 +20,7 @@ from sofa_plugin.simulator.sources import SceneSpec, Source
 from surreal_native import InputError, Progress, SurrealWarning, as_whole_number
 
 
+@command
 def record(
     scene: SceneSpec = "cataract",
     out: str | PathLike[str] | None = None,
@@ -51,7 +54,7 @@ def record(
         ['stylized.mp4', 'preview.png', 'metrics.csv']
     """
     name = Source.find(scene).name
-    folder = Path(out or Path("out") / Path(replay or name).stem)
+    folder = as_path(out or Path("out") / Path(replay or name).stem)
     attempt = Attempt.load(replay) if replay else None
     if attempt:
         options |= run_of(attempt, name, options)
@@ -91,7 +94,7 @@ def run_of(attempt: Attempt, scene: str, given: Mapping[str, Any]) -> dict[str, 
         own = "a scene of your own" if attempt.scene == WITHHELD else f"the scene {attempt.scene}"
         raise InputError(f"the attempt was made in {own}, not {scene}: name that one")
     run: dict[str, Any] = {"seed": attempt.seed, "fps": attempt.fps, "dt": None}
-    arguments = dict(given.get("arguments", {}))
+    arguments = dict(given.get("arguments") or {})
     withheld = {name for name, value in attempt.arguments.items() if WITHHELD in repr(value)}
     if arguments.keys() - withheld or any(given.get(name, value) != value for name, value in run.items()):
         raise InputError("an attempt has its own --set, --seed, --fps and --dt: leave them out")

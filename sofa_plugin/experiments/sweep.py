@@ -81,7 +81,7 @@ def run(
     scene: SceneSpec, frames: int | None, measure: Measure | None, options: dict[str, Any], task: tuple[int, Any]
 ) -> dict[str, Any]:
     values = dict(task[1])
-    seed, arguments = values.pop("seed"), {**options.get("arguments", {}), **arguments_in(values)}
+    seed, arguments = values.pop("seed"), {**(options.get("arguments") or {}), **arguments_in(values)}
     options = options | {"seed": seed, "arguments": arguments}
     with Simulation(scene, **options) as simulation:
         attachment = simulation.attachment

@@ -19,12 +19,16 @@ OVERLAYS = ".overlays.png"  # how the sheet beside a fitted style ends
 
 
 def as_path(path: AnyPath) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"expected the path of a file or a folder, got {type(path).__name__}")
     return Path(path).expanduser()
 
 
 def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     """One path or several."""
-    return [as_path(paths)] if isinstance(paths, str | PathLike) else [as_path(path) for path in paths]
+    if isinstance(paths, str | PathLike) or not isinstance(paths, Iterable):
+        return [as_path(paths)]
+    return [as_path(path) for path in paths]
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -1,10 +1,12 @@
 """What the built-in stages have in common."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 from sofa_plugin.config import Settings
-from sofa_plugin.frames import Label
+from sofa_plugin.frames import Frame, Label
 from sofa_plugin.pipeline.stage import Stage
 
 
@@ -21,6 +23,9 @@ class BuiltInStage(Stage):
         """The stage for these settings, or None if they leave it out. It may refuse them, but changes nothing."""
         return cls(settings) if getattr(settings, cls.__name__.lower()) else None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return type(self).__name__.lower()
+
+    def process(self, views: Sequence[Frame]) -> list[Frame]:
+        return [replace(view, stylized=self.apply(view)) for view in views]

@@ -13,6 +13,7 @@ from sofa_plugin.config import Settings
 from sofa_plugin.frames import Capture, Frame, Label
 from sofa_plugin.pipeline.built_in import BuiltInStage
 from sofa_plugin.pipeline.camera import Degrade, Optics, Photorealism
+from sofa_plugin.pipeline.own_stages import run_own
 from sofa_plugin.pipeline.stage import Stage
 from sofa_plugin.pipeline.stylize import Stylize
 from sofa_plugin.pipeline.visibility import Assess, Restore
@@ -31,6 +32,7 @@ class Pipeline:
         self.settings, self.focus = settings, settings.focus
         self._stylize = Stylize(settings, as_style(settings.style), set())
         self._labels: Sequence[Label] = ()
+        self._shape: tuple[int, ...] = ()
         self._count = 0  # of views since the last reset; each gets its own grain and noise
         self.stages: list[Stage] = []
         self.configure(settings)
@@ -53,33 +55,41 @@ class Pipeline:
         self._stylize = self._stylize.configured(settings)  # last, as it alone changes in place
         places = [(ORDER.index(stage.name), stage) for stage in (self._stylize, *filter(None, built))]
         places += [(ORDER.index(stage.after), stage) for stage in settings.stages]
+        for stage in settings.stages:
+            if not any(stage is running for running in self.stages):
+                stage.reset()  # it may have been in another run
         self.stages = [stage for _, stage in sorted(places, key=lambda place: place[0])]
         if settings.focus != self.settings.focus:
             self.focus = settings.focus
         self.settings = settings
 
-    def __call__(self, capture: Capture, labels: Sequence[Label], right: Capture | None = None) -> Frame:
-        """The finished frame of one view, or of both views of a stereo pair."""
-        self._labels = labels
-        return call_on(self.stylizer.device, partial(self._finish, [capture, right] if right else [capture]))
+    def __call__(self, capture: Capture, labels: Sequence[Label], right: Capture | None = None, **state: Any) -> Frame:
+        """The finished frame of one view, or of both views of a stereo pair. `state` is that of a procedure."""
+        if capture.raw.shape != self._shape:
+            for stage in self.settings.stages:
+                stage.reset()
+        self._labels, self._shape = labels, capture.raw.shape
+        return call_on(self.stylizer.device, partial(self._finish, [capture, right] if right else [capture], state))
 
     def reset(self) -> None:
         self._count = 0
         for stage in self.stages:
             stage.reset()
 
-    def _finish(self, captures: Sequence[Capture]) -> Frame:
-        views: Sequence[Frame] = [self._begin(capture) for capture in captures]
+    def _finish(self, captures: Sequence[Capture], state: dict[str, Any]) -> Frame:
+        views: Sequence[Frame] = [self._begin(capture, state) for capture in captures]
         timings: dict[str, float] = {}
         for stage in self.stages:
             start = time.perf_counter()
-            views = stage.process(views if stage.on_gpu else self._on_host(views, captures))
-            require_images(stage, views, captures)
+            if isinstance(stage, BuiltInStage):
+                views = stage.process(views)
+            else:
+                views = run_own(stage, views if stage.on_gpu else self._on_host(views, captures))
             timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - start
         left, *right = self._on_host(views, captures)
         return replace(left, right=right[0] if right else None, timings=timings)
 
-    def _begin(self, capture: Capture) -> Frame:
+    def _begin(self, capture: Capture, state: dict[str, Any]) -> Frame:
         if self.focus is None and isinstance(capture.depth, np.ndarray) and capture.labels.any():
             self.focus = float(np.median(capture.depth[capture.labels > 0]))
         if self.stylizer.backend == "cuda":  # what several stages read goes to the GPU once
@@ -87,6 +97,7 @@ class Pipeline:
         self._count += 1
         return Frame(
             **vars(capture),
+            **state,
             stylized=capture.raw,
             settings=self.settings,
             style=self.style,
@@ -108,13 +119,3 @@ class Pipeline:
             )
             for view, capture in zip(views, captures)
         ]
-
-
-def require_images(stage: Stage, views: Sequence[Frame], captures: Sequence[Capture]) -> None:
-    if not isinstance(views, Sequence) or [type(view) for view in views] != [Frame] * len(captures):
-        raise sn.InputError(f"{stage.name}.process must return a list with a Frame for each view, got {views!r:.60}")
-    for view, capture in zip(views, captures):
-        image, shape = view.stylized, capture.raw.shape
-        if getattr(image, "dtype", None) != np.uint8 or image.shape != shape:
-            given = f"{image.dtype} of shape {image.shape}" if hasattr(image, "dtype") else type(image).__name__
-            raise sn.InputError(f"the stage {stage.name} must return uint8 of shape {shape}, got {given}")

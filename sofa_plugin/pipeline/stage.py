@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
 
 from sofa_plugin.frames import Frame
 from surreal_native import RGBImage
@@ -32,9 +35,9 @@ class Stage:
     after = "degrade"
     on_gpu = False
 
-    @property
+    @cached_property
     def name(self) -> str:
-        """What manifests and `Frame.timings` call it: its class's name."""
+        """What manifests and `Frame.timings` call it: by default its class's name."""
         return type(self).__name__
 
     def apply(self, view: Frame) -> RGBImage:
@@ -42,6 +45,7 @@ class Stage:
 
         Args:
             view: `view.stylized` is the image so far. Draw random numbers from `view.seed`, so that runs repeat.
+                The ground truth is read-only.
 
         Returns:
             The new image: uint8 (H, W, 3) RGB.
@@ -54,7 +58,12 @@ class Stage:
         Returns:
             The same views with a new `stylized`, as `dataclasses.replace` makes them.
         """
-        return [replace(view, stylized=self.apply(view)) for view in views]
+        images = (self.apply(view) for view in views)
+        # Copies, as `apply` may use one buffer for both views.
+        return [replace(view, stylized=x.copy() if isinstance(x, np.ndarray) else x) for view, x in zip(views, images)]
 
     def reset(self) -> None:
-        """Forgets past frames. It is called when the scene is reset, and before each frame of a data set."""
+        """Forgets past frames.
+
+        It is called when the stage is added, at a reset or a new size, and before each frame of a data set.
+        """

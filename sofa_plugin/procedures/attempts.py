@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from sofa_plugin.config.privacy import public_arguments, public_scene
 from sofa_plugin.io.folder import claim
+from sofa_plugin.io.json import plain
 from sofa_plugin.procedures.procedure import Procedure
 from surreal_native import InputError, replacing
 
@@ -110,7 +111,8 @@ class Attempt:
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Writes it to the first free name, such as attempt-001.json, in this folder. Returns the file's path."""
+        content = json.dumps(asdict(self), default=plain) + "\n"
         path = claim(folder, "attempt-{:03d}.json")
         with replacing(path) as partial:
-            partial.write_text(json.dumps(asdict(self)) + "\n")
+            partial.write_text(content)
         return path

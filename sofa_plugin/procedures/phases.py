@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surreal_native import InputError
+from surreal_native import InputError, as_number
 
 
 class Move(NamedTuple):
@@ -74,6 +74,8 @@ def through(*keyframes: tuple[float, float, float, float], active: tuple[float, 
     if {len(keyframe) for keyframe in keyframes} != {4} or any(a[0] > b[0] for a, b in pairwise(keyframes)):
         raise InputError(f"keyframes must each be (time, x, y, z), in the order of time, got {keyframes}")
     times, *coordinates = np.array(keyframes, float).T
+    if times[0] < 0 or times[-1] > 1.1:  # the phase may cut the last motion a little short
+        raise InputError(f"keyframes' times must be from 0 to 1, as shares of the phase, got {times.tolist()}")
     order = np.arange(len(times))
 
     def script(time: float) -> Move:
@@ -90,6 +92,8 @@ def select(phases: Sequence[Phase], first: str | None, last: str | None) -> rang
     names = [phase.name for phase in phases]
     if not names or len(set(names)) < len(names):
         raise InputError(f"a task must have phases with different names, got {names}")
+    for phase in phases:
+        as_number(f"the seconds of {phase.name}", phase.seconds, 1e-3, 1e6)
     start = 0 if first is None else names.index(phase_named(first, names))
     end = len(names) - 1 if last is None else names.index(phase_named(last, names))
     if end < start:

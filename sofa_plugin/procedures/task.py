@@ -210,13 +210,16 @@ class Task(Procedure):
 
     def score_sheet(self) -> dict[str, Any]:
         records = self._tally.records.values()
+        measures = {name: np.asarray(value).tolist() for name, value in self.measures().items()}  # as JSON takes them
+        if taken := sorted(measures.keys() & {"phases", "score", "note"}):
+            raise InputError(f"a measure must not be named phases, score or note, got {taken[0]!r}")
         sheet = {
             "phases": [asdict(record) | {"done": record.progress >= 1} for record in records],
-            **self.measures(),
+            **measures,
             **{f"{part}_touches": count for part, count in self._tally.touches.items()},
         }
         earned = 100 * float(np.mean([record.progress for record in records]))
-        return sheet | {"score": max(earned - self.penalty(sheet), 0.0), "note": NOT_VALIDATED}
+        return sheet | {"score": max(earned - float(self.penalty(sheet)), 0.0), "note": NOT_VALIDATED}
 
     # What the scene's events call.
 
@@ -238,13 +241,22 @@ class Task(Procedure):
         self.work(dt * self._pace / self.phases[self.number].seconds)
         if self.finished:
             return
-        progress = np.asarray(self.progress()).item()  # as JSON takes no NumPy number
+        progress = np.asarray(self.progress()).tolist()  # as JSON takes no NumPy number
+        if not isinstance(progress, int | float) or not -1e-6 <= progress <= 1 + 1e-6:
+            raise InputError(f"progress() must be from 0 to 1, got {progress!r}")
         tips = {name: hand.tip for name, hand in self.hands.items() if hand.inside}
-        contacts = {(name, part) for name in tips for part in self.touching(self.hands[name])}
+        contacts = {(name, part) for name in tips for part in self._parts_touched(self.hands[name])}
         self._tally.note(self.phase, dt, progress, tips, contacts)
         time_is_up = self._phase_time >= self._seconds(self.number) - dt / 2
         if progress >= 1 if self._by_hand else time_is_up:
             self._next_phase()
+
+    def _parts_touched(self, hand: Hand) -> list[str]:
+        found = self.touching(hand) or ()
+        parts = [found] if isinstance(found, str) else list(found)
+        if not self.touch_costs.keys() >= {*parts}:
+            raise InputError(f"touching() must name parts that are in touch_costs, got {parts}")
+        return parts
 
     def _start(self) -> None:
         self.inputs = []
@@ -294,7 +306,10 @@ class Task(Procedure):
             return self._waiting(hand)
         left = self._seconds(self.number) - self._phase_time
         time = 1 - left * self._pace / self.phases[self.number].seconds
-        return self.scripted_move(hand, min(max(time, 0), 1))
+        move = self.scripted_move(hand, min(max(time, 0), 1))
+        if not isinstance(move, Move):
+            raise InputError(f"the script of {self.phase} must return a Move, got {move!r}")
+        return move
 
     def _waiting(self, hand: str) -> Move:
         return Move(self.hands[hand].along(WAITING).tolist())

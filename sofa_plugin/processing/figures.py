@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 import surreal_native as sn
+from sofa_plugin.config.arguments import command
 from sofa_plugin.io.annotations.tables import Tables
 from sofa_plugin.io.colours import colour_labels
 from sofa_plugin.io.images import write_image
@@ -31,6 +32,7 @@ MOST_FRAMES = 20
 WIDTH = 480  # of a panel, in pixels
 
 
+@command
 def style_figures(
     inputs: AnyPath | Sequence[AnyPath],
     out: AnyPath = "out/figures",

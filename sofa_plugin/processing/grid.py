@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import surreal_native as sn
 from sofa_plugin.config import text
+from sofa_plugin.config.arguments import command
 from sofa_plugin.io.annotations.tables import Tables
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import AnyPath, as_path
@@ -30,6 +31,7 @@ class Content(NamedTuple):
     classes: Mapping[int, str] | None
 
 
+@command
 def style_grid(
     styles: sn.Style | AnyPath | Sequence[sn.Style | AnyPath],
     out: AnyPath = "out/grid.png",
@@ -78,7 +80,7 @@ def style_grid(
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise sn.InputError(f"the grid must be a .png or .jpg file, got {out}")
     parts = parts_at(corners, [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles)
-    require_free([path], overwrite, [as_path(content)] if content else [])
+    require_free([path], overwrite, [] if content is None else [as_path(content)])
     style = joined(parts)
     if content:
         examples = Examples(content, masks, classes, use_masks=not no_masks, stream="raw", style=style)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 import surreal_native as sn
+from sofa_plugin.config.arguments import command
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.processing.report import REPORT, Report, SequenceWriter
@@ -15,6 +16,7 @@ from sofa_plugin.processing.sequences import ImageSequence, tracked
 COMPARISON = "before_after.png"
 
 
+@command
 def restore(
     input: AnyPath,
     out: AnyPath | None = None,

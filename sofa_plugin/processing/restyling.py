@@ -1,6 +1,7 @@
 """The settings and labels that each frame of a recording would have had, had it been made with other settings."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,8 +25,7 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
     """
     timeline = dict(recorded_settings(recording.manifest))
     stages = Settings(stages=given.get("stages", ())).stages
-    if stages or "stages" not in given:  # an empty list leaves them out on purpose
-        require_stages(recording, timeline.values(), {stage.name for stage in stages})
+    recorded_stages = {name for entry in timeline.values() for name in entry.get("stages", ())}
     named = as_style(given["style"]) if "style" in given else None
     digest = named and named.digest
     # Named again, a style stands for itself. Any other takes the place of all.
@@ -44,7 +44,10 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
         if style is not own and isinstance(recorded.alpha, Mapping):  # strengths hold for the classes that it has
             alpha = {WHOLE: 1} | {name: x for name, x in recorded.alpha.items() if name in style.statistics}
             recorded = recorded.updated(style=style, alpha=alpha)
-        result[frame] = recorded.updated(**{**given, "style": style})
+        running = list(stages)
+        if stages or "stages" not in given:  # an empty list leaves them out on purpose
+            running = stages_at(recording, entry.get("stages", ()), stages, recorded_stages)
+        result[frame] = recorded.updated(**{**given, "style": style, "stages": running})
     if "classes" in given:
         require_matches(replace(result[0], classes=given["classes"]), paths_of(recording), ())
     return result
@@ -60,14 +63,20 @@ def recorded_settings(manifest: Mapping[str, Any]) -> Iterator[tuple[int, dict[s
         yield change["frame"], entry
 
 
-def require_stages(recording: Recording, timeline: Iterable[Mapping[str, Any]], given: Collection[str]) -> None:
-    """A manifest holds only the names of a user's stages."""
-    recorded = [str(name) for entry in timeline if isinstance(entry.get("stages"), list) for name in entry["stages"]]
-    if missing := [name for name in dict.fromkeys(recorded) if name not in given]:
+def stages_at(recording: Recording, names: Sequence[str], given: Sequence[Any], recorded: Collection[str]) -> list[Any]:
+    """A manifest holds only the names of a user's stages. Those run where they ran, and any others throughout."""
+    wanted = Counter(names)
+    running = []
+    for stage in given:
+        if wanted[stage.name] > 0 or stage.name not in recorded:
+            running.append(stage)
+            wanted[stage.name] -= 1
+    if missing := list(wanted.elements()):
         raise InputError(
             f"{recording.folder} was made with stages that were not given ({', '.join(missing)}):"
             " pass them to sofa_plugin.stylize as stages=[...] from Python, or stages=[] to restyle without them"
         )
+    return running
 
 
 def paths_of(recording: Recording) -> list[str]:

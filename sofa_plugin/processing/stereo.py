@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 import surreal_native as sn
+from sofa_plugin.config.arguments import command
 from sofa_plugin.config.streams import RIGHT
 from sofa_plugin.io.colours import colour_disparity
 from sofa_plugin.io.images import write_image
@@ -22,6 +23,7 @@ from sofa_plugin.recording.layout import PREVIEW
 SURFACE = "surface.ply"
 
 
+@command
 def match_stereo(
     left: AnyPath,
     right: AnyPath | None = None,
@@ -77,11 +79,13 @@ def match_stereo(
         >>> sofa_plugin.match_stereo("left.png", "right.png", "result", max_disparity=8)["density"] > 0.9
         True
     """
+    if centre is not None and np.shape(centre) != (2,):
+        raise sn.InputError(f"centre must be (x, y) in pixels, got {centre!r}")
     first, second = open_views(left, right)
     low, high = min_disparity, max_disparity
     if first.recording and (rig := first.recording.manifest["stereo"]):
         (_, _, cx), (_, _, cy), _ = first.recording.manifest["camera"]["matrix"]
-        centre = centre or (cx, cy)
+        centre = (cx, cy) if centre is None else centre
         focal = rig["focal"] if focal is None else focal
         baseline = rig["baseline"] if baseline is None else baseline
         offset = rig["offset"] if offset is None else offset
@@ -112,7 +116,7 @@ def match_stereo(
                 depth = sn.depth_from_disparity(match.disparity, focal, baseline, offset or 0)
                 writer.write("depth", frame, depth)
                 if frame.index == 0:
-                    cx, cy = centre or (np.array(depth.shape[::-1]) - 1) / 2
+                    cx, cy = (np.array(depth.shape[::-1]) - 1) / 2 if centre is None else centre
                     intrinsics = np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
                     sn.save_surface(results.path(SURFACE), depth, views[0], intrinsics)
             densities.append(match.density)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import surreal_native as sn
+from sofa_plugin.config.arguments import command
 from sofa_plugin.config.text import items
 from sofa_plugin.frames.labels import listed
 from sofa_plugin.io.annotations.tables import Tables
@@ -22,6 +23,7 @@ from surreal_native.style.model import as_style
 FROM_A_VIDEO, ON_THE_SHEET = 20, 48  # frames
 
 
+@command
 def fit_style(
     inputs: AnyPath | Sequence[AnyPath],
     out: AnyPath | None = None,

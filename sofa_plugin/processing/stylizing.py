@@ -8,6 +8,7 @@ import numpy as np
 
 import surreal_native as sn
 from sofa_plugin.config import Settings
+from sofa_plugin.config.arguments import command
 from sofa_plugin.config.schema import require_among
 from sofa_plugin.config.streams import RIGHT, with_right
 from sofa_plugin.frames import Capture, Label
@@ -32,6 +33,7 @@ FILES = [*STREAMS, *(f"{stream}.mp4" for stream in STREAMS), PREVIEW, *REPORT]
 SETTINGS = [*Settings.names(appearance=True), "encoder", "backend"]
 
 
+@command
 def stylize(
     input: AnyPath,
     out: AnyPath | None = None,
@@ -119,7 +121,8 @@ def stylize(
             if capture.time < last_time:  # the scene was reset
                 pipeline.reset()
             last_time = capture.time
-            result = pipeline(capture, labels, *(other for _, other in right))
+            state = state_of(recording[frame.index]) if recording and pipeline.settings.stages else {}
+            result = pipeline(capture, labels, *(other for _, other in right), **state)
             for side, view in zip(views, (result, result.right or result)):
                 writer.write(f"stylized{side}", frame, view.stylized)
                 if view.restored is not None:
@@ -129,6 +132,10 @@ def stylize(
             report.add(frame, result.visibility, result.restored_visibility)
         report.write(results)
     return report.summary(results)
+
+
+def state_of(frame: RecordedFrame) -> dict[str, Any]:
+    return {"phase": frame.phase, "instruments": frame.instruments}
 
 
 def open_views(

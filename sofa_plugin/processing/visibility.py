@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import surreal_native as sn
+from sofa_plugin.config.arguments import command
 from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.processing.report import REPORT, Report, mean_of
@@ -16,6 +17,7 @@ from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered
 BY_CLASS = "classes.csv"
 
 
+@command
 def score_visibility(
     input: AnyPath,
     out: AnyPath | None = None,

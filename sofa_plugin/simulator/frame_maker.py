@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 from sofa_plugin.config import Settings
@@ -64,7 +63,7 @@ class FrameMaker:
 
         def finish() -> Frame:
             self.pipeline.stylizer.shrink = shrink
-            return replace(self.pipeline(capture, labels, *right), **state)
+            return self.pipeline(capture, labels, *right, **state)
 
         if self._lookahead and self._deferring:
             self._lookahead.add(finish)

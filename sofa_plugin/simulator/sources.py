@@ -41,6 +41,8 @@ class Source:
     def find(cls, scene: SceneSpec) -> Self:
         if callable(scene):
             return cls(getattr(scene, "__name__", "scene"), function=scene)
+        if not isinstance(scene, str | PathLike):
+            raise InputError(f"scene must be a name, a file or a createScene function, got {scene!r:.80}")
         path = BUNDLED.get(scene) or Path(scene).expanduser().absolute()
         if not path.is_file():
             known = ", ".join(map(str, BUNDLED))

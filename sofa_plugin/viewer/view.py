@@ -48,7 +48,7 @@ def view(
     host()  # says so if there is no SOFA, before a window opens
     if practice:
         phases = {} if practice.lower() == "all" else {"phase": practice, "last": practice}
-        options["arguments"] = {**phases, "scripted": False, "pace": PRACTICE_PACE, **options.get("arguments", {})}
+        options["arguments"] = {**phases, "scripted": False, "pace": PRACTICE_PACE, **(options.get("arguments") or {})}
     with (
         closing(Window(f"SurReal: {Source.find(scene).name}", size)) as window,
         Simulation(scene, size, **{"overlay": True, **Settings.parsed(options)}) as simulation,
