@@ -1,7 +1,6 @@
 """Which SOFA this SurReal was built for."""
 
 from functools import cache
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +20,8 @@ class Build(NamedTuple):
 
 @cache
 def own_version() -> str:
+    from importlib.metadata import version  # which takes 50 ms
+
     return version("surreal-sofa")
 
 

@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -27,9 +26,21 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"surreal: error: {message} (see {self.prog} --help)\n")
 
 
+class ShowVersion(argparse.Action):
+    """Finding the version is slow, so it waits until it is asked for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from sofa_plugin.installation import own_version
+
+        print(own_version())
+        parser.exit()
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = Parser(prog="surreal", description="Makes a SOFA simulation look like real surgery.")
-    parser.add_argument("--version", action="version", version=version("surreal-sofa"))
+    parser.add_argument(
+        "--version", action=ShowVersion, nargs=0, default=argparse.SUPPRESS, help="show the version and exit"
+    )
     commands = subcommands(parser)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
