@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -18,6 +19,8 @@ SLOW_FIXTURES = {"surreal", "display", "real_data", "encoder", "ring_set", "ring
 
 
 def pytest_configure(config):
+    # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if getattr(config.option, "numprocesses", None):  # PyTorch's threads would spin on the other worker's core
         os.environ["OMP_NUM_THREADS"] = "1"
 
