@@ -21,18 +21,12 @@ from sofa_plugin.datasets.splits import as_splits
 from sofa_plugin.datasets.table import PRESETS, as_names
 from sofa_plugin.experiments.parameters import is_setting
 from sofa_plugin.io.toml import read_toml
-from sofa_plugin.simulator.sources import SceneSpec, located
+from sofa_plugin.simulator.sources import SceneSpec, as_scene, located
 from surreal_native import InputError
 from surreal_native.style.storage import is_bundled
 
 OPTIONAL = tuple(name for name, stream in IN_DATASETS.items() if stream.optional)
 EXPORTS = ("coco", "yolo", "masks")
-
-
-def as_scene(name: str, scene: Any) -> Any:
-    if not isinstance(scene, str | PathLike) and not callable(scene):
-        raise InputError(f"{name} must be a name, a file or a createScene function, got {scene!r}")
-    return scene
 
 
 def as_list(what: str, names: Any) -> tuple[str, ...]:

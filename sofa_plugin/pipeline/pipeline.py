@@ -50,7 +50,8 @@ class Pipeline:
         for stage in settings.stages:
             if stage.after not in PLACES:
                 raise sn.InputError(f"{stage.name}.after must be one of {', '.join(PLACES)}, got {stage.after!r}")
-        old: dict[type, Any] = {type(stage): stage for stage in self.stages if self._stylize.takes(settings)}
+        kept = self.stages if self._stylize.takes(settings) else []
+        old: dict[type, Any] = {type(stage): stage for stage in kept}
         built = [kind.build(settings, self._labels, old.get(kind)) for kind in AFTER_STYLIZING]
         self._stylize = self._stylize.configured(settings)  # last, as it alone changes in place
         places = [(ORDER.index(stage.name), stage) for stage in (self._stylize, *filter(None, built))]

@@ -25,6 +25,12 @@ type SceneSpec = str | PathLike[str] | Callable[..., object]
 SOFA_PACKAGES = ("Sofa", "SofaRuntime", "SofaTypes")
 
 
+def as_scene(name: str, scene: Any) -> Any:
+    if not isinstance(scene, str | PathLike) and not callable(scene):
+        raise InputError(f"{name} must be a name, a file or a createScene function, got {scene!r:.80}")
+    return scene
+
+
 def located(scene: SceneSpec, folder: Path = Path()) -> SceneSpec:
     """As a process with another working folder finds it."""
     return scene if callable(scene) or scene in BUNDLED else str((folder / Path(scene).expanduser()).absolute())
@@ -39,10 +45,9 @@ class Source:
 
     @classmethod
     def find(cls, scene: SceneSpec) -> Self:
+        as_scene("scene", scene)
         if callable(scene):
             return cls(getattr(scene, "__name__", "scene"), function=scene)
-        if not isinstance(scene, str | PathLike):
-            raise InputError(f"scene must be a name, a file or a createScene function, got {scene!r:.80}")
         path = BUNDLED.get(scene) or Path(scene).expanduser().absolute()
         if not path.is_file():
             known = ", ".join(map(str, BUNDLED))
