@@ -11,8 +11,9 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import cv2
 
@@ -138,7 +139,7 @@ class Cluster:
             self._ray.shutdown()
 
 
-class Workers:
+class Workers(AbstractContextManager["Workers"]):
     """Use it in a `with` block. Without a `count`, there is one for each core, up to one for each of the `jobs`."""
 
     def __init__(self, count: int | None, ray: str | None, jobs: int) -> None:
@@ -174,9 +175,6 @@ class Workers:
         if isinstance(result, Failure) and getattr(result.error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT):
             raise result.error
         return result
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.close()

@@ -3,13 +3,13 @@
 import fcntl
 import os
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
 
 from surreal_native import InputError
 
 
-class OutputFolder:
+class OutputFolder(AbstractContextManager["OutputFolder"]):
     """It is made, tried and locked at once, so that a run fails before its work. Use it in a `with` block.
 
     Recordings, data sets and the results of commands each list their own files. All others are the user's.
@@ -52,9 +52,6 @@ class OutputFolder:
         for folder in self._made:
             remove_if_empty(folder)
         os.close(self._lock)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.release()

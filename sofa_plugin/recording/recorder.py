@@ -105,8 +105,7 @@ class Recorder:
                 write_image(self._folder.path / layout.PREVIEW, self._preview)
                 whole = finished
         finally:
-            with ExitStack() as stack:
-                stack.callback(self._folder.release)
+            with self._folder:
                 self._write_manifest(whole)
         if finished and self.count and self._preview is None:
             raise SceneError("every frame is black or empty of labels: check the scene's lights, --camera and --opaque")
