@@ -1,5 +1,6 @@
 """CaDIS's frames and masks, in the classes of segmenter.py. They serve for evaluation only."""
 
+import argparse
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from sofa_plugin.io.images import decode_image, read_image
+from sofa_plugin.io.images import decode_image, read_image, write_image
 
 SCORED = ("skin", "sclera", "iris", "pupil", "instrument")  # the values 1 to 5. The speculum is 6, and 0 is ignored
 # CaDIS's values are the pupil, tape, a hand, the speculum, the iris, skin and the sclera, and then the instruments.
@@ -44,3 +45,20 @@ def overlaps(frames: Sequence[Labelled], predictions: Sequence[Any]) -> Any:
     confusion = counts.reshape(7, 7)
     both = confusion.diagonal()
     return (both / np.maximum(confusion.sum(0) + confusion.sum(1) - both, 1))[1:6]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Writes 30 frames of each surgery as realism.py reads them.")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("surgeries", type=Path, nargs="+")
+    args = parser.parse_args()
+    for kind in ("frames", "labels"):
+        (args.out / kind).mkdir(parents=True, exist_ok=True)
+    for surgery in args.surgeries:
+        for number, frame in enumerate(spread(read_surgery(surgery), 30)):
+            write_image(args.out / "frames" / f"{surgery.name}_{number}.png", frame.image)
+            write_image(args.out / "labels" / f"{surgery.name}_{number}.png", frame.mask)
+
+
+if __name__ == "__main__":
+    main()

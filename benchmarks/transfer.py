@@ -29,7 +29,7 @@ def simulated(kind: str, surgery: Path, work: Path) -> list[Labelled]:
     """What is in `work` already is used again."""
     style = {"default": "cataract", "matched": str(work / "matched.style")}.get(kind, kind)
     if kind == "matched" and not Path(style).exists():
-        sofa_plugin.match(surgery / "Images", style, no_masks=True)
+        sofa_plugin.match(surgery / "Images", style)
     entries = {"count": COUNT, "patients": PATIENTS, "size": SIZE, "splits": {"train": 1}, "annotations": "cadis"}
     sofa_plugin.make_dataset(work / kind, settings={"style": style}, save=["none"], export=["masks"], **entries)
     frames = sofa_plugin.DataSet(work / kind, streams=["image", "mask"])

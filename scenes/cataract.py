@@ -3,12 +3,11 @@
 Units are millimetres, grams and seconds, which makes a stress of 1 one pascal. The cornea's apex is the origin.
 """
 
-import math
 from typing import Any
 
 import sofa_plugin
 import surreal_native as sn
-from sofa_plugin import Node
+from sofa_plugin import Microscope, Node
 
 if not __package__:  # as under runSofa
     sofa_plugin.allow_relative_imports(globals())
@@ -20,12 +19,8 @@ from .operation.field import Field
 from .operation.operation import Operation
 from .operation.scenery import Scenery
 
-WORKING_DISTANCE = 190
-FIELD_HEIGHT = 26
-
-# At full strength, the style would give every iris one colour and every pupil one brightness.
-STRENGTH = 0.4
-OPTICS = {"blur": 1.4, "grain": 2.5}
+# For a style that was fitted, not matched. It has no camera, and at full strength would give every iris one colour.
+OPTICS, STRENGTH = {"blur": 1.4, "grain": 2.5}, 0.4
 
 
 def createScene(
@@ -36,6 +31,7 @@ def createScene(
     scripted: bool = True,
     pace: float = 1,
     stiffness: float | None = None,
+    clinic: sn.Style | str = "cataract",
     **traits: Any,
 ) -> None:
     """Builds the eye, the instruments and the microscope.
@@ -48,21 +44,19 @@ def createScene(
         scripted: if not, the main instrument waits for the mouse or for Python.
         pace: of the script, and of what the instruments do.
         stiffness: Young's modulus of the lens, in pascals; otherwise that of its grade.
-        traits: any of a `Patient`'s, instead of what the seed draws.
+        clinic: the style, which `Simulation` passes. If it was matched, it also sets the microscope and the camera.
+        traits: any of a `Patient`'s or of the `Microscope`'s numbers, instead of what the seed draws.
     """
-    patient = Patient.draw(seed, **traits)
+    style = clinic if isinstance(clinic, sn.Style) else sn.Style.load(clinic)
+    matched = style.clinic or sn.Style.load("cataract").clinic
+    numbers = {name: traits.pop(name) for name in Microscope.NUMBERS if name in traits}
+    patient = Patient.draw(seed, matched, scripted, **traits)
     stiffness = sn.as_number("stiffness", 1200 * patient.grade if stiffness is None else stiffness, 100, 1e6)
     root.findData("dt").value = 1 / 30
     root.findData("gravity").value = [0, 0, 0]  # the lens floats
     root.addObject("RequiredPlugin", name="Plugins", pluginName=["Sofa.Component", "Sofa.GL.Component"])
     root.addObject("DefaultAnimationLoop")
-    root.addObject(
-        "InteractiveCamera",
-        name="Microscope",
-        position=[0, 0, WORKING_DISTANCE - anatomy.CHAMBER_DEPTH],
-        lookAt=[0, 0, -anatomy.CHAMBER_DEPTH],
-        fieldOfView=2 * math.degrees(math.atan(FIELD_HEIGHT / patient.zoom / 2 / WORKING_DISTANCE)),
-    )
+    microscope = Microscope(root, matched, seed, target=(0, 0, -anatomy.CHAMBER_DEPTH), **numbers)
 
     field = Field(root, patient, stiffness)
     operation = Operation(field, seed, phase=phase, last=last, scripted=scripted, pace=pace)
@@ -70,16 +64,18 @@ def createScene(
     def show(time: float) -> None:
         scenery.show(time)
 
-    scenery = Scenery(root, field, Studio(root, temporary_folder(show)), seed)
+    scenery = Scenery(root, operation, microscope, Studio(root, temporary_folder(show)), seed)
     sofa_plugin.connect_task(root, operation, show)
     attachment = sofa_plugin.attach(
         root,
-        classes={"/Lids": "skin", "/Eye/Lens": "pupil"},
+        classes={"/Lids": "skin", "/Glove": "instrument", "/Eye/Lens": "pupil"},
         units="mm",
         lookahead=True,
-        style="cataract",
-        alpha=STRENGTH,
+        style=clinic,
+        whitening="population",
+        clinic_camera="all",
+        alpha=1 if style.clinic else STRENGTH,
         optics=OPTICS,
-        focus=WORKING_DISTANCE,
+        focus=microscope.focus,
     )
     attachment.procedure = operation

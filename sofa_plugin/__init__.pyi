@@ -14,6 +14,7 @@ from .frames.motion import Motion
 from .frames.pointer import Pointer
 from .frames.stereo import StereoRig
 from .io.images import read_image
+from .matching.match import match
 from .pipeline.stage import Stage
 from .procedures.procedure import Procedure
 from .processing.doctor import doctor
@@ -29,6 +30,7 @@ from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
 from .simulator.events import on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
+from .simulator.microscope import Microscope
 from .simulator.scene_package import allow_relative_imports
 from .simulator.simulation import Simulation
 from .simulator.tasks import connect_task
@@ -41,6 +43,7 @@ __all__ = [
     "Frame",
     "Instrument",
     "Label",
+    "Microscope",
     "Motion",
     "Node",
     "Pointer",
@@ -62,6 +65,7 @@ __all__ = [
     "include",
     "list_labels",
     "make_dataset",
+    "match",
     "match_stereo",
     "on_key",
     "on_pointer",

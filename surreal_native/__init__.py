@@ -4,6 +4,7 @@ from surreal_native.backend.arrays import RGBImage, as_number, as_whole_number, 
 from surreal_native.backend.choice import Backend, backends, instruction_set, set_self_test, thread_count
 from surreal_native.errors import InputError, OutOfMemoryError, SurrealError, SurrealWarning, UnavailableError
 from surreal_native.files import replacing
+from surreal_native.style.clinic import Clinic
 from surreal_native.style.model import Style
 from surreal_native.style.statistics import Progress
 from surreal_native.style.stylizer import Alpha, Stylizer
@@ -27,6 +28,7 @@ set_self_test(_self_test)
 __all__ = [
     "Alpha",
     "Backend",
+    "Clinic",
     "Degradation",
     "InputError",
     "Keyframes",

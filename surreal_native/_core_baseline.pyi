@@ -23,9 +23,17 @@ def apply_effects(frame: RGBImage, depth: Floats | None, gains: Floats | None, e
 class LiveCodec:
     def __init__(self, weights: Mapping[str, Floats], ridge: float, /) -> None: ...
     def set_style(self, means: Sequence[Floats], roots: Sequence[Floats], /) -> None: ...
+    def set_maps(self, offsets: Sequence[Floats], gains: Sequence[Floats], /) -> None: ...
     def reset(self) -> None: ...
     def statistics(
-        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int, /
+        self,
+        frame: RGBImage,
+        labels: LabelMap,
+        values: NDArray[np.int64],
+        classes: NDArray[np.int32],
+        count: int,
+        mapped: int,
+        /,
     ) -> tuple[list[Floats], list[Floats]]: ...
     def stylize(
         self,

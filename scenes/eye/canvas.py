@@ -14,9 +14,10 @@ from .meshes import Array
 class Texture:
     path: Path
     reach: tuple[float, float]  # from the axis to its border
+    share: float  # of the image's height, from the bottom, that the colours take
 
     def coordinates(self, points: Array) -> Array:
-        return points[:, :2] / np.multiply(self.reach, 2) + 0.5
+        return (points[:, :2] / np.multiply(self.reach, 2) + 0.5).clip(0.002, 0.998) * [1, self.share]
 
 
 class Canvas:
@@ -34,6 +35,7 @@ class Canvas:
         self.turn: Array = np.arctan2(self.y, self.x)
         self.planes = np.multiply.outer(np.array(colour, np.float32), np.ones_like(self.x))
         self.alpha: Array | None = None  # for a shader to make of it what it will
+        self.above: list[Array] | None = None  # three more planes for it, which are saved above the colours
 
     def noise(self, grain: float, octaves: int = 1) -> Array:
         """Smooth noise of about unit spread, with features of this size and finer."""
@@ -51,8 +53,14 @@ class Canvas:
         around = (self.turn + 0.012 * self.noise(0.5)) * count / (2 * np.pi)
         return cv2.remap(grid, around, self.radius / length, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
 
+    def grain(self, across: Array, along: Array) -> Array:
+        """Noise whose features are 1 long in each of these two coordinates."""
+        grid = self.rng.standard_normal((128, 128), np.float32)
+        return cv2.remap(grid, *np.float32([along, across]), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
+
     def spot(self, x: float, y: float, width: float, height: float) -> Array:
-        return np.exp(-(((self.x - x) / width) ** 2) - ((self.y - y) / height) ** 2)
+        down, across = ((self.y[:, 0] - y) / height) ** 2, ((self.x[0] - x) / width) ** 2
+        return np.outer(*(np.exp(-np.minimum(squares, 20)).astype(np.float32) for squares in (down, across)))
 
     def strokes(self, paths: Sequence[tuple[Array, float]], blur: float) -> Array:
         """How much of each pixel these paths cover, each with its width."""
@@ -68,16 +76,26 @@ class Canvas:
         for plane, value in zip(self.planes, colour):
             plane += (value - plane) * amount
 
+    def slopes(self, heights: Array) -> tuple[Array, Array]:
+        slope_y, slope_x = np.gradient(heights.astype(np.float32), 1 / self.density)
+        return slope_x, slope_y
+
     def gloss(self, heights: Array, width: float) -> Array:
         """Where a wet surface of these heights mirrors a lamp above it, which is this wide in radians."""
-        slope_y, slope_x = np.gradient(heights.astype(np.float32), 1 / self.density)
+        slope_x, slope_y = self.slopes(heights)
         return np.exp(-((slope_x - 0.05) ** 2 + (slope_y + 0.1) ** 2) / width**2)
 
     def save(self, path: Path) -> Texture:
         planes = list(self.planes[::-1])
         if self.alpha is not None:
             planes.append(self.alpha)
+        if self.above is not None:
+            planes = [np.vstack(halves) for halves in zip(planes, [*self.above[::-1], self.x * 0])]
         pixels = cv2.merge([cv2.convertScaleAbs(np.maximum(plane[::-1], 0), alpha=255) for plane in planes])
-        options = [cv2.IMWRITE_PNG_COMPRESSION, 0] if path.suffix == ".png" else []
+        options = (
+            [cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+            if path.suffix == ".png"
+            else []
+        )
         path.write_bytes(cv2.imencode(path.suffix, pixels, options)[1].data)
-        return Texture(path, self.reach)
+        return Texture(path, self.reach, 1 if self.above is None else 0.5)

@@ -14,7 +14,7 @@ from .canvas import Canvas
 from .meshes import Array, Mesh
 
 SHADERS = Path(__file__).parent / "shaders"
-STATE = 8  # the rows of `state` in common.glsl
+STATE = 14  # the rows of `state` in common.glsl
 
 # SOFA draws a model as transparent when its material says so; the shader then decides how much.
 TRANSPARENT = "clear Diffuse 1 1 1 1 0.1 Ambient 0 0 0 0 1 Specular 0 0 0 0 1 Emissive 0 0 0 0 1 Shininess 0 1"
@@ -80,7 +80,7 @@ class Studio:
             self.shade(node, shader)
         data: dict[str, Any] = {"material": TRANSPARENT, "premultipliedAlpha": True} if transparent else {}
         if isinstance(surface, Canvas):
-            texture = surface.save(self._folder / f"{shader}.png")
+            texture = surface.save(self._folder / f"{name}.png")
             data |= {"texturename": str(texture.path), "texcoords": texture.coordinates(mesh.points)}
         elif surface is not None:
             data |= {"putOnlyTexCoords": True, "texcoords": surface}

@@ -6,29 +6,39 @@ from typing import Any, Self
 
 import numpy as np
 
-from surreal_native import InputError, as_number
+from surreal_native import Clinic, InputError, as_number
+
+from .lids import Lids
 
 IRISES = {
-    "blue": (0.42, 0.55, 0.6),
-    "grey": (0.55, 0.59, 0.53),
-    "green": (0.52, 0.55, 0.37),
-    "hazel": (0.66, 0.58, 0.28),
-    "brown": (0.46, 0.3, 0.13),
+    "blue": (0.3, 0.38, 0.44),
+    "grey": (0.37, 0.39, 0.38),
+    "green": (0.35, 0.37, 0.27),
+    "hazel": (0.41, 0.35, 0.2),
+    "brown": (0.3, 0.2, 0.11),
 }
 CHOICES = {"iris": tuple(IRISES), "hand": ("right", "left"), "speculum": ("wire", "bar")}
 # The least and the most that can be set, and the range that a seed draws from.
 NUMBERS = {
-    "pupil": (2, 9, 6.6, 8.0),
+    "pupil": (2, 9.5, 6.6, 8.0),
     "grade": (1, 5, 1.5, 4),
     "vessels": (0, 2, 0.5, 1.5),
     "skin": (0, 1, 0, 0.8),
     "gaze_x": (-15, 15, -5, 5),
     "gaze_y": (-15, 15, -4, 4),
-    "lamp": (0.3, 2, 0.92, 1.15),
-    "spot": (8, 60, 19, 22.5),
-    "zoom": (0.5, 3, 1.0, 1.16),
     "tremor": (0, 1, 0.02, 0.06),
+    "iodine": (0, 1, 0, 1),
+    "tape": (0, 1, 0, 1),
+    "bleeding": (0, 2, 0.2, 1.5),
+    "lids_wide": (0.8, 1.15, 0.95, 1.05),
+    "lids_high": (0.9, 1.35, 0.97, 1.1),
+    "lids_taut": (0, 1, 0.1, 0.9),
+    "incision": (-150, -30, -60, -60),
+    "side_port": (40, 120, 62, 62),
 }
+FIRST = ("pupil", "grade", "vessels", "skin", "gaze_x", "gaze_y")
+# A clinic's ranges for these would change the task, and so the score of a replay in another style.
+MECHANICAL = ("pupil", "grade", "gaze_x", "gaze_y", "tremor", "incision", "side_port")
 
 
 @dataclass(frozen=True)
@@ -43,30 +53,48 @@ class Patient:
     skin: float  # from light to dark
     gaze_x: float  # degrees
     gaze_y: float
-    lamp: float  # its brightness
-    spot: float  # the diameter that it lights
-    zoom: float
     tremor: float  # of the scripted hand
+    tape: float  # how far round the lids it goes; below 0.2 there is none
+    bleeding: float
+    lids_wide: float  # factors on the opening between them
+    lids_high: float
+    lids_taut: float  # from an oval opening to one with corners
+    incision: float  # the main one's direction for a right hand, in degrees from the x axis
+    side_port: float  # degrees from there
 
     @classmethod
-    def draw(cls, seed: int, **named: Any) -> Self:
+    def draw(cls, seed: int, clinic: Clinic | None = None, scripted: bool = True, **named: Any) -> Self:
+        """From the clinic's ranges, where it has some."""
+        ranges = {name: limits[2:] for name, limits in NUMBERS.items()}
+        own = {x: ends for x, ends in clinic.patients.items() if scripted or x not in MECHANICAL} if clinic else {}
+        ranges |= own
+        traits: dict[str, Any] = Clinic.draw(ranges, seed)
+        # Saved attempts name only their seed, so it has to go on drawing these from these places in its stream.
         rng = np.random.default_rng([seed, 0])
-        traits: dict[str, Any] = {name: rng.uniform(*limits[2:]) for name, limits in NUMBERS.items()}
+        traits |= {name: rng.uniform(*ranges[name]) for name in FIRST}
+        rng.random(3)
+        traits["tremor"] = rng.uniform(*ranges["tremor"])
         traits["iris"] = str(rng.choice(list(IRISES)))
         traits["hand"] = "left" if rng.random() < 0.15 else "right"
-        traits |= {"speculum": "wire", "iodine": 1.0}
-        for name, value in named.items():
-            if name not in traits:
-                raise InputError(f"the cataract scene has no argument {name!r}; a patient has {', '.join(traits)}")
-            choices = CHOICES.get(name)
-            if choices and value not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, got {value!r}")
-            least, most = NUMBERS.get(name, (0, 1))[:2]
-            traits[name] = value if choices else as_number(name, value, least, most)
+        traits["speculum"] = "bar" if rng.random() < 0.2 else "wire"
+        for name, value in (traits | named).items():
+            if choices := CHOICES.get(name):
+                if value not in choices:
+                    raise InputError(f"{name} must be one of {', '.join(choices)}, got {value!r}")
+                traits[name] = value
+            elif name in NUMBERS:
+                traits[name] = as_number(name, value, *NUMBERS[name][:2])
+            else:
+                known = ", ".join([*CHOICES, *NUMBERS])
+                raise InputError(f"the cataract scene has no argument {name!r}; a patient has {known}")
         return cls(**traits)
+
+    @property
+    def lids(self) -> Lids:
+        return Lids(self.lids_wide, self.lids_high, self.lids_taut)
 
     @property
     def wounds(self) -> tuple[float, float]:
         """The directions of the main incision and of the side port. The surgeon sits below the image."""
-        main, side = math.radians(-60), math.radians(-122)
+        main, side = math.radians(self.incision), math.radians(self.incision - self.side_port)
         return (main, side) if self.hand == "right" else (-math.pi - main, -math.pi - side)

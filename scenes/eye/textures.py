@@ -1,18 +1,22 @@
-"""The colours of the tissues, painted as seen from the microscope."""
+"""The colours of the tissues, painted as a neutral camera sees them in white light."""
 
-import cv2
 import numpy as np
 
 from . import anatomy
 from .canvas import Canvas
+from .lids import Lids
 from .meshes import Array, smoothstep
 from .patient import IRISES, Patient
 
+DRAPES = ((0.33, 0.39, 0.32), (0.34, 0.38, 0.39), (0.42, 0.39, 0.34))
 
-def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float) -> list[tuple[Array, float]]:
+
+def vessels(
+    rng: np.random.Generator, lids: Lids, trunks: int, width: float, winding: float
+) -> list[tuple[Array, float]]:
     """Trees that grow from the corners of the eye toward the limbus, and thin out as they branch."""
     turns: Array = (np.arange(trunks) + rng.random(trunks)) * 2 * np.pi / trunks
-    radii = anatomy.lid_margin(turns) + 0.5  # out of sight, under the lids
+    radii = lids.margin(turns) + 0.5  # out of sight, under the lids
     directions = np.exp(1j * turns)
     roots = radii * directions
     tips = [(root, turn + np.pi, width * rng.uniform(0.6, 1.2)) for root, turn in zip(roots, turns)]
@@ -35,92 +39,145 @@ def vessels(rng: np.random.Generator, trunks: int, width: float, winding: float)
 
 
 def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
-    """Its alpha is how soon each place bleeds."""
-    canvas = Canvas((18, 12), 32, (0.98, 0.92, 0.79), rng)
-    radius = canvas.radius
-    redness = patient.vessels
+    """Its alpha is how soon each place bleeds. Above it is the film of fluid."""
+    canvas = Canvas((16, 13), 32, (0.76, 0.72, 0.67), rng)
+    radius, lids, redness = canvas.radius, patient.lids, patient.vessels
     patches = canvas.noise(4, 4)
-    canvas.paint((0.95, 0.62, 0.52), redness * smoothstep(5.5, 11, radius) * (0.5 + 0.22 * patches))
-    canvas.paint((0.75, 0.36, 0.3), smoothstep(9, 12, radius) * 0.7)
+    inside = lids.margin(canvas.turn).astype(np.float32) - radius
+    canvas.paint((0.6, 0.62, 0.62), 0.3 * smoothstep(0.2, 1.8, canvas.noise(5, 2)))  # the choroid shows through
+    canvas.paint((0.75, 0.53, 0.47), redness * smoothstep(5, 12, radius) * (0.4 + 0.2 * patches))
+    canvas.paint((0.66, 0.38, 0.34), smoothstep(9.5, 12.5, radius + 0.4 * patches) * 0.55)
     for trunks, width, winding, blur, colour, strength in (
-        (12, 0.22, 0.3, 0.16, (0.82, 0.45, 0.48), 0.45),  # deep in the sclera
-        (60, 0.06, 0.6, 0.04, (0.88, 0.4, 0.3), 0.6),
-        (18, 0.09, 0.6, 0.025, (0.75, 0.18, 0.13), 0.8),  # in the conjunctiva
+        (12, 0.2, 0.25, 0.14, (0.64, 0.42, 0.44), 0.35),  # deep in the sclera
+        (90, 0.042, 0.4, 0.03, (0.7, 0.36, 0.32), 0.55),
+        (11, 0.075, rng.uniform(0.35, 0.75), 0.025, (0.62, 0.2, 0.18), 0.7),  # in the conjunctiva
     ):
-        amount = canvas.strokes(vessels(rng, round(trunks * (0.4 + 0.6 * redness)), width, winding), blur)
+        amount = canvas.strokes(vessels(rng, lids, round(trunks * (0.4 + 0.6 * redness)), width, winding), blur)
         canvas.paint(
-            colour, min(redness + 0.4, 1.1) * strength * amount * (0.85 + 0.3 * canvas.noise(1.1) + 0.2 * patches)
+            colour, min(redness + 0.3, 1.1) * strength * amount * (0.85 + 0.3 * canvas.noise(1.1) + 0.2 * patches)
         )
     # Toward the lids it lies in folds, and in their shadow.
-    inside = anatomy.lid_margin(canvas.turn).astype(np.float32) - radius
-    across: Array = 1.9 * inside + 1.1 * canvas.noise(3.5, 2)
+    across: Array = 1.7 * inside + 0.8 * canvas.noise(4.5, 2)
     folds = abs(np.sin(across)) ** 0.6
-    canvas.paint((0.7, 0.33, 0.26), (1 - folds) * smoothstep(8, 10.5, radius) * 0.5)
-    canvas.paint((0.8, 0.55, 0.4), 0.7 * (1 - smoothstep(0, 1.3, inside + 0.15 * patches)))
+    canvas.paint((0.56, 0.28, 0.25), (1 - folds) * smoothstep(8.5, 11, radius) * 0.4)
+    canvas.paint((0.58, 0.4, 0.33), 0.55 * (1 - smoothstep(0, 1.3, inside + 0.15 * patches)))
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
-    canvas.paint((0.7, 0.73, 0.68), 1 - smoothstep(-0.25, 0.8, limbus))
-    canvas.planes *= 1 + 0.016 * canvas.noise(0.5, 3) + 0.02 * patches
-    places = [anatomy.wound(turn + rng.normal(0, 0.15)) * 1.17 for turn in patient.wounds]
-    bleeds = [canvas.spot(x, y, rng.uniform(0.8, 1.6), 0.6) * rng.uniform(0.6, 1.1) for x, y, _ in places]
-    canvas.alpha = np.maximum(*bleeds) * (0.5 + 0.2 * canvas.noise(0.9, 4) + 0.6 * amount)
+    canvas.paint((0.45, 0.44, 0.43), 1 - smoothstep(-0.25, 0.75, limbus))
+    fine = canvas.noise(0.9, 4)
+    canvas.planes *= 1 + 0.008 * canvas.noise(0.3, 2) + 0.012 * fine + 0.02 * patches
+    if rng.random() < 0.1:  # marks of ink, for a toric implant's axis
+        mark = 6.2 * np.exp(1j * rng.uniform(0, np.pi))
+        spots = canvas.spot(mark.real, mark.imag, 0.5, 0.4) + canvas.spot(-mark.real, -mark.imag, 0.4, 0.5)
+        canvas.paint((0.25, 0.17, 0.33), 0.8 * smoothstep(0.2, 1.1, spots * (1 + 0.3 * fine)))
+    canvas.alpha = blood(canvas, patient, inside, fine) + 0.12 * amount
+    canvas.above = fluid(canvas, inside)
     return canvas
+
+
+def blood(canvas: Canvas, patient: Patient, inside: Array, fine: Array) -> Array:
+    """It wells up at the wounds, runs outward in streaks, and pools in the groove at the lids."""
+    rng, streaks = canvas.rng, canvas.rays(70, 3)
+    total = np.zeros_like(inside)
+    for wound in patient.wounds:
+        for spread, reach, size, flow in (
+            (0.15, 6, 0.35, rng.random()),
+            (0.15, 6, 0.3, 0.7),
+            (0.12, 7.3, 1.5, rng.random()),
+        ):
+            place = reach * np.exp(1j * (wound + rng.normal(0, spread)))
+            total += flow * canvas.spot(place.real, place.imag, size * rng.uniform(0.8, 1.9), size)
+    pool = np.exp(-((inside / 0.9) ** 2)) * smoothstep(0.3, 1.6, canvas.noise(9))
+    return (total * (0.65 + 0.18 * streaks + 0.2 * fine) + 0.45 * pool * (1 + 0.15 * fine)).clip(0, 1)
+
+
+def fluid(canvas: Canvas, inside: Array) -> list[Array]:
+    """The film's slope in x and y, about 0.5, and how much of it there is. It levels out in puddles and at the lids."""
+    deep = np.maximum(smoothstep(1, 2.1, canvas.noise(3.6)), smoothstep(0.7, -0.2, inside + 0.9 * canvas.noise(5)))
+    slopes = canvas.slopes(0.1 * canvas.noise(1.5) + 0.004 * canvas.noise(0.35))
+    steepness = 0.9 * (1 - deep) + 0.25 * np.sin(2.5 * inside)
+    directions = np.cos(canvas.turn), np.sin(canvas.turn)
+    return [*(0.5 + 0.5 * (own - steepness * way) for own, way in zip(slopes, directions)), smoothstep(0.4, 0.8, deep)]
 
 
 def iris(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas = Canvas((7, 7), 40, IRISES[patient.iris], rng)
     across = (canvas.radius - patient.pupil / 2) / (anatomy.LIMBUS_RADIUS - patient.pupil / 2)
     collarette = across - 0.3 + 0.05 * canvas.rays(40, 9)
-    canvas.paint((0.74, 0.58, 0.26), 0.4 * np.exp(-((collarette / 0.22) ** 2)) * (1 + 0.5 * canvas.noise(1.4, 2)))
-    canvas.paint((0.27, 0.27, 0.18), 0.4 * smoothstep(1.1, 2.4, canvas.rays(80, 0.25)))  # crypts
+    ring = np.exp(-((collarette / 0.22) ** 2)) * (1 + 0.5 * canvas.noise(1.4, 2))
+    canvas.paint((0.5, 0.4, 0.22), rng.uniform(0.1, 0.45) * ring)
+    canvas.paint((0.17, 0.16, 0.12), 0.4 * smoothstep(1.1, 2.4, canvas.rays(80, 0.25)))  # crypts
+    freckles = smoothstep(1.3, 2, canvas.rays(48, 0.3) + 0.3 * canvas.noise(0.2))
+    canvas.paint((0.2, 0.1, 0.06), rng.uniform(-0.3, 0.9) * freckles)
     furrows = np.sin(22 * across + 1.5 * canvas.noise(1.5)) * smoothstep(0.3, 0.6, across)
-    canvas.planes *= 1 + 0.03 * canvas.rays(240, 0.4) + 0.035 * canvas.rays(50, 0.3) + 0.045 * furrows
-    canvas.paint((0.25, 0.13, 0.07), 0.55 - smoothstep(0.0, 0.07, across + 0.012 * canvas.rays(150, 9)))  # the ruff
+    fibres = 0.025 * canvas.rays(240, 0.3) + 0.04 * canvas.rays(50, 0.3)
+    canvas.planes *= 1 + fibres + 0.04 * furrows + 0.04 * canvas.noise(0.25, 2) - 0.22 * smoothstep(0.55, 1, across)
+    canvas.paint((0.14, 0.08, 0.05), 0.7 - smoothstep(0.0, 0.09, across + 0.012 * canvas.rays(150, 9)))  # the ruff
     return canvas
 
 
 def lens(rng: np.random.Generator) -> Canvas:
-    """No colours, but patterns about 0.5: clouds, the fibres of the cortex, and the rubble that a tip leaves."""
-    canvas = Canvas((5, 5), 40, (0.5, 0.5, 0.5), rng)
+    """No colours, but patterns about 0.5: clouds, the cortex's fibres, and a tip's rubble. Its alpha is torn edges."""
+    canvas = Canvas((5, 5), 48, (0.5, 0.5, 0.5), rng)
     fibres = (canvas.rays(30, 2.5) + 0.6 * canvas.rays(120, 1)) * smoothstep(0.5, 3, canvas.radius)
     canvas.planes += 0.13 * np.array([canvas.noise(1.6, 4), fibres, canvas.noise(0.8, 4)])
+    edges = np.zeros_like(canvas.x)
+    for size, width, strength in ((2.2, 0.3, 0.7), (1.1, 0.14, 0.55), (0.5, 0.16, 0.35)):
+        level = canvas.noise(size, 3) + 0.25 * fibres  # each edge is sharp on one side, and fades on the other
+        edge = np.exp(-abs(level) / np.where(level > 0, width, 0.15 * width))
+        edges += strength * edge * smoothstep(-0.7, 0.7, canvas.noise(1.8))
+    canvas.alpha = edges
     return canvas
 
 
 def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Skin stained by iodine, and lashes, under a clear drape that wrinkles. Its alpha is the gloss."""
-    tone = np.array([0.9, 0.66, 0.47]) + patient.skin * np.array([-0.35, -0.33, -0.28])
-    canvas = Canvas((28, 16), 24, tone.tolist(), rng)
-    out = canvas.radius - anatomy.lid_margin(canvas.turn).astype(np.float32)
-    stain = canvas.noise(3.4, 4)
-    iodine = canvas.spot(rng.normal(1, 1.5), 9.2, 6, 2) * (1 + 0.25 * stain) + 0.4 * canvas.spot(0, -10, 7, 2)
-    canvas.paint((1, 0.86, 0.66), canvas.spot(0, 9.2, 7, 2.5) * (1 - patient.iodine))  # wet, and without it pale
+    tone = np.array([0.72, 0.52, 0.42]) + patient.skin * np.array([-0.26, -0.24, -0.22])
+    canvas = Canvas((28, 18), 22, tone.tolist(), rng)
+    out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
+    stain, upper = canvas.noise(3.4, 4), 9.2 * patient.lids_high
+    iodine = canvas.spot(rng.normal(1, 1.5), upper, 6, 2) * (1 + 0.25 * stain) + 0.4 * canvas.spot(0, -10, 7, 2)
+    canvas.paint((0.8, 0.68, 0.56), canvas.spot(0, upper, 7, 2.5) * (1 - patient.iodine))  # wet, and without it pale
     iodine = iodine * patient.iodine
-    canvas.paint((0.98, 0.62, 0.16), iodine)
-    canvas.paint((0.55, 0.2, 0.03), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
-    canvas.paint((0.92, 0.7, 0.55), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
+    canvas.paint((0.78, 0.48, 0.14), iodine)
+    canvas.paint((0.44, 0.17, 0.04), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
+    canvas.paint((0.72, 0.48, 0.42), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
     lashes = []
-    for turn in np.concatenate([rng.uniform(0.9, 2.6, 16), rng.uniform(-3.1, -0.6, 50)]):
-        radius = anatomy.lid_margin(turn) + rng.uniform(0.5, 1.1)
+    for turn in np.concatenate([rng.uniform(0.3, 2.9, 50), rng.uniform(-3.1, -0.3, 70)]):
+        radius = patient.lids.margin(turn) + rng.uniform(0.7, 1.5)
         direction = np.exp(1j * turn)
         root = radius * direction
         headings = turn + rng.normal(0.4, 0.45) + np.linspace(0, rng.normal(0.6, 0.5), 8)
-        segments: Array = rng.uniform(0.05, 0.2) * np.exp(1j * headings)
+        segments: Array = rng.uniform(0.05, 0.3) * np.exp(1j * headings)
         points = root + np.cumsum(segments)
-        lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.035, 0.08)))
-    canvas.paint((0.12, 0.07, 0.04), 0.85 * canvas.strokes(lashes, 0.03))
-    canvas.paint((0.34, 0.5, 0.28), 0.85 * smoothstep(2.2, 5.5, out + 0.4 * stain))
+        lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.03, 0.08)))
+    canvas.paint((0.1, 0.06, 0.04), rng.uniform(0.4, 0.9) * canvas.strokes(lashes, 0.03))
+    window = rng.uniform(2.5, 7)  # how far from the lids the drape's cloth begins
+    cloth = smoothstep(window, window + 2, out + 0.4 * stain)
+    canvas.paint(DRAPES[rng.integers(len(DRAPES))], 0.85 * cloth)
     # The drape is pulled toward the speculum, so that its wrinkles run along the lids.
-    ridges = rng.standard_normal((64, 14), np.float32)
     across = canvas.y / (1 - 0.0012 * canvas.x**2).clip(0.6) + 0.25 * canvas.x * rng.normal() + 0.3 * canvas.noise(6)
-    wrinkles = cv2.remap(
-        ridges, canvas.x / 9, (0.55 * across).astype(np.float32), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP
-    )
-    taut = smoothstep(-0.3, 1.2, canvas.noise(7))  # elsewhere it lies smooth
+    wrinkles = canvas.grain(0.55 * across, canvas.x / 9)
+    taut = smoothstep(-0.3, 1.2, canvas.noise(7)) * smoothstep(0.5, 3, out)  # elsewhere it lies smooth
     crease = np.exp(-((wrinkles / 0.13) ** 2)) - 0.7 * np.exp(-(((wrinkles - 0.25) / 0.16) ** 2))
-    canvas.planes *= 0.93 + 0.1 * np.tanh(wrinkles) - 0.35 * taut * crease + 0.012 * canvas.noise(0.3, 2) + 0.04 * stain
+    pores = canvas.noise(0.25, 2)
+    canvas.planes *= 0.93 + 0.08 * np.tanh(wrinkles) - 0.3 * taut * crease + 0.018 * pores + 0.04 * stain
     seam = np.exp(-(((out - 0.12 + 0.04 * stain) / 0.09) ** 2))
-    canvas.paint((0.45, 0.2, 0.12), seam * (0.35 + 0.3 * canvas.noise(3)))
+    canvas.paint((0.4, 0.19, 0.15), seam * (0.35 + 0.3 * canvas.noise(3)))
     roll = 0.9 * smoothstep(-0.2, 1.3, out + 0.12 * canvas.noise(1.6)) - 0.06 * out  # tears fill the groove at the lid
-    gloss = canvas.gloss(roll + 0.1 * wrinkles + 0.004 * canvas.noise(0.25), 0.09)
-    canvas.alpha = gloss * (1 - 0.7 * smoothstep(1, 2, out)) + 0.5 * seam * smoothstep(0.9, 1.8, canvas.noise(0.9, 2))
+    gloss = canvas.gloss(roll + 0.16 * wrinkles + 0.012 * pores, 0.05) * smoothstep(0.6, 2, stain)
+    canvas.alpha = gloss * (1 - 0.6 * cloth) + 0.4 * seam * smoothstep(1.2, 2, canvas.noise(0.9, 2))
+    return canvas
+
+
+def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
+    """Wet paper, pulled into creases, with threads along it. Its alpha is where its fibres sparkle."""
+    canvas = Canvas((18, 20), 22, (0.7, 0.66, 0.62), rng)
+    out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
+    wet, fibres = canvas.noise(3, 3), canvas.noise(0.14, 2)
+    canvas.paint((0.58, 0.41, 0.33), rng.uniform(0.3, 0.8) + 0.2 * wet)  # the skin shows through
+    across = 0.6 * out + 0.4 * abs(canvas.y) + 0.25 * canvas.noise(5)
+    creases = canvas.grain(1.6 * across, canvas.x / 5) + 0.5 * canvas.grain(5 * across, canvas.x / 2)
+    threads = smoothstep(0.85, 1, np.sin(rng.uniform(4, 8) * across)) * rng.random()
+    canvas.planes *= 0.92 + 0.1 * creases + 0.055 * fibres + 0.16 * threads - 0.3 * smoothstep(0.7, 0, out)
+    canvas.alpha = 0.5 * smoothstep(2.3, 3.6, fibres + 0.4 * wet + 0.3 * creases)
     return canvas

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..eye.meshes import Array, Mesh, angles, rings
 
-STEEL, BLADE, SLEEVE, PLASTIC, DARK = range(5)  # as instrument.frag numbers them
+STEEL, BLADE, SLEEVE, HUB, DARK, CLEAR, TITANIUM, SPONGE, GLOVE = range(9)  # as instrument.frag numbers them
 type Station = Sequence[float]  # x, half the width, and perhaps half the height, y and z
 
 
@@ -50,12 +50,13 @@ def handle(start: float, neck: float, radius: float = 2.4, material: int = STEEL
 
 
 def knife(width: float) -> Shape:
-    shoulder = 1.5 * width + 0.6
+    shoulder = 1.1 * width + 0.7
     outline = [
         (0, 0.01),
-        (0.5 * shoulder, 0.34 * width),
+        (0.8 * shoulder, 0.49 * width),
         (shoulder, 0.5 * width),
-        (shoulder + 1.6, 0.46 * width),
+        (shoulder + 1.2, 0.47 * width),
+        (shoulder + 2.6, 0.3 * width + 0.1),
         (shoulder + 4.4, 0.42),
     ]
     blade = loft(BLADE, *((x, half, 0.02 + 0.015 * x) for x, half in outline))
@@ -66,7 +67,7 @@ def knife(width: float) -> Shape:
     )
 
 
-def needle(radius: float, *tip: Station, hub: int = PLASTIC) -> Shape:
+def needle(radius: float, *tip: Station, hub: int = HUB) -> Shape:
     return assembled(loft(STEEL, *tip, (7, 1.08 * radius), (17, 1.25 * radius)), handle(17, radius, 2, hub))
 
 
@@ -83,6 +84,16 @@ def forceps(gap: float) -> Shape:
         return loft(STEEL, *((x, r, r, side * (y + gap * max(1 - x / 14, 0)), z) for x, r, y, z in line), around=10)
 
     return assembled(jaw(1), jaw(-1))
+
+
+def holding_forceps() -> Shape:
+    """Bonn's or Katena's: two flat, tapering arms whose teeth meet in the conjunctiva."""
+
+    def arm(side: int) -> Shape:
+        line = [(-0.05, 0.02, 0.08), (0.1, 0.12, 0.12), (4, 0.26, 0.42), (12, 0.5, 1.1), (22, 0.8, 2), (55, 1, 3.6)]
+        return loft(STEEL, *((x, r, 1.3 * r, side * y) for x, r, y in line), around=10)
+
+    return assembled(arm(1), arm(-1))
 
 
 def handpiece(tip: Shape, start: float, radius: float) -> Shape:
@@ -113,13 +124,23 @@ def shape(name: str, active: bool = False) -> Shape:
         case "cystotome":
             return needle(0.19, *hook, (0.5, 0.18))
         case "chopper":
-            return needle(0.22, *hook, (0.4, 0.26, 0.12), (1.6, 0.17), hub=STEEL)
+            return needle(0.22, *hook, (0.4, 0.26, 0.12), (1.6, 0.17), hub=TITANIUM)
         case "forceps":
             return forceps(0.04 if active else 0.35)
         case "phaco":
-            return handpiece(loft(STEEL, (0, 0.3, 0.02, 0, -0.35), (0.55, 0.44), (1.8, 0.44)), 1.3, 0.8)
+            return handpiece(loft(TITANIUM, (0, 0.3, 0.02, 0, -0.35), (0.55, 0.44), (1.8, 0.44)), 1.3, 0.8)
         case "aspirator":
             return handpiece(loft(STEEL, (-0.1, 0.02), (0, 0.25), (0.3, 0.42), (2, 0.44)), 1.6, 0.68)
+        case "fixation":
+            return holding_forceps()
+        case "rycroft":
+            return needle(0.2, (0, 0.02), (0.02, 0.16), (1, 0.17))
+        case "sponge":
+            spear = loft(SPONGE, (0, 0.05, 0.05), (0.5, 0.5, 0.4), (14, 3.4, 1), (14.1, 0.8, 0.8))
+            return assembled(spear, loft(DARK, (14, 0.9), (60, 0.9)))
+        case "glove":
+            finger = [(7 - 7 * np.cos(turn), 7.5 * np.sin(turn), 5 * np.sin(turn)) for turn in np.linspace(0, 1.57, 7)]
+            return loft(GLOVE, *finger, (60, 9, 6), around=20)
     nozzle = (
         (0, 0.6, 0.05, 0, -0.5),
         (1, 0.95, 0.7),
@@ -129,7 +150,20 @@ def shape(name: str, active: bool = False) -> Shape:
         (15, 4, 2.6),
         (50, 5, 4),
     )
-    return loft(PLASTIC, *nozzle, around=16)
+    return loft(CLEAR, *nozzle, around=16)
 
 
+def variant(name: str, active: bool, make: float) -> Array:
+    """An instrument's points, in a make from -1 to 1. Handpieces differ in gauge, and needles in their angle."""
+    points: Array = shape(name, active).mesh.points
+    if name in ("phaco", "aspirator"):
+        return points * [1, 0.83 + 0.17 * make, 0.83 + 0.17 * make]
+    if name not in ELBOWS:
+        return points
+    beyond: Array = np.maximum(points[:, :1] - ELBOWS[name], 0)
+    return points + beyond * [0, 0.7 * make, 0.3]
+
+
+ELBOWS = {"cannula": 10, "cystotome": 9, "chopper": 8.5, "rycroft": 4}  # from the tip: outside the eye
 NAMES = ("keratome", "lancet", "cannula", "cystotome", "forceps", "phaco", "chopper", "aspirator", "injector")
+ASSISTING = ("fixation", "rycroft", "sponge")

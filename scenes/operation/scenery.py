@@ -5,19 +5,25 @@ from functools import reduce
 import numpy as np
 from scipy.spatial import KDTree
 
-from sofa_plugin import Node
+from sofa_plugin import Microscope, Node
 from sofa_plugin.procedures import Hand
 
 from ..eye import anatomy, bubbles, implant, textures
 from ..eye.capsule import Capsule
+from ..eye.fragments import Fragments
 from ..eye.meshes import Array, Mesh, radii_of, smoothstep
 from ..eye.models import Studio
+from ..eye.patient import IRISES
 from . import instruments
-from .field import Field
+from .assistant import Assistant
+from .operation import Operation
 
 HIDDEN = np.array([0.0, 0.0, -12.0])  # within the globe
 FILM = 1200  # the most triangles of the capsule that are drawn
 EDGE = 0.035  # half the width of the line that a torn edge makes
+# Each surgeon has a set of instruments: the colour and the opacity of its sleeves, and the tint of its titanium.
+SLEEVES = ((0.6, 0.6, 0.56, 0.15), (0.6, 0.6, 0.56, 0.4), (0.15, 0.35, 0.55, 0.4), (0.35, 0.1, 0.35, 0.45))
+METALS = ((0.8, 0.78, 0.75), (0.7, 0.7, 0.7), (0.5, 0.25, 0.6), (0.3, 0.45, 0.8), (0.85, 0.7, 0.35))
 
 
 def loose_triangles(count: int) -> Mesh:
@@ -58,25 +64,35 @@ def pressed_down(iris: Array, hand: Hand) -> Array:
 
 
 class Scenery:
-    def __init__(self, root: Node, field: Field, studio: Studio, seed: int) -> None:
-        self._field = field
+    def __init__(self, root: Node, operation: Operation, microscope: Microscope, studio: Studio, seed: int) -> None:
+        self._operation, self._microscope = operation, microscope
+        self._field = field = operation.field
         self._studio = studio
         patient = field.patient
         add = studio.add
         rng = np.random.default_rng([seed, 2])
-        self._spot: Array = rng.normal([0.5, 0.3], 0.7)
-        self._reflex = rng.normal(np.pi / 2, 0.3)
+        self._crescent = rng.choice([-1, 1]) * rng.normal(np.pi / 2, 0.4)
+        self._polish = rng.uniform(0.15, 1)
+        self._finish = [SLEEVES[rng.integers(len(SLEEVES))], (*METALS[rng.integers(len(METALS))], 0)]
+        self._makes = {name: rng.uniform(-1, 1) for name in (*instruments.NAMES, *instruments.ASSISTING, "glove")}
+        self._assistant = Assistant(rng, patient.wounds)
+        self._fragments = Fragments(rng)
         self._bubbles = bubbles.Bubbles(rng, patient.wounds)
 
         # Near things come first, so that what they hide is not shaded.
         tools = root.addChild("Instrument")
         studio.shade(tools, "instrument")
-        shapes = {name: instruments.shape(name) for name in instruments.NAMES}
+        shapes = {name: instruments.shape(name) for name in (*instruments.NAMES, *instruments.ASSISTING)}
         self._tools = {name: add(tools, name.title(), mesh, None, surface) for name, (mesh, surface) in shapes.items()}
+        finger, surface = instruments.shape("glove")
+        self._tools["glove"] = add(root, "Glove", finger, "instrument", surface)
         self._in_view = set(self._tools)
-        wire = anatomy.speculum(patient.speculum)
+        wire = patient.lids.speculum(patient.speculum, rng.uniform(0.65, 1))
         add(root, "Speculum", wire, "instrument", np.zeros((len(wire.points), 2)), moves=False)
-        add(root, "Lids", anatomy.lids(), "skin", textures.lids(rng, patient), moves=False)
+        add(root, "Lids", patient.lids.mesh(), "skin", textures.lids(rng, patient), moves=False)
+        tape = patient.lids.tape(patient.tape if patient.tape >= 0.2 else 0)
+        cloth = textures.tape(rng.spawn(1)[0], patient) if len(tape.triangles) > 1 else tape.points[:, :2]
+        add(root.getChild("Lids"), "Tape", tape, "skin", cloth, moves=False)
         eye = root.addChild("Eye")
         self._sclera = add(eye, "Sclera", anatomy.sclera(), "sclera", textures.sclera(rng, patient))
         self._iris = add(eye, "Iris", anatomy.iris(patient.pupil / 2), "iris", textures.iris(rng, patient))
@@ -86,6 +102,8 @@ class Scenery:
         mesh, rim = implant.flat()
         self._implant = add(lens, "Implant", mesh, "film", np.column_stack([rim, 0 * rim]), transparent=True)
         self._capsule = add(lens, "Capsule", loose_triangles(FILM), "film", np.zeros((3 * FILM, 2)), transparent=True)
+        pieces = self._fragments
+        self._pieces = add(lens, "Fragments", pieces.mesh, "fragment", pieces.surface, transparent=True)
         self._cornea = add(eye, "Cornea", anatomy.cornea(), "cornea", transparent=True)
         squares = loose_triangles(2 * bubbles.COUNT), "bubble", np.tile(bubbles.CORNERS, (bubbles.COUNT, 1))
         self._air = add(eye, "Bubbles", *squares, transparent=True)
@@ -97,7 +115,7 @@ class Scenery:
     def show(self, time: float) -> None:
         field = self._field
         to_scene = field.globe.to_scene
-        self._show_instruments()
+        self._show_instruments(time)
         rest = self._sclera.rest
         self._sclera.move(to_scene(rest) * (1 - self._slack) + rest * self._slack)
         self._cornea.move(to_scene(self._cornea.rest))
@@ -113,7 +131,9 @@ class Scenery:
         self._capsule.move(to_scene(corners), np.column_stack([0.55 * edge, ~edge]))
         self._implant.move(to_scene(self._implant_points()))
         self._air.move(to_scene(self._bubbles.corners(time, field.amounts["viscoelastic"])))
-        self._studio.publish(self._state())
+        tip = complex(*field.hands["main"].tip[:2]) if field.hands["main"].inside else 0
+        self._pieces.move(to_scene(self._fragments.points(time, field.lens.removed("nucleus"), tip)))
+        self._studio.publish(self._state(time))
 
     def _implant_points(self) -> Array:
         flat, amounts = self._implant.rest, self._field.amounts
@@ -121,23 +141,31 @@ class Scenery:
             return np.tile(HIDDEN, (len(flat), 1))
         return implant.placed(flat, *self._field.nozzle, amounts["delivered"], amounts["unfolded"])
 
-    def _show_instruments(self) -> None:
-        held = {hand.tool: hand for hand in self._field.hands.values() if hand.tool}
-        for name in self._in_view - held.keys():
+    def _show_instruments(self, time: float) -> None:
+        operation = self._operation
+        shown = {hand.tool: (hand.tip, hand.axes, hand.active) for hand in self._field.hands.values() if hand.tool}
+        if operation.duration:  # nothing gets in a trainee's way
+            poses = self._assistant.poses(time, operation.phase, operation.progress())
+            shown |= {name: (*pose, False) for name, pose in poses.items()}
+        for name in self._in_view - shown.keys():
             self._tools[name].move(0 * self._tools[name].rest + HIDDEN)
-        for name, hand in held.items():
-            points = np.einsum("ij,jk->ik", instruments.shape(name, hand.active).mesh.points, hand.axes) + hand.tip
+        for name, (tip, axes, active) in shown.items():
+            points = np.einsum("ij,jk->ik", instruments.variant(name, active, self._makes[name]), axes) + tip
             self._tools[name].move(self._field.globe.to_scene(points))
-        self._in_view = set(held)
+        self._in_view = set(shown)
 
-    def _state(self) -> Array:
+    def _state(self, time: float) -> Array:
         """As common.glsl reads it."""
-        field = self._field
-        patient, amounts = field.patient, field.amounts
+        field, microscope = self._field, self._microscope
+        patient, amounts, numbers = field.patient, field.amounts, microscope.numbers
         to_eye = np.column_stack([field.globe.matrix.T, field.globe.from_scene(np.zeros(3))])
-        lamp = [*self._spot, patient.spot / 2, patient.lamp]
-        lens = [(patient.grade - 1) / 4, field.lens.removed(), amounts["wave"], amounts["unfolded"]]
+        lamp = [*microscope.spot_centre, numbers["spot"] / 2, numbers["lamp"]]
+        lens = [(patient.grade - 1) / 4, field.lens.removed(), amounts["wave"], time]
         wounds = [part(turn) for turn in patient.wounds for part in (np.cos, np.sin)]
-        cuts = [amounts["keratome"], amounts["lancet"], 2.2 * amounts["blood"] ** 0.5, amounts["viscoelastic"]]
-        reflex = [np.cos(self._reflex), np.sin(self._reflex), patient.pupil / 2, 0]
-        return np.vstack([to_eye, lamp, lens, wounds, cuts, reflex])
+        blood = 1.5 * patient.bleeding * amounts["blood"] ** 0.5 * (1 + 0.3 * np.sin(0.8 * time))  # it is rinsed off
+        cuts = [amounts["keratome"], amounts["lancet"], blood, amounts["viscoelastic"]]
+        crescent = self._crescent + 0.5 * np.sin(0.37 * time)
+        reflex = [np.cos(crescent), np.sin(crescent), patient.pupil / 2, numbers["reflex"]]
+        reflections = np.vstack([microscope.reflections, np.tile([99, 99, 0.1], (2, 1))])[:3]
+        light = np.column_stack([reflections, [numbers["ambient"], self._polish, 0]])
+        return np.vstack([to_eye, lamp, lens, wounds, cuts, reflex, light, self._finish, [*IRISES[patient.iris], 0]])

@@ -12,6 +12,7 @@ COMMANDS = {
     "view": "Run a scene in a window. H shows the keys.",
     "labels": "List a scene's labels: each one's path, class and pixels in the first frame.",
     "dataset": "Make a labelled data set from many runs of a scene.",
+    "match": "Make the simulator look like your clinic, from a video without labels.",
     "style": "Fit a style to your own surgery, look into one, or blend four.",
     "stylize": "Give images, a video or an earlier recording a style. It needs no SOFA.",
     "visibility": "Score how visible the field is in images or a video.",
@@ -46,7 +47,17 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=summary, description=summary)
         if name in argv[:1]:
             add_options(command, import_module(f"{__name__}.{name}"))
-    return parser.parse_args(argv)
+    return parser.parse_args(one_style_each(argv))
+
+
+def one_style_each(argv: Sequence[str]) -> list[str]:
+    """`--style a.style b.style`, as a shell expands *.style, stands for the option given twice."""
+    words: list[str] = []
+    for word in argv:
+        if words[-2:-1] == ["--style"] and word.lower().endswith(".style") and not word.startswith("-"):
+            words.append("--style")
+        words.append(word)
+    return words
 
 
 def subcommands(parser: argparse.ArgumentParser) -> Any:

@@ -8,6 +8,7 @@ from sofa_plugin.cli.file_options import keywords
 from sofa_plugin.config import RunOptions, Settings
 from sofa_plugin.config.layering import merged
 from sofa_plugin.config.schema import Option, Schema
+from sofa_plugin.config.settings import styles_in
 from sofa_plugin.simulator.host import host
 
 SCENE_SETTINGS = "settings (what the scene passes to attach is the default)"
@@ -37,7 +38,9 @@ class Accumulate(argparse.Action):
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, flag: str | None = None) -> None:
         option: Option = self.const
         old = getattr(namespace, self.dest, None)
-        if isinstance(old, list) and isinstance(values, list) and option.name != "camera":
+        if option.name == "style" and old is not None:
+            values = styles_in(old) + styles_in(values)
+        elif isinstance(old, list) and isinstance(values, list) and option.name != "camera":
             values = old + values
         elif option.name == "weights" and isinstance(old, dict):
             values = merged(old, values)

@@ -13,17 +13,31 @@ from sofa_plugin.config.privacy import public
 from sofa_plugin.config.schema import Schema, option, unchecked
 from sofa_plugin.config.settings import Length, as_path
 from surreal_native.backend.arrays import as_size
+from surreal_native.style.model import as_style
 
 type CameraSpec = str | PathLike[str] | Sequence[float] | None
 Rate = Annotated[float, Meta(ge=0.01, le=1000)]
 
 
+class DefaultSize(tuple[int, int]):
+    """A width and a height that the user has not chosen."""
+
+
+def size_for(size: tuple[int, int], style: Any) -> tuple[int, int]:
+    """A default size keeps its height, and takes the aspect of a matched style's video."""
+    clinic = as_style(style).clinic if isinstance(size, DefaultSize) else None
+    return DefaultSize((2 * round(size[1] * clinic.aspect / 2), size[1])) if clinic and clinic.aspect else size
+
+
 def size_option(width: int, height: int) -> Any:
     def check(name: str, size: Any) -> tuple[int, int]:
+        if isinstance(size, DefaultSize):
+            return size
         return as_size(text.size(size) if isinstance(size, str) else size)
 
-    help_text = "the frames' width and height, in pixels"
-    return option((width, height), help_text, "WxH", check=check, parse=text.size, format="{0[0]}x{0[1]}".format)
+    help_text = "the frames' width and height in pixels; by default in the aspect of a matched style"
+    default = DefaultSize((width, height))
+    return option(default, help_text, "WxH", check=check, parse=text.size, format="{0[0]}x{0[1]}".format)
 
 
 def as_folders(name: str, folders: Any) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ Name = Annotated[str, Meta(min_length=1)]
 Length = Annotated[float, Meta(ge=1e-12, le=1e12)]
 View = Literal["auto", "stylized", "raw", "split", "labels", "depth", "restored"]
 VIEWS = get_args(View)[1:]
+CAMERA_PARTS = ("tone", "blur", "sharpen", "grain", "aperture")
 
 appearance = partial(option, appearance=True)
 labelling = partial(option, labelling=True)
@@ -35,6 +36,27 @@ def as_path(name: str, value: Any) -> Any:
     if not isinstance(value, str | PathLike):
         raise InputError(f"{name} must be a path, got {value!r}")
     return value
+
+
+def as_camera_parts(name: str, parts: Any) -> tuple[str, ...]:
+    parts = [parts] if isinstance(parts, str) else parts
+    if not isinstance(parts, Sequence) or any(part not in (*CAMERA_PARTS, "all") for part in parts):
+        raise InputError(f"{name} takes {', '.join(CAMERA_PARTS)}, all or off, got {parts!r}")
+    return tuple(part for part in CAMERA_PARTS if part in parts or "all" in parts)
+
+
+def styles_in(style: Any) -> list[Any]:
+    """The setting may be given as a list."""
+    styles = list(style) if isinstance(style, list | tuple) else [style]
+    if not styles:
+        raise InputError("style must name at least one style, got none")
+    return styles
+
+
+def style_of(style: Any, seed: int) -> Any:
+    """The seeds take several styles in turn."""
+    styles = styles_in(style)
+    return styles[seed % len(styles)]
 
 
 def as_stages(name: str, stages: Any) -> tuple[Any, ...]:
@@ -54,7 +76,13 @@ class Settings(Schema):
     """
 
     style: str | PathLike[str] | Style = appearance(
-        "cataract", "a bundled style or a .style file", "STYLE", check=unchecked, public=public_style, labelling=True
+        "cataract",
+        "a bundled style or a .style file; of several, each seed takes one",
+        "STYLE",
+        check=unchecked,
+        parse=text.styles,
+        public=public_style,
+        labelling=True,
     )
     classes: Mapping[Name, Name] = labelling(
         {},
@@ -83,6 +111,9 @@ class Settings(Schema):
         off=None,
         merge=layering.merged_weights,
     )
+    whitening: Literal["frame", "population"] = appearance(
+        "frame", "frame, as the paper has it, or population: the fixed maps of a matched style", "NAME"
+    )
     depth: Annotated[int, Meta(ge=1, le=5)] = appearance(
         4, "how many levels are stylized, from 1 (colour) to 4 (coarser texture too); 5 with the paper codec", "N"
     )
@@ -90,7 +121,17 @@ class Settings(Schema):
         0.9, "how much of the past frames' statistics is kept", "S", in_datasets=False
     )
     photorealism: bool = appearance(False, "give the stylized image the render's edges, by a guided filter")
-    optics: Optics | None = effect(Optics, "optics", "blur, aperture, glare, vignette, grain and gain.CLASS; or off")
+    clinic_camera: Sequence[str] = appearance(
+        (),
+        f"which parts of the camera come from a matched style: {', '.join(CAMERA_PARTS)}, all or off",
+        "PART,...",
+        check=as_camera_parts,
+        parse=text.items,
+        off=(),
+    )
+    optics: Optics | None = effect(
+        Optics, "optics", "blur, aperture, sharpen, glare, vignette, grain and gain.CLASS; or off"
+    )
     degrade: Degradation | None = effect(Degradation, "degrade", "light, uneven, haze, defocus and noise; or off")
     restore: bool = appearance(False, "restore visibility, and report it before and after", in_datasets=False)
     focus: Length | None = appearance(
@@ -133,6 +174,7 @@ class Settings(Schema):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "style", style_of(self.style, self.seed))
         for name in ("groups", "opaque"):
             object.__setattr__(self, name, tuple("/" + path.strip("/") for path in getattr(self, name)))
         object.__setattr__(self, "save", tuple(streams_to_save(self.save, self.restore, stereo=False)))
@@ -144,6 +186,9 @@ class Settings(Schema):
         if changes.get("style", self.style) != self.style:
             alpha = self.alpha.get(WHOLE, 1.0) if isinstance(self.alpha, Mapping) else self.alpha
             base = replace(self, weights=None, alpha=alpha)
+        if "optics" in changes:  # what is set by name wins over the clinic's
+            named = changes["optics"] if isinstance(changes["optics"], Mapping) else CAMERA_PARTS[1:]
+            base = replace(base, clinic_camera=[part for part in self.clinic_camera if part not in named])
         return replace(base, **stacked(vars(base), changes))
 
     def differ(self, other: "Settings", *names: str) -> bool:

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from surreal_native import InputError, Keyframes, RandomBlend, Weights
+from surreal_native.style.storage import is_bundled
 
 OFF = "off"
 TRUTH = {"true": "1", "false": "0"}
@@ -15,6 +16,12 @@ TRUTH = {"true": "1", "false": "0"}
 
 def items(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def styles(text: str) -> str | list[str]:
+    """A comma parts two styles where it follows a bundled one or a .style file."""
+    parts = items(text)
+    return parts if len(parts) > 1 and all(is_bundled(x) or x.lower().endswith(".style") for x in parts) else text
 
 
 def pair(text: str) -> tuple[str, str]:

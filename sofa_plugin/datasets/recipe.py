@@ -13,8 +13,9 @@ from msgspec import Meta
 from sofa_plugin.config import RunOptions, Settings, stacked, text
 from sofa_plugin.config.layering import merged
 from sofa_plugin.config.privacy import WITHHELD, public_arguments, public_name, public_scene
-from sofa_plugin.config.run import size_option
+from sofa_plugin.config.run import size_for, size_option
 from sofa_plugin.config.schema import option, require_fields, unchecked
+from sofa_plugin.config.settings import styles_in
 from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets.randomization import Range, as_variations, is_fixed_by, parse_variation
 from sofa_plugin.datasets.splits import as_splits
@@ -131,7 +132,8 @@ class Recipe(RunOptions):
         base = recipe if isinstance(recipe, Recipe) else cls() if recipe is None else cls.load(recipe)
         new = replace(base, **entries)
         settings = stacked(base.settings, new.settings) if "settings" in entries else base.settings
-        return replace(new, settings=settings).anchored(Path())
+        new = replace(new, settings=settings).anchored(Path())
+        return replace(new, size=size_for(new.size, styles_in(settings["style"])[0])) if "style" in settings else new
 
     def extended(self, **entries: Any) -> "Recipe":
         """As `of`, but arguments, folders and variations are added, and what an entry sets no longer varies."""
@@ -148,6 +150,8 @@ class Recipe(RunOptions):
             return str((folder / Path(path).expanduser()).absolute()) if isinstance(path, str | PathLike) else path
 
         def style(name: Any) -> Any:
+            if isinstance(name, list | tuple):
+                return list(map(style, name))
             return name if is_bundled(name) else absolute(name)
 
         paths = {"style": style, "encoder": absolute}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sofa_plugin.config import RunOptions
+from sofa_plugin.config.settings import styles_in
 from sofa_plugin.datasets import plan
 from sofa_plugin.datasets.digests import scene_digest, sources_digest
 from sofa_plugin.datasets.randomization import Range
@@ -19,6 +20,7 @@ from sofa_plugin.experiments.parameters import arguments_in, settings_in
 from sofa_plugin.simulator.capture import node_paths
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, RandomBlend
+from surreal_native.style.model import as_style
 
 SECONDS = 6  # of a scene without a script
 TRIED = 12  # of a list of choices
@@ -80,7 +82,7 @@ class Sampler:
             self._vary(values, 0)
             if any(index < len(recipe.vary[name]) for name in self._drawn):
                 open_simulation(recipe, self._seed, values).close()
-        style = simulation.attachment.style
+        styles = [as_style(x) for x in styles_in(recipe.settings.get("style", simulation.attachment.style))]
         least = min(plan.gap(recipe), 1 if simulation.flow else math.inf) / recipe.fps
         if simulation.dt > least * 1.001:
             raise InputError(
@@ -90,8 +92,8 @@ class Sampler:
         sources = {
             "scene_digest": scene_digest(recipe, self._seed),
             "sources_digest": sources_digest(recipe),
-            "style_digest": style.digest,
-            "style_credit": style.credit,
+            "style_digest": " ".join(style.digest for style in styles),
+            "style_credit": " ".join(dict.fromkeys(style.credit for style in styles)),
         }
         alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._drawn)
         return Probe(self.table, self.durations, alike, self._sample(""), sources)

@@ -23,6 +23,7 @@ WIDE_GAMUTS = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SM
 # The signals of a grey of 100 cd/m² and of HDR's reference white, which has 203.
 HDR_LEVELS = {ColorTrc.SMPTE2084: (0.508, 0.581), ColorTrc.ARIB_STD_B67: (0.63, 0.75)}
 TRANSPOSE: Filter = ("transpose", "cclock_flip")  # swaps x and y
+QUICKLY_DECODED = 3000  # frames
 LONGEST_GAP = 10  # seconds; as for ffmpeg, a longer one is a new clock
 
 
@@ -72,6 +73,33 @@ class VideoFile:
         if count != self.count and end + 1 / self.fps + 0.25 < promised:
             message = f"{self.path} seems cut off: its frames end at {end:.1f} s of {promised:.1f} s"
             warnings.warn(message, SurrealWarning, stacklevel=1)
+
+    def sample(self, count: int) -> Iterator[RGBImage]:
+        """Up to so many frames, evenly spaced. Of a long video they are key frames, which decode without the rest."""
+        with open_video(self.path) as container:
+            try:
+                is_key = [packet.is_keyframe for packet in container.demux(video=0) if packet.size]
+            except av.FFmpegError as error:
+                raise InputError(f"{self.path} is damaged: {error.strerror}") from None
+        keys = np.flatnonzero(is_key)
+        if len(is_key) <= QUICKLY_DECODED or len(keys) < count / 4:
+            indices = np.linspace(0, len(is_key) - 1, count).round().astype(int)
+            yield from (image for *_, image in self.read({*indices.tolist()}))
+            return
+        chosen = {*keys[np.linspace(0, len(keys) - 1, count).round().astype(int)].tolist()}
+        convert = Converter()
+        with open_video(self.path) as container:
+            decoder = container.streams.video[0].codec_context
+            for number, packet in enumerate(packet for packet in container.demux(video=0) if packet.size):
+                if number in chosen:
+                    try:
+                        frames = [*decoder.decode(packet), *decoder.decode(None)]
+                    except av.FFmpegError as error:
+                        raise InputError(f"{self.path} is damaged at frame {number}: {error.strerror}") from None
+                    decoder.flush_buffers()
+                    for frame in frames[:1]:
+                        frame.pts, frame.time_base = 0, packet.time_base
+                        yield convert(next(deinterlaced([frame])))
 
 
 def may_be_joined(container: Any) -> bool:

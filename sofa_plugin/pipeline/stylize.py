@@ -9,8 +9,12 @@ from sofa_plugin.config import Settings
 from sofa_plugin.frames import Frame, Label
 from sofa_plugin.frames.labels import listed
 from sofa_plugin.pipeline.built_in import BuiltInStage
+from surreal_native.backend.classes import WHOLE
+from surreal_native.backend.pixels import apply_curves
 from surreal_native.style.model import as_style
 from surreal_native.style.weighting import check_weights
+
+BUILT_WITH = ("depth", "smoothing", "whitening", "backend", "encoder")
 
 
 class Stylize(BuiltInStage):
@@ -18,7 +22,7 @@ class Stylize(BuiltInStage):
 
     def __init__(self, settings: Settings, style: sn.Style, reported: set[str]) -> None:
         super().__init__(settings)
-        options = {name: getattr(settings, name) for name in ("depth", "smoothing", "shrink", "backend", "encoder")}
+        options = {name: getattr(settings, name) for name in ("shrink", *BUILT_WITH)}
         self.stylizer = sn.Stylizer(style, {}, alpha_for(settings, style), weights=weights_for(settings), **options)
         self._legend: Sequence[Label] = ()
         self._reported = reported
@@ -26,7 +30,7 @@ class Stylize(BuiltInStage):
     def takes(self, settings: Settings) -> bool:
         """Whether it can go on with these settings, and keep its memory of past frames."""
         same_style = settings.style is self.settings.style
-        return same_style and not settings.differ(self.settings, "depth", "smoothing", "backend", "encoder")
+        return same_style and not settings.differ(self.settings, *BUILT_WITH)
 
     def configured(self, settings: Settings) -> "Stylize":
         """This stage with these settings, or a new one."""
@@ -42,6 +46,10 @@ class Stylize(BuiltInStage):
         return self
 
     def process(self, views: Sequence[Frame]) -> list[Frame]:
+        if "tone" in self.settings.clinic_camera and (clinic := self.stylizer.style.clinic):
+            # It comes first, as the fixed maps start from it, and it fades with the style.
+            table = clinic.tone_table(self.settings.seed, greatest(self.settings.alpha))
+            views = [replace(view, stylized=apply_curves(view.stylized, table)) for view in views]
         left, right = views[0], views[-1]
         if left.legend != self._legend:
             self._take_classes(left.legend)
@@ -72,6 +80,10 @@ class Stylize(BuiltInStage):
             outcome = f"{listed(names)}, so its whole-image statistics are used"
         advice = f"set classes to choose from {', '.join(style.classes)}"
         warnings.warn(f"the style has no class for {outcome}; {advice}", sn.SurrealWarning, stacklevel=1)
+
+
+def greatest(alpha: sn.Alpha) -> float:
+    return max([alpha.get(WHOLE, 1), *alpha.values()]) if isinstance(alpha, Mapping) else alpha
 
 
 def alpha_for(settings: Settings, style: sn.Style) -> sn.Alpha:

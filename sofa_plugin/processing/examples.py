@@ -189,13 +189,16 @@ class Examples:
         self.picks = [pick for index, pick in enumerate(self.picks) if index not in dropped]
 
     def __iter__(self) -> Iterator[Example]:
-        ids = {name: value for value, name in self.classes.items()}
         for source in self.sources:
-            picks = [pick for pick in self.picks if pick.source is source]
-            for frame, pick in zip(source.sequence.frames({pick.number for pick in picks}), picks):
-                height, width = frame.image.shape[:2]
-                labels = pick.annotation.label_map((height, width), source.classes, ids) if pick.annotation else None
-                yield Example(frame, labels)
+            yield from self.of(source)
+
+    def of(self, source: Source) -> Iterator[Example]:
+        ids = {name: value for value, name in self.classes.items()}
+        picks = [pick for pick in self.picks if pick.source is source]
+        for frame, pick in zip(source.sequence.frames({pick.number for pick in picks}), picks):
+            height, width = frame.image.shape[:2]
+            labels = pick.annotation.label_map((height, width), source.classes, ids) if pick.annotation else None
+            yield Example(frame, labels)
 
     def _warn_of_unused(self, typed: Iterable[object]) -> None:
         met = {name for source in self.sources for name in source.classes.met}

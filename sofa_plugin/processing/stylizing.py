@@ -1,5 +1,6 @@
 """Giving a style to images, a video or an earlier recording."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -99,7 +100,12 @@ def stylize(
     aperture = any(x.optics and x.optics.aperture for x in timeline.values())
     if aperture and not (recording and "depth" in recording.saved):
         raise sn.InputError("an aperture needs a recording made with --save depth: pass --optics aperture=0")
-    with_geometry = aperture or bool(settings.get("stages"))
+    shallow = any(map(has_clinic_aperture, timeline.values()))
+    if shallow and not (recording and "depth" in recording.saved):
+        message = "the clinic's depth of field is left out, as that needs a recording made with --save depth"
+        warnings.warn(message, sn.SurrealWarning, stacklevel=2)
+        timeline = {index: x.updated(optics={"aperture": 0}) for index, x in timeline.items()}
+    with_geometry = aperture or shallow or bool(settings.get("stages"))
     frames = zip(*(captures(view, side, own_labels, with_geometry) for side, view in views.items()))
 
     pipeline = Pipeline(timeline[0])
@@ -132,6 +138,11 @@ def stylize(
             report.add(frame, result.visibility, result.restored_visibility)
         report.write(results)
     return report.summary(results)
+
+
+def has_clinic_aperture(settings: Settings) -> bool:
+    clinic = as_style(settings.style).clinic
+    return bool(clinic and "aperture" in settings.clinic_camera and "aperture" in clinic.camera)
 
 
 def state_of(frame: RecordedFrame) -> dict[str, Any]:

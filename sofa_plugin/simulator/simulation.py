@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from sofa_plugin.config import RunOptions, Settings
+from sofa_plugin.config.run import size_for
+from sofa_plugin.config.settings import style_of
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames import Frame, Label
 from sofa_plugin.frames.labels import is_within, listed
@@ -27,11 +29,12 @@ class Simulation:
 
     Args:
         scene: a bundled scene's name, a .scn or .py file, or a `createScene(root)` function.
-        size: the frames' width and height, in pixels.
+        size: the frames' width and height, in pixels. By default it is 1280×720, or as wide as a matched style says.
         seed: for grain and noise, and passed to `createScene` if that takes a `seed`.
         flow: gives each frame but the first its `motion`: the true optical flow from the one before.
         **options: the options of the run (`fps`, `dt`, `stereo`, `camera`, `data`, `arguments`, `samples`, `host`),
-            and any of the `Settings`, which go on top of those that the scene gives to `attach`.
+            and any of the `Settings`, which go on top of those that the scene gives to `attach`. A `style` is
+            also passed to `createScene`, as a `Style`, if that takes a `clinic`.
 
     Attributes:
         attachment: what `attach` returned for the scene.
@@ -46,7 +49,7 @@ class Simulation:
     def __init__(
         self,
         scene: SceneSpec = "cataract",
-        size: tuple[int, int] | str = (1280, 720),
+        size: tuple[int, int] | str = RunOptions.options()["size"].default,
         seed: int = 0,
         *,
         flow: bool = False,
@@ -57,6 +60,9 @@ class Simulation:
         source = Source.find(scene)
         self.name, self.arguments = source.name, dict(run.arguments)
         self.size, self.seed = run.size, Settings.options()["seed"].checked(seed)
+        if "style" in options:
+            options["style"] = style_of(options["style"], self.seed)
+            self.size = size_for(self.size, options["style"])
         self.fps, self.flow = float(run.fps), bool(flow)
         self.stereo = None if run.stereo is None else float(run.stereo)
         self.number = 0  # of the frame that the scene is at
@@ -71,7 +77,7 @@ class Simulation:
             raise
 
     def _start(self, source: Source, run: RunOptions, settings: dict[str, Any]) -> None:
-        self._own_root = source.load(self._scene, self.seed, self.arguments, run.host)
+        self._own_root = source.load(self._scene, self.seed, self.arguments, run.host, settings.get("style"))
         self.seeded = source.seeded
         raise_errors(self.name, self._scene.take_messages())
         inert = {"lookahead": True} if source.is_xml else {}

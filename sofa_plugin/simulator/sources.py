@@ -18,6 +18,7 @@ from sofa_plugin.installation import BUNDLED, GET_SOFAPYTHON3
 from sofa_plugin.simulator.hosts import Node, sofapython3
 from sofa_plugin.simulator.scene_package import run_in_package
 from surreal_native import InputError, UnavailableError
+from surreal_native.style.model import as_style
 
 type SceneSpec = str | PathLike[str] | Callable[..., object]
 
@@ -70,7 +71,7 @@ class Source:
             folders.insert(0, self.path.parent)
         return [str(folder) for folder in folders]
 
-    def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str) -> Node:
+    def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str, style: Any = None) -> Node:
         """Fills one of the embedded host's scenes. Returns its root if SofaPython3 built it, and else None."""
         if self.path and self.is_xml:
             if arguments:
@@ -87,7 +88,10 @@ class Source:
             function = self.function or self._run_file(imports).get("createScene")
             if not callable(function):
                 raise SceneError(f"{self.name} defines no createScene(root)")
-            self.seeded = "seed" in inspect.signature(function).parameters
+            parameters = inspect.signature(function).parameters
+            self.seeded = "seed" in parameters
+            if style is not None and "clinic" in parameters:
+                arguments = {"clinic": as_style(style), **arguments}
             if host == "embedded" or (host == "auto" and not uses_sofa(function)):
                 scene.build(lambda root: create(function, root, seed, arguments))
                 return None

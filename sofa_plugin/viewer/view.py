@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from sofa_plugin.config import RunOptions, Settings
+from sofa_plugin.config.run import DefaultSize, size_for
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, Source
@@ -12,7 +13,7 @@ from sofa_plugin.viewer.viewer import Viewer
 from sofa_plugin.viewer.window import Window
 from surreal_native import as_number, as_whole_number
 
-SIZE, MIN_FPS = (960, 540), 20
+SIZE, MIN_FPS = DefaultSize((960, 540)), 20
 PRACTICE_PACE = 0.4
 
 
@@ -45,13 +46,16 @@ def view(
     """
     min_fps, size = as_number("min_fps", min_fps, 0, 1000), RunOptions(size=size).size
     frames = None if frames is None else as_whole_number("frames", frames, 1)
+    options = Settings.parsed(options)
+    if "style" in options:
+        size = size_for(size, Settings(style=options["style"], seed=options.get("seed", 0)).style)
     host()  # says so if there is no SOFA, before a window opens
     if practice:
         phases = {} if practice.lower() == "all" else {"phase": practice, "last": practice}
         options["arguments"] = {**phases, "scripted": False, "pace": PRACTICE_PACE, **(options.get("arguments") or {})}
     with (
         closing(Window(f"SurReal: {Source.find(scene).name}", size)) as window,
-        Simulation(scene, size, **{"overlay": True, **Settings.parsed(options)}) as simulation,
+        Simulation(scene, size, **{"overlay": True, **options}) as simulation,
         ExitStack() as at_the_end,
     ):
         practising = Practice(simulation) if practice else None

@@ -70,3 +70,11 @@ def keep_border(restored: RGBImage, frame: RGBImage, level: int, /) -> RGBImage:
     import cv2
 
     return np.asarray(cv2.copyTo(frame, cv2.inRange(frame, np.zeros(3), np.full(3, float(level))), restored), np.uint8)
+
+
+@also_on_the_gpu
+def apply_curves(frame: RGBImage, table: NDArray[np.uint8], /) -> RGBImage:
+    """Each channel through its own column of a (256, 3) table."""
+    import cv2
+
+    return np.asarray(cv2.LUT(frame, table[None]), np.uint8)

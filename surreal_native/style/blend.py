@@ -28,6 +28,23 @@ def blend(style: Style, names: Sequence[str], shares: Shares) -> tuple[list[Floa
     return means, roots
 
 
+def fixed_maps(style: Style, names: Sequence[str], shares: Shares, depth: int) -> tuple[list[Floats], list[Floats]]:
+    """For each level, the named classes' offsets (K, C) and gains (K, C, C). A class without a map keeps its features.
+
+    The maps lead to all of the style's images together. Other shares move the mean of the finest level, the colour.
+    """
+    assert style.clinic
+    widths, pooled = CODECS[style.codec].widths, shares_at(style, None, 0)
+    offsets = [np.zeros((len(names), width), np.float32) for width in widths]
+    gains = [np.tile(np.eye(width, dtype=np.float32), (len(names), 1, 1)) for width in widths]
+    for row, name in enumerate(names):
+        if name in style.clinic.maps:
+            for level, fixed in enumerate(style.clinic.maps[name][depth - 1]):
+                gains[level][row], offsets[level][row] = fixed
+            offsets[0][row] += (shares[name] - pooled[name]) @ style.statistics[name][0].means
+    return offsets, gains
+
+
 def joined(parts: Mapping[str, tuple[Style, Weights]]) -> Style:
     """A style with one image for each part, which is a style under some weights. They all count alike."""
     styles = [style for style, _ in parts.values()]

@@ -100,7 +100,7 @@ def measure(coder: Coder, frame: RGBImage, labels: LabelMap, classes: Mapping[in
     names = sorted(set(classes.values()))
     table = ClassTable.of(classes, names)
     pixels = np.bincount(table.lookup(np.asarray(labels)).ravel() + 1, minlength=len(names) + 1)[1:]
-    means, covariances = coder.statistics(frame, labels, *table, len(names))
+    means, covariances = coder.statistics(frame, labels, *table, len(names), 0)
     return {
         name: Measured(int(pixels[k]), [level[k] for level in means], [level[k] for level in covariances])
         for k, name in enumerate(names)

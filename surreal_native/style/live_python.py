@@ -19,18 +19,30 @@ class LiveCoder(wct.TorchCoder):
             self.network = LiveNetwork()
         self.network.load_state_dict({name: torch.tensor(x) for name, x in LIVE.weights.items()}, assign=True)
 
-    def measure(self, frame: RGBImage, which: ClassMap, count: int) -> list[tuple[Floats, Floats]]:
+    def measure(self, frame: RGBImage, which: ClassMap, count: int, mapped: int) -> list[tuple[Floats, Floats]]:
         image, class_map = wct.padded(frame, which)
-        return [wct.statistics(tap, class_map, count, self.dtype) for tap in self.network.encode(image)]
+        taps = self.network.encode(image)
+        met = list(taps)
+
+        def wct_change(level: int, features: Tensor) -> Tensor:
+            met[level] = features
+            return self._change(level, features, class_map, count, wct.Past(0, False))
+
+        if mapped:
+            self.network.decode(image, taps[:mapped], wct_change)
+        return [wct.statistics(features, class_map, count, self.dtype) for features in met]
 
     def restyle(self, frame: RGBImage, which: ClassMap, alpha: Floats, levels: int, past: wct.Past) -> RGBImage:
         image, class_map = wct.padded(frame, which)
 
         def wct_change(level: int, features: Tensor) -> Tensor:
-            change = torch.zeros_like(features, memory_format=torch.channels_last)
-            return self.add_change(level, features, class_map, [1] * len(alpha), past, change)
+            return self._change(level, features, class_map, len(alpha), past)
 
         styled = self.network.decode(image, self.network.encode(image, levels), wct_change).clamp(0, 1)
         strength = torch.tensor([*alpha.tolist(), 0.0])[class_map]  # class -1 takes the 0
         result = image.lerp(styled, strength)[0, :, : frame.shape[0], : frame.shape[1]]
         return (result * 255).round().byte().permute(1, 2, 0).contiguous().numpy()
+
+    def _change(self, level: int, features: Tensor, class_map: Tensor, count: int, past: wct.Past) -> Tensor:
+        change = torch.zeros_like(features, memory_format=torch.channels_last)
+        return self.add_change(level, features, class_map, [1] * count, past, change)

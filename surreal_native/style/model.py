@@ -28,6 +28,7 @@ class Style(StyleStatistics):
         pixels: for each class, and "*" for the whole image, its number of pixels in each image, (N,).
         statistics: for each class and "*", the means and covariances at each level.
         errors: for each class and "*", the relative error of the CP decomposition, if there is one.
+        clinic: the microscope, the camera and the fixed maps of a style that was matched; None if it was only fitted.
         digest: 16 hexadecimal digits that tell this style from one that was fitted otherwise.
 
     Example:

@@ -57,7 +57,7 @@ class PaperCoder(wct.TorchCoder):
         super().__init__(PAPER.ridge, self.precision if device == "cpu" else torch.float32, device)
         self.networks = networks(vgg_file.find(encoder), device, self.precision)
 
-    def measure(self, frame: RGBImage, which: ClassMap, count: int) -> list[tuple[Floats, Floats]]:
+    def measure(self, frame: RGBImage, which: ClassMap, count: int, mapped: int) -> list[tuple[Floats, Floats]]:
         image, class_map = self._padded(frame, which, 0)
         features, levels = self._normalized(image), []
         for stage, scale in zip(self.networks.stages, self.networks.scales):

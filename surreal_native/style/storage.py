@@ -12,14 +12,19 @@ from numpy.typing import NDArray
 from surreal_native.backend.classes import WHOLE
 from surreal_native.errors import InputError
 from surreal_native.files import replacing
+from surreal_native.style.clinic import AffineMap, Clinic
 from surreal_native.style.codecs import CODECS
 from surreal_native.style.covariances import Exact, Factored
 from surreal_native.style.statistics import LevelStatistics, StyleStatistics
 
-VERSION = 1
+VERSIONS = (1, 2)  # the second adds a clinic, and is written only for a style that has one
 METADATA_KEY = "surreal_style"
 BUNDLED = Path(__file__).parent / "bundled"
 STYLES = {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
+
+
+class Incompatible(Exception):
+    """A file that is whole, but not for this SurReal."""
 
 
 def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
@@ -30,7 +35,7 @@ def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
             for part, values in {"means": own.means, **vars(own.covariances)}.items():
                 tensors[f"{index}.{level}.{part}"] = np.ascontiguousarray(values, np.float32)
     metadata = {
-        "version": VERSION,
+        "version": 2 if style.clinic else 1,
         "codec": style.codec,
         "codec_sha256": CODECS[style.codec].sha256,
         "rank": style.rank,
@@ -40,6 +45,14 @@ def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
         "credit": style.credit,
         "errors": dict(style.errors),
     }
+    if style.clinic:
+        metadata["clinic"] = style.clinic.to_json()
+        for name, by_depth in style.clinic.maps.items():
+            for depth, levels in enumerate(by_depth, 1):
+                for level, fixed in enumerate(levels, 1):
+                    for part, values in fixed._asdict().items():
+                        key = f"{style.classes.index(name)}.{level}.depth{depth}.{part}"
+                        tensors[key] = np.ascontiguousarray(values, np.float32)
     with replacing(Path(path).expanduser()) as partial:
         partial.write_bytes(safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(metadata)}))
 
@@ -57,17 +70,21 @@ def load(style: str | PathLike[str]) -> StyleStatistics:
             metadata = json.loads((file.metadata() or {})[METADATA_KEY])
             check_compatible(path, metadata)
             return assemble(metadata, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except InputError:
-        raise
+    except Incompatible as error:
+        raise InputError(str(error)) from None
     except (safetensors.SafetensorError, LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{path} is not a SurReal style, or is damaged ({type(error).__name__}: {error})") from None
 
 
 def check_compatible(path: Path, metadata: dict[str, Any]) -> None:
-    if metadata["version"] != VERSION:
-        raise InputError(f"{path} has format version {metadata['version']!r} and this is {VERSION}: upgrade SurReal")
+    if metadata["version"] not in VERSIONS:
+        raise Incompatible(
+            f"{path} has format version {metadata['version']!r}, and this reads 1 and 2: upgrade SurReal"
+        )
     if metadata["codec"] not in CODECS or metadata["codec_sha256"] != CODECS[metadata["codec"]].sha256:
-        raise InputError(f"{path} was fitted with {metadata['codec']!r} weights that this SurReal lacks: fit it again")
+        raise Incompatible(
+            f"{path} was fitted with {metadata['codec']!r} weights that this SurReal lacks: fit it again"
+        )
 
 
 def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> StyleStatistics:
@@ -90,7 +107,17 @@ def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Styl
         y, x = tensor(f"{prefix}.y", channels, rank), tensor(f"{prefix}.x", channels, rank)
         return LevelStatistics(means, Factored(z, y, x))
 
+    def fixed_maps(index: int, depth: int) -> list[AffineMap]:
+        prefixes = {f"{index}.{level}.depth{depth}": width for level, width in enumerate(codec.widths[:depth], 1)}
+        return [AffineMap(tensor(f"{x}.gain", n, n), tensor(f"{x}.offset", n)) for x, n in prefixes.items()]
+
     codec = CODECS[metadata["codec"]]
+    clinic = None
+    if metadata["version"] == 2:
+        mapped = {index: name for index, name in enumerate(classes) if f"{index}.1.depth1.gain" in tensors}
+        depths = range(1, len(codec.widths) + 1)
+        maps = {name: [fixed_maps(index, depth) for depth in depths] for index, name in mapped.items()}
+        clinic = Clinic(**metadata["clinic"], maps=maps)
     pixels, statistics = {}, {}
     for index, name in enumerate([*classes, WHOLE]):
         pixels[name] = tensor(f"{index}.pixels", len(images))
@@ -99,4 +126,6 @@ def assemble(metadata: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Styl
         statistics[name] = [level_statistics(f"{index}.{level}", width) for level, width in enumerate(codec.widths, 1)]
     errors = {name: float(error) for name, error in metadata.get("errors", {}).items()}
     credit = str(metadata["credit"])
-    return StyleStatistics(codec.name, metadata["rank"], classes, images, groups, credit, pixels, statistics, errors)
+    return StyleStatistics(
+        codec.name, metadata["rank"], classes, images, groups, credit, pixels, statistics, errors, clinic
+    )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from functools import partial
 from os import PathLike
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,12 +17,12 @@ from surreal_native.backend.classes import MAX_CLASSES, WHOLE, ClassTable, as_cl
 from surreal_native.backend.cuda import call_on, device_of
 from surreal_native.backend.pixels import by_class, nonzero
 from surreal_native.errors import InputError, SurrealWarning
-from surreal_native.style.blend import blend
+from surreal_native.style.blend import blend, fixed_maps
 from surreal_native.style.codecs import CODECS, Encoder
 from surreal_native.style.coders import Coder, open_coder
 from surreal_native.style.downscaling import downscaled, upscaled
 from surreal_native.style.model import Style, as_style
-from surreal_native.style.weighting import Weights, changes_over_time, check_weights, shares_at
+from surreal_native.style.weighting import Shares, Weights, changes_over_time, check_weights, shares_at
 
 type Alpha = float | Mapping[str, float]
 """A style's strength, from 0 to 1: one number, or one for each class, as in `{"iris": 0.8, "*": 0.5}`.
@@ -58,6 +59,10 @@ class Stylizer:
         smoothing: how much of the past frames' covariances is kept from frame to frame, from 0 (no memory) to 1.
         shrink: downscales the frame by this factor, from 1 to 4, and brings the result back with the guided filter.
             On a GPU that would save nothing, so there it stays 1.
+        whitening: "frame" takes μ and Σ from each frame, as above. "population" applies the fixed maps of a matched
+            style instead, which were solved for many frames of the cataract scene together, and expects such frames
+            after the clinic's tone curve. It leaves classes without a map unchanged. A style without maps for any of
+            the classes whitens by frame.
         backend: where it runs; see `Backend`.
         encoder: the folder that holds the paper codec's VGG-16; it is downloaded otherwise.
 
@@ -90,9 +95,13 @@ class Stylizer:
         smoothing: float = 0.9,
         *,
         shrink: int = 1,
+        whitening: Literal["frame", "population"] = "frame",
         backend: Backend = "auto",
         encoder: Encoder = None,
     ) -> None:
+        if whitening not in ("frame", "population"):
+            raise InputError(f"whitening must be frame or population, got {whitening!r}")
+        self._whitening = whitening
         self._wanted_backend, self._encoder = backend, encoder
         self._codec = ""
         self._lock = threading.RLock()  # the codec keeps its buffers, and runs without the GIL
@@ -120,18 +129,20 @@ class Stylizer:
         check_weights(style, weights)
         shares = shares_at(style, weights, self._time)
         new_strengths = strengths(alpha, names, style, classes)
+        maps = style.clinic.maps if style.clinic and self._whitening == "population" else {}
+        mapped = np.array([name in maps for name in sources], bool)
         with self._lock:
             same_codec = codec.name == self._codec
             backend = self.backend if same_codec else codec.choose(self._wanted_backend)
             coder = self._coder if same_codec else open_coder(codec, backend, self._encoder)
             device = self.device if same_codec else current_device(backend)
-            call_on(device, partial(coder.set_style, *blend(style, sources, shares)))
+            call_on(device, partial(set_targets, coder, style, sources, shares, levels if mapped.any() else 0))
             call_on(device, coder.reset)
             self.backend, self.device = backend, device
             self._codec, self._coder = codec.name, coder
             self._style, self._levels = style, levels
             self._classes, self._table = classes, ClassTable.of(taken, names)
-            self._names, self._sources = names, sources
+            self._names, self._sources, self._mapped = names, sources, mapped
             self._weights, self._shares = deepcopy(weights), shares
             self._alpha, self._strengths = deepcopy(alpha), new_strengths
         if message and message not in self._warned:
@@ -248,6 +259,7 @@ class Stylizer:
     def depth(self, depth: int) -> None:
         with self._lock:
             self._levels = as_whole_number("depth", depth, 1, len(CODECS[self._codec].widths))
+            self._set_targets(self._coder, self.device, self._shares)
             self.reset()
 
     @property
@@ -272,8 +284,12 @@ class Stylizer:
         """Moves to the GPU that they are on, and starts afresh there."""
         if self.device is not None and (device := device_of(*arrays)) not in (None, self.device):
             coder = call_on(device, partial(open_coder, CODECS[self._codec], self.backend, self._encoder))
-            call_on(device, partial(coder.set_style, *blend(self._style, self._sources, self._shares)))
+            self._set_targets(coder, device, self._shares)
             self._coder, self.device = coder, device
+
+    def _set_targets(self, coder: Coder, device: int | None, shares: Shares) -> None:
+        depth = self._levels if self._mapped.any() else 0
+        call_on(device, partial(set_targets, coder, self._style, self._sources, shares, depth))
 
     def _stylize(self, frame: RGBImage, label_map: ArrayLike | None, time: float | None, second_view: bool) -> RGBImage:
         if changes_over_time(self._weights):
@@ -290,12 +306,13 @@ class Stylizer:
         if small.shape != self._size:
             self.reset()
             self._size = small.shape
+        alpha = self._strengths * self._mapped if self._mapped.any() else self._strengths
         result = self._coder.stylize(
-            small, small_labels, *self._table, self._strengths, self._levels, self._smoothing, second_view
+            small, small_labels, *self._table, alpha, self._levels, self._smoothing, second_view
         )
         if small is frame:
             return result
-        unstyled = by_class(labels, self._table, np.append(self._strengths == 0, True))
+        unstyled = by_class(labels, self._table, np.append(alpha == 0, True))
         return upscaled(frame, result, unstyled, self.backend)
 
     def _apply_weights(self, weights: Weights) -> None:
@@ -303,10 +320,18 @@ class Stylizer:
         shares = shares_at(self._style, weights, self._time)
         moved = max((abs(shares[name] - self._shares[name]).sum() / 2 for name in self._sources), default=0)
         if moved:
-            call_on(self.device, partial(self._coder.set_style, *blend(self._style, self._sources, shares)))
+            self._set_targets(self._coder, self.device, shares)
             self._shares = shares
         if moved > JUMP:
             self.reset()
+
+
+def set_targets(coder: Coder, style: Style, sources: list[str], shares: Shares, mapped_depth: int) -> None:
+    """The fixed maps for this depth, or at 0 the statistics that each frame's are taken to."""
+    if mapped_depth:
+        coder.set_maps(*fixed_maps(style, sources, shares, mapped_depth))
+    else:
+        coder.set_style(*blend(style, sources, shares))
 
 
 def match_classes(style: Style, classes: Mapping[int, str] | None) -> tuple[dict[int, str], str]:

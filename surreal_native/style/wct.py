@@ -126,6 +126,12 @@ class Transforms:
         """Sets each class's mean and the root of its covariance plus the ridge. New classes need a reset."""
         self.means = [torch.tensor(level, device=self.device) for level in means]
         self.roots = [torch.tensor(level, device=self.device) for level in roots]
+        self.gains: list[Tensor] = []
+
+    def set_maps(self, offsets: Sequence[Floats], gains: Sequence[Floats]) -> None:
+        """Sets each class's fixed map, x ↦ x gain + offset, which takes the place of whitening and colouring."""
+        self.means = [torch.tensor(level, device=self.device) for level in offsets]
+        self.gains = [torch.tensor(level, device=self.device) for level in gains]
 
     def reset(self) -> None:
         """Forgets past frames."""
@@ -139,7 +145,10 @@ class Transforms:
         for k, strength in enumerate(strengths):
             transform = self.transforms.setdefault((level, k), Transform(self.ridge, self.dtype))
             region = Region.of(class_map == (k if strength else -2), features)  # no pixel has the class -2
-            transform.solve(cells, region, self.roots[level][k], past)
+            if self.gains:
+                transform.solution = torch.zeros_like(self.means[level][k]), self.gains[level][k]
+            else:
+                transform.solve(cells, region, self.roots[level][k], past)
             transform.add_change(cells, region, self.means[level][k], strength, as_cells(out))
         return out
 
@@ -148,7 +157,7 @@ class TorchCoder(Transforms, ABC):
     """Has the methods of the native cores' LiveCodec. `values` and `classes` are a ClassTable."""
 
     @abstractmethod
-    def measure(self, frame: RGBImage, which: ClassMap, count: int) -> list[tuple[Floats, Floats]]:
+    def measure(self, frame: RGBImage, which: ClassMap, count: int, mapped: int) -> list[tuple[Floats, Floats]]:
         """The classes' means and covariances at each level."""
 
     @abstractmethod
@@ -157,10 +166,19 @@ class TorchCoder(Transforms, ABC):
 
     @torch.no_grad()
     def statistics(
-        self, frame: RGBImage, labels: LabelMap, values: NDArray[np.int64], classes: NDArray[np.int32], count: int
+        self,
+        frame: RGBImage,
+        labels: LabelMap,
+        values: NDArray[np.int64],
+        classes: NDArray[np.int32],
+        count: int,
+        mapped: int,
     ) -> tuple[list[Floats], list[Floats]]:
-        """The features' means and covariances; 0 for a class that is not in the frame."""
-        levels = self.measure(frame, ClassTable(values, classes).lookup(labels), count)
+        """The features' means and covariances; 0 for a class that is not in the frame.
+
+        The finest `mapped` levels are measured as stylizing at that depth meets them: after the coarser fixed maps.
+        """
+        levels = self.measure(frame, ClassTable(values, classes).lookup(labels), count, mapped)
         return [means for means, _ in levels], [covariances for _, covariances in levels]
 
     @torch.no_grad()

@@ -16,3 +16,4 @@ class Effects(NamedTuple):
     haze: float = 0
     light: float = 1
     uneven: float = 0
+    sharpen: float = 0

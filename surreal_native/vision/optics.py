@@ -39,7 +39,7 @@ def noise_key(stage: int, seed: int) -> int:
 class Optics:
     """What a lens and a sensor add to a clean image. With all at 0, it changes nothing.
 
-    The effects come in the order gain, blur and depth of field, glare, vignette, grain.
+    The effects come in the order gain, blur and depth of field, sharpening, glare, vignette, grain.
 
     Attributes:
         blur: the lens's Gaussian blur, as σ in pixels, up to 32.
@@ -48,6 +48,7 @@ class Optics:
         vignette: the share of light that the corners lose, up to 1. The loss grows with the square of the radius.
         grain: the noise's standard deviation, in levels of 255.
         gain: a factor on the brightness of each class, for what must show through a full-strength style.
+        sharpen: the strength of an unsharp mask whose σ is 1/400 of the height, up to 4.
 
     Example:
         >>> import numpy as np
@@ -64,6 +65,7 @@ class Optics:
     vignette: float = amount(1)
     grain: float = amount(255)
     gain: Mapping[str, float] = field(default_factory=dict)
+    sharpen: float = amount(4)
 
     def __post_init__(self) -> None:
         check_amounts(self)
@@ -127,7 +129,9 @@ class Optics:
             factors = np.array([*self.gain.values(), 1], np.float32)
             gains = by_class(as_label_map(label_map, image, backend), table, factors)
         key = noise_key(0, seed)
-        effects = Effects(key, self.blur, self.aperture, focus or 0, self.glare, self.vignette, self.grain)
+        effects = Effects(
+            key, self.blur, self.aperture, focus or 0, self.glare, self.vignette, self.grain, sharpen=self.sharpen
+        )
         return like(frame, applied(effects, image, backend, depths, gains))
 
 

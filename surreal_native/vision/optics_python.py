@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,13 +13,14 @@ from surreal_native.vision.planes_python import downscale, gaussian, upscale
 
 DEFOCUS_STEPS = (0, 1, 2, 4, 8, 16)
 DOWNSCALE = 8
+DETAIL = 1 / 400  # the σ of sharpening, as a share of the height
 GLARE_THRESHOLD = HAZE_LEVEL = 200
 
 
 def apply_effects(frame: RGBImage, depth: Floats | None, gains: Floats | None, effects: Effects) -> RGBImage:
     height, width = frame.shape[:2]
     light = frame.astype(np.float32) * (1 if gains is None else gains[..., None])
-    image = gaussian(light, effects.blur) if depth is None else defocus(light, depth, effects)
+    image = lens_blur(light, effects.blur, effects.sharpen) if depth is None else defocus(light, depth, effects)
     if effects.glare:
         highlights = gaussian(downscale(np.maximum(light - GLARE_THRESHOLD, 0), DOWNSCALE), height / 30 / DOWNSCALE)
         image = image + effects.glare * upscale(highlights, DOWNSCALE, frame.shape)
@@ -34,6 +36,19 @@ def apply_effects(frame: RGBImage, depth: Floats | None, gains: Floats | None, e
     return (image.clip(0, 255) + 0.5).astype(np.uint8)
 
 
+def lens_blur(light: Floats, sigma: float, sharpen: float) -> Floats:
+    """A Gaussian blur, and an unsharp mask along each axis in turn, as a video camera has."""
+    if not sharpen:
+        return gaussian(light, sigma)
+    own, wider = (
+        cv2.getGaussianKernel(2 * math.ceil(3 * x) + 1, x)[:, 0]
+        for x in (sigma, math.hypot(sigma, len(light) * DETAIL))
+    )
+    own = np.pad(own, (len(wider) - len(own)) // 2)
+    weights = own + sharpen * (own - wider)
+    return cv2.sepFilter2D(light, -1, weights, weights, borderType=cv2.BORDER_REPLICATE)  # type: ignore[return-value]
+
+
 def defocus(light: Floats, depth: Floats, effects: Effects) -> Floats:
     """Each pixel mixes the two steps of blur around its own."""
     with np.errstate(divide="ignore"):
@@ -42,7 +57,7 @@ def defocus(light: Floats, depth: Floats, effects: Effects) -> Floats:
     for step in DEFOCUS_STEPS:
         share = np.interp(sigma, DEFOCUS_STEPS, np.equal(DEFOCUS_STEPS, step))
         if share.any():
-            image += share[..., None] * gaussian(light, math.hypot(effects.blur, step))
+            image += share[..., None] * lens_blur(light, math.hypot(effects.blur, step), effects.sharpen)
     return image
 
 

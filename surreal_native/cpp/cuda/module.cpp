@@ -92,6 +92,13 @@ Pixels keep_border(const Pixels& restored, const Pixels& frame, int level) {
     return result;
 }
 
+Pixels apply_curves(const Pixels& frame, const py::array_t<uint8_t, py::array::c_style>& table) {
+    require(table.size() == 3 * 256, "a curve for each channel");
+    const auto [result, out] = new_frame(frame_of(frame));
+    without_gil([&] { cuda::apply_curves(frame_of(frame), {table.data(), size_t(table.size())}, out); });
+    return result;
+}
+
 void bind_arrays(py::module_& module) {
     py::class_<Pixels>(module, "DeviceArray", py::module_local(), "An array on the GPU. np.asarray downloads it.")
         .def_property_readonly("shape", [](const Pixels& array) { return py::tuple(py::cast(array.lengths)); })
@@ -117,6 +124,7 @@ void bind_arrays(py::module_& module) {
     module.def("look_up", &look_up<uint8_t>).def("look_up", &look_up<float>);
     module.def("keep_unchanged", &keep_unchanged);
     module.def("keep_border", &keep_border);
+    module.def("apply_curves", &apply_curves);
 }
 
 void translate(std::exception_ptr thrown) {

@@ -88,4 +88,11 @@ void keep_border(const Frame& restored, const Frame& frame, int level, const Ima
     });
 }
 
+void apply_curves(const Frame& frame, std::span<const uint8_t> table, const ImageView<uint8_t>& result) {
+    const Buffer<uint8_t> copy(table);
+    each_pixel(result, [frame, result, levels = copy.data()] __device__(int y, int x) {
+        for (int c = 0; c < 3; ++c) result.pixel(y, x)[c] = levels[3 * frame.pixel(y, x)[c] + c];
+    });
+}
+
 }  // namespace surreal::cuda

@@ -35,17 +35,21 @@ LiveCodec make_codec(const std::map<std::string, Array<float>>& tensors, float r
     return {without_gil([&] { return make_live_kernels(weights); }), ridge};
 }
 
-void set_style(LiveCodec& codec, LevelArrays means, LevelArrays roots) {
+// The means and roots of a style, or the offsets and gains of fixed maps.
+template <auto set>
+void set_levels(LiveCodec& codec, LevelArrays means, LevelArrays roots) {
     const int count = int(means[0].size() / widths[0]);
     for (int i = 0; i < levels; ++i)
         require(means[i].size() == count * widths[i] && roots[i].size() == count * widths[i] * widths[i],
                 "a style has a mean and a root for each class and level");
     const auto all_means = pointers(means), all_roots = pointers(roots);
-    without_gil([&] { codec.set_style(count, all_means, all_roots); });
+    without_gil([&] { (codec.*set)(count, all_means, all_roots); });
 }
 
 std::pair<LevelArrays, LevelArrays> statistics(LiveCodec& codec, const Pixels& pixels, const Pixels& values,
-                                               const Array<int64_t>& known, const Array<int32_t>& classes, int count) {
+                                               const Array<int64_t>& known, const Array<int32_t>& classes, int count,
+                                               int mapped) {
+    require(mapped == 0 || (mapped <= levels && count == codec.classes()), "each class has a fixed map");
     const Frame frame = frame_of(pixels);
     const LabelMap labels = label_map(values, known, classes, frame, count);
     LevelArrays means, covariances;
@@ -54,7 +58,7 @@ std::pair<LevelArrays, LevelArrays> statistics(LiveCodec& codec, const Pixels& p
         covariances[i] = Array<float>({count, widths[i], widths[i]});
     }
     const auto to_means = pointers(means), to_covariances = pointers(covariances);
-    without_gil([&] { codec.statistics(frame, labels, count, to_means, to_covariances); });
+    without_gil([&] { codec.statistics(frame, labels, count, mapped, to_means, to_covariances); });
     return {means, covariances};
 }
 
@@ -75,7 +79,8 @@ Pixels stylize(LiveCodec& codec, const Pixels& pixels, const Pixels& values, con
 void bind_style(py::module_& module) {
     py::class_<LiveCodec>(module, "LiveCodec", py::module_local())
         .def(py::init(&make_codec))
-        .def("set_style", &set_style)
+        .def("set_style", &set_levels<&LiveCodec::set_style>)
+        .def("set_maps", &set_levels<&LiveCodec::set_maps>)
         .def("reset", [](LiveCodec& codec) { without_gil([&] { codec.reset(); }); })
         .def("statistics", &statistics)
         .def("stylize", &stylize);

@@ -26,6 +26,8 @@ class Level {
     virtual void reserve(int classes) = 0;
     // Each class's style: its mean, and the square root of its covariance with the ridge added. The past stays.
     virtual void set_style(int classes, const float* means, const float* roots) = 0;
+    // Or each class's fixed map, x ↦ x gain + offset, in place of those that `solve` finds.
+    virtual void set_maps(int classes, const float* offsets, const float* gains) = 0;
     virtual void forget() = 0;
 
     // Features from those of the finer level, or from the frame.
@@ -44,7 +46,7 @@ class Level {
 struct Plan {
     int classes = 0, depth = 0;
     float smoothing = 0;
-    bool second_view = false;
+    bool second_view = false, fixed = false;
 
     bool operator==(const Plan&) const = default;
 };
@@ -69,8 +71,10 @@ class LiveCodec {
 
     int classes() const { return classes_; }
     void set_style(int classes, const PerLevel& means, const PerLevel& roots);
+    void set_maps(int classes, const PerLevel& offsets, const PerLevel& gains);
     void reset();
-    void statistics(const Frame& frame, const LabelMap& labels, int classes, const PerLevel& means,
+    // The finest `mapped` levels are measured as stylizing at that depth meets them: after the coarser fixed maps.
+    void statistics(const Frame& frame, const LabelMap& labels, int classes, int mapped, const PerLevel& means,
                     const PerLevel& covariances);
     void stylize(const Frame& frame, const LabelMap& labels, std::span<const float> alpha, int depth, float smoothing,
                  bool second_view, const ImageView<uint8_t>& result);
@@ -81,6 +85,7 @@ class LiveCodec {
     std::unique_ptr<LiveKernels> kernels_;
     float ridge_;
     int classes_ = 0;
+    bool fixed_ = false;
 };
 
 }  // namespace surreal

@@ -79,6 +79,11 @@ class CpuLevel final : public Level {
         for (int k = 0; k < classes; ++k) transforms_[k].set_style(means + k * C, roots + k * C * C);
     }
 
+    void set_maps(int classes, const float* offsets, const float* gains) override {
+        transforms_.resize(classes);
+        for (int k = 0; k < classes; ++k) transforms_[k].set_map(offsets + k * C, gains + k * C * C);
+    }
+
     void forget() override {
         for (Transform<C>& transform : transforms_) transform.forget();
     }

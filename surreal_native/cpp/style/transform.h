@@ -13,6 +13,11 @@ class Transform {
         std::copy_n(root, C * C, style_root_.data());
     }
 
+    void set_map(const float* offset, const float* gain) {
+        std::copy_n(offset, C, offset_.data());
+        for (int i = 0; i < C * C; ++i) gain_[i] = gain[i] - (i / C == i % C);
+    }
+
     void forget() {
         history_ = {};
         covariance_.fill(0);

@@ -81,8 +81,17 @@ Pixels effects(const Pixels& pixels, const std::optional<Pixels>& depth, const s
                const py::object& given) {
     const Frame frame = frame_of(pixels);
     const auto get = [&](const char* name) { return given.attr(name).cast<float>(); };
-    const Effects all{get("blur"),  get("aperture"), get("focus"),  get("glare"), get("haze"),
-                      get("light"), get("vignette"), get("uneven"), get("noise"), given.attr("key").cast<uint32_t>()};
+    const Effects all{get("blur"),
+                      get("sharpen"),
+                      get("aperture"),
+                      get("focus"),
+                      get("glare"),
+                      get("haze"),
+                      get("light"),
+                      get("vignette"),
+                      get("uneven"),
+                      get("noise"),
+                      given.attr("key").cast<uint32_t>()};
     require(all.blur >= 0 && all.blur <= 32, "the blur is from 0 to 32");
     const auto depths = map_of<float>(depth, frame), factors = map_of<float>(gains, frame);
     const auto [result, out] = new_frame(frame);

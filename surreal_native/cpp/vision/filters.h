@@ -27,6 +27,15 @@ struct Bell {
         for (int i = 1; i <= radius; ++i) total += 2 * (weights[i] = std::exp(-0.5f * i * i / (sigma * sigma)));
         for (int i = 0; i <= radius; ++i) weights[i] /= total;
     }
+
+    // An unsharp mask along one axis: this, plus `amount` times what a wider bell lacks of it.
+    Bell sharpened(float amount, const Bell& wider) const {
+        if (amount == 0) return *this;
+        Bell result = wider;
+        for (int i = 0; i <= wider.radius; ++i)
+            result.weights[i] = weights[i] + amount * (weights[i] - wider.weights[i]);
+        return result;
+    }
 };
 
 // Where a pixel lies among the `count` of an image that was shrunk by a factor.

@@ -8,7 +8,7 @@
 namespace surreal {
 
 struct Effects {
-    float blur, aperture, focus, glare, haze, light, vignette, uneven, noise;
+    float blur, sharpen, aperture, focus, glare, haze, light, vignette, uneven, noise;
     uint32_t key;
 };
 
@@ -20,6 +20,7 @@ namespace optics {
 
 constexpr int shrunk = 8, step_count = 6;
 constexpr float glare_threshold = 200, haze_level = 200, most_defocus = 16;
+constexpr float detail = 1 / 400.f;  // the σ of sharpening, as a share of the height
 
 // One of the blurs that depth of field is mixed from. Each pixel takes the two around its own.
 struct Step {
@@ -38,8 +39,11 @@ void steps(Kernels& kernels, const Frame& frame, const ImageView<const float>& d
            const ImageView<const float>& gains, const Effects& effects, const ImageView<uint8_t>& result) {
     constexpr float sigmas[step_count + 2] = {-1, 0, 1, 2, 4, 8, most_defocus, 2 * most_defocus};
     Steps blurs;
-    for (int i = 0; i < step_count; ++i)
-        blurs[i] = {sigmas[i], sigmas[i + 1], sigmas[i + 2], Bell(std::hypot(effects.blur, sigmas[i + 1]))};
+    for (int i = 0; i < step_count; ++i) {
+        const float sigma = std::hypot(effects.blur, sigmas[i + 1]);
+        const Bell wider(std::hypot(sigma, frame.height * detail));
+        blurs[i] = {sigmas[i], sigmas[i + 1], sigmas[i + 2], Bell(sigma).sharpened(effects.sharpen, wider)};
+    }
     kernels.read_light(frame, gains);
     if (effects.glare > 0) kernels.find_glare(Bell(frame.height / 30.f / shrunk));
     kernels.develop(depth, blurs, effects, result);

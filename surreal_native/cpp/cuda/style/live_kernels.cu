@@ -119,6 +119,16 @@ class GpuLevel final : public Level {
         styled_ = classes;
     }
 
+    void set_maps(int classes, const float* offsets, const float* gains) override {
+        std::vector<Transform<C>> all(classes);
+        for (Transform<C>& transform : all) {
+            for (float& offset : transform.offset) offset = *offsets++;
+            for (int i = 0; i < C * C; ++i) transform.gain[i / C][i % C] = *gains++ - (i / C == i % C);
+        }
+        transforms_.write(all);
+        styled_ = classes;
+    }
+
     void forget() override { launch(forget_past<C>, styled_, C, transforms_.data()); }
 
     void encode() override {

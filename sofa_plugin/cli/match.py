@@ -1,0 +1,33 @@
+"""surreal match"""
+
+import argparse
+import shlex
+from typing import Any
+
+from sofa_plugin.cli import file_options
+from sofa_plugin.matching.match import match
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="a video or a folder of frames, one for each surgery")
+    add("--out", metavar="FILE", help="the style, or its folder (default: out/clinic.style)")
+    add("--masks", action="append", metavar="PATH", help="masks of an input, if you have some; once for each input")
+    add("--classes", action="append", metavar="TABLE", help="what the masks' values stand for, as for style fit")
+    add("--first-frame", type=int, choices=(0, 1), help="the number that masks give a video's first frame")
+    add("--credit", metavar="TEXT", help="whose images these are, under which licence")
+    add("--overwrite", action="store_true", help="replace an earlier style and its report")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    return file_options.call(match, args)
+
+
+def show(result: dict[str, Any]) -> str:
+    lines = [
+        f"Found an eye in {result['eyes']} of {result['looked_at']} frames.",
+        *result["doubts"],
+        f"Wrote {result['style']}. Compare real and matched frames in {result['report']}, and then try",
+        f"  surreal record --style {shlex.quote(result['style'])}",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Fitting a style, a microscope and a camera to real video."""

@@ -1,0 +1,119 @@
+"""A clinic's camera: its blur, sharpening and noise, and the tone curves that take the scene's colours to its own."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+from scipy.optimize import least_squares
+
+from sofa_plugin.matching.classes import INSTRUMENT, IRIS, PUPIL, SCLERA, SKIN, cores
+from sofa_plugin.matching.eyes import Eye
+from sofa_plugin.matching.ranges import Range, around, spanning
+from surreal_native import Optics
+from surreal_native.style.clinic import REFERENCE_HEIGHT
+from surreal_native.style.population import Labelled
+
+REACH = 9  # pixels of the reference height, to each side of an edge
+KNOTS = 33
+NOISE_FILTER = np.outer([1, -2, 1], [1, -2, 1]) / 6  # Immerkaer's: blind to ramps, and with a gain of 1 for noise
+SAY = {SKIN: 1, SCLERA: 1.5, IRIS: 0.4, PUPIL: 0.4}  # in the tone. The last two tell more of the patient
+OWN_BLUR = 0.9  # of the pupil's edge itself and of measuring it, in pixels of the reference height
+USUAL_BLUR = 1.4
+MOST_SHARPENING = 1.5
+
+
+def fit_camera(eyes: Sequence[Eye]) -> dict[str, Range]:
+    blurs = [blur for eye in eyes if (blur := edge_blur(eye)) is not None] or [USUAL_BLUR]
+    whites = np.array([np.median(eye.image[::4, ::4][eye.whole[::4, ::4] == SCLERA], 0) + 8 for eye in eyes])
+    casts = whites / whites[:, 1:2] / (whites / whites[:, 1:2]).mean(0)
+    return {
+        "blur": spanning(np.minimum(blurs, 1.3 * np.median(blurs)), 0.3, (0.3, 8)),
+        "grain": spanning([noise(eye) for eye in eyes], 0.3, (0, 24)),
+        "gamma": (0.95, 1.05),
+        "red": spanning(casts[:, 0], 0.03, (0.95, 1.05)),
+        "blue": spanning(casts[:, 2], 0.05, (0.93, 1.07)),
+    }
+
+
+def noise(eye: Eye) -> float:
+    """Its standard deviation in the smoothest tissue, as white noise at the reference height.
+
+    It is measured at half that height, as compression leaves only the coarser part of it.
+    """
+    scale = min(REFERENCE_HEIGHT / 2 / len(eye.image), 1)
+    image = cv2.resize(eye.image.astype(np.float32), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    classes = cv2.resize(eye.whole, image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    residue = abs(cv2.filter2D(image, -1, NOISE_FILTER))
+    # The mean of the quieter half of a normal variable's sizes is 0.325 σ. Its median would be a whole number.
+    quiet = min(np.sort(own, None)[: own.size // 2].mean() for own in (residue[classes == x] for x in (SCLERA, PUPIL)))
+    return float(quiet / 0.325 * REFERENCE_HEIGHT / len(image))
+
+
+def edge_blur(eye: Eye) -> float | None:
+    """The σ of the pupil's edge where that is strongest, in pixels of the reference height. None if it is faint."""
+    pixel = len(eye.image) / REFERENCE_HEIGHT
+    search = round(0.12 * eye.pupil.radius / pixel) + REACH
+    radii = eye.pupil.radius + pixel * np.arange(-search, search + 1)
+    rays = eye.pupil.centre + np.exp(2j * np.pi * np.arange(180) / 180)[:, None] * radii
+    x, y = rays.real.astype(np.float32), rays.imag.astype(np.float32)
+    classes = cv2.remap(eye.whole, x, y, cv2.INTER_NEAREST)
+    clear = ~np.isin(classes, (0, INSTRUMENT)).any(1)
+    lines = cv2.remap(eye.image.astype(np.float32), x, y, cv2.INTER_CUBIC)[clear]
+    profiles = []
+    for line in lines:
+        slopes = np.linalg.norm(line[REACH + 1 : -REACH + 1] - line[REACH - 1 : -REACH - 1], axis=1)
+        part = line[slopes.argmax() :][: 2 * REACH + 1]
+        step = part[-1] - part[0]
+        if (contrast := np.linalg.norm(step)) > 30:
+            profiles.append((contrast, (part - part[0]) @ step / contrast**2))
+    strongest = sorted(profiles, key=lambda profile: -profile[0])[:60]
+    if len(strongest) < 20:
+        return None
+    edge = np.median([profile for _, profile in strongest], 0)
+    rise, slope = edge[REACH + 5] - edge[REACH - 5], (edge[REACH + 1] - edge[REACH - 1]) / 2
+    return max((rise / slope) ** 2 / (2 * np.pi) - OWN_BLUR**2, 0.1) ** 0.5 if slope > 0 else None
+
+
+def fit_sharpening(renders: Sequence[Labelled], real: Sequence[Labelled], lens: Optics) -> Range:
+    """The amount that gives fine detail its real strength beside coarser detail. The renders have no optics yet."""
+
+    def fineness(frames: Sequence[Labelled]) -> float:
+        bands = np.zeros(2)
+        for image, mask in frames:
+            fine, *coarser = (cv2.GaussianBlur(image[..., 1].astype(np.float32), (0, 0), x) for x in (0.5, 1, 2.5, 5))
+            textured = np.isin(cores(mask), (SCLERA, IRIS))
+            bands += [abs(band)[textured].sum() for band in (fine - coarser[0], coarser[1] - coarser[2])]
+        return float(bands[0] / bands[1])
+
+    amounts = np.linspace(0, MOST_SHARPENING, 4)
+    reached = [fineness([(replace(lens, sharpen=x)(image), mask) for image, mask in renders]) for x in amounts]
+    amount = float(np.interp(fineness(real), reached, amounts))
+    return around(amount, 0.25 * amount, (0, 4))
+
+
+def fit_tone(renders: Sequence[Labelled], real: Sequence[Labelled], tissues: Collection[int]) -> list[list[float]]:
+    """For each channel, a smooth curve that gives each tissue's levels about the video's distribution."""
+
+    def quantiles(frames: Sequence[Labelled]) -> Any:
+        pixels = [np.concatenate([x[::4, ::4][own[::4, ::4] == value] for x, own in frames]) for value in tissues]
+        return np.concatenate([np.percentile(own, np.linspace(3, 97, 12), 0) for own in pixels]) / 255
+
+    def curve(values: Any, levels: Any) -> Any:
+        gain, gamma, toe, floor = values
+        rising = np.logaddexp(60 * (gain * levels**gamma - toe), 60 * floor) / 60
+        return rising / (1 + rising**12) ** (1 / 12)
+
+    def misfit(values: Any, channel: int) -> Any:
+        return np.append(weights * (curve(values, source[:, channel]) - target[:, channel]), 0.15 * (values[1] - 1.1))
+
+    source, target = quantiles(renders), quantiles(real)
+    weights = np.repeat([SAY[value] for value in tissues], 12)
+    levels, curves = np.linspace(0, 1, KNOTS), []
+    for channel in range(3):
+        bounds = [0.1, 0.5, -0.1, 0], [3, 2.2, 0.25, 0.2]
+        fitted = curve(least_squares(misfit, [1, 1, 0.01, 0.01], bounds=bounds, args=(channel,)).x, levels)
+        # Only the lamp's reflections lie above the tissue's levels, and they saturate any sensor.
+        curves.append((fitted + (1 - fitted) * np.interp(levels, [0.82, 1], [0, 1])).round(4).tolist())
+    return curves
