@@ -10,6 +10,7 @@ import argparse
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import segmenter
@@ -30,7 +31,13 @@ def simulated(kind: str, surgery: Path, work: Path) -> list[Labelled]:
     style = {"default": "cataract", "matched": str(work / "matched.style")}.get(kind, kind)
     if kind == "matched" and not Path(style).exists():
         sofa_plugin.match(surgery / "Images", style)
-    entries = {"count": COUNT, "patients": PATIENTS, "size": SIZE, "splits": {"train": 1}, "annotations": "cadis"}
+    entries: dict[str, Any] = {
+        "count": COUNT,
+        "patients": PATIENTS,
+        "size": SIZE,
+        "splits": {"train": 1},
+        "annotations": "cadis",
+    }
     sofa_plugin.make_dataset(work / kind, settings={"style": style}, save=["none"], export=["masks"], **entries)
     frames = sofa_plugin.DataSet(work / kind, streams=["image", "mask"])
     return [Labelled(frames[index]["image"], MERGED[frames[index]["mask"]]) for index in range(len(frames))]

@@ -99,6 +99,16 @@ def patients() -> RGBImage:
 
 
 @figure
+def clinics() -> RGBImage:
+    def patient(seed: int, phase: str) -> RGBImage:
+        with Simulation("cataract", SIZE, seed, style="any-clinic", arguments={"phase": phase}) as simulation:
+            return advance(simulation, 1.8).stylized
+
+    phases = ["incision", "capsulorhexis", "phaco", "irrigation"] * 2
+    return grid([(patient(seed, phase), "") for seed, phase in enumerate(phases, 16)], 4)
+
+
+@figure
 def strengths() -> RGBImage:
     return grid([(still(alpha=alpha).stylized, f"alpha {alpha}") for alpha in (0, 0.4, 1)], 3)
 
@@ -106,7 +116,7 @@ def strengths() -> RGBImage:
 @figure
 def surgeries() -> RGBImage:
     names = ["case5013", "case5014", "case5316", "case_53153"]
-    return grid([(still(alpha=1, weights=name).stylized, name) for name in names], 2)
+    return grid([(still(weights=name).stylized, name) for name in names], 2)
 
 
 @figure
@@ -239,8 +249,22 @@ def task() -> RGBImage:
     return grid([(frame.stylized, f"Phase: {frame.phase}") for frame in frames], 3)
 
 
+def readme() -> None:
+    """The two frames that stand beside real ones, and the whole operation as an animation."""
+    for number, (seed, phase, seconds) in enumerate([(6, "capsulorhexis", 3), (2, "phaco", 2.5)], 1):
+        with Simulation("cataract", (1024, 768), seed, arguments={"phase": phase}) as simulation:
+            image = Image.fromarray(advance(simulation, seconds).stylized)
+        image.resize((512, 384)).save(DOCS / f"matched-{number}.webp", quality=85)
+    with Simulation("cataract", (560, 420), fps=7.5, optics={"grain": 0}) as simulation:
+        first, *rest = (Image.fromarray(frame.stylized) for frame in simulation.frames(simulation.length))
+    first.save(DOCS / "operation.webp", save_all=True, append_images=rest, duration=133, quality=65)
+
+
 def main() -> None:
-    for name in sys.argv[1:] or FIGURES:
+    for name in sys.argv[1:] or [*FIGURES, "readme"]:
+        if name == "readme":
+            readme()
+            continue
         path = DOCS / "images" / f"{name}.webp"
         Image.fromarray(FIGURES[name]()).save(path, quality=82, method=6)
         print(path)

@@ -29,7 +29,7 @@ SHORT = {
     "dataset": "--count 3 --patients 1 --splits train=1 --phases incision --size 160x90 --workers 1",
 }
 # These have tests of their own, or need a GPU.
-ELSEWHERE = ("test", "docs", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=")
+ELSEWHERE = ("test", "docs", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=", "surreal match")
 
 
 def examples(language):

@@ -24,8 +24,8 @@ def disguised(image: Any, mask: Any, rng: np.random.Generator) -> tuple[Any, Any
     centre = complex(width, height) / 2 + complex(*rng.normal(0, [0.06 * width, 0.06 * height]))
     places = (places * np.exp(1j * turn) / scale + centre).astype(np.complex64)
     maps = places.view(np.float32).reshape(*places.shape, 2) + rng.uniform(0, 4) * clouds(rng, 4, 2)
-    image = cv2.remap(cv2.blur(image, (2, 2)), maps, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-    mask = cv2.remap(mask, maps, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    image = cv2.remap(cv2.blur(image, (2, 2)), maps, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    mask = cv2.remap(mask, maps, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
 
     spread = rng.uniform(0, 1) * np.array([0, 1, 0.5, 1.4, 1.3, 1.5, 1.5])[:, None]
     gains = np.exp(spread * (rng.normal(0, 0.25, (7, 1)) + rng.normal(0, 0.13, (7, 3)))).astype(np.float32)

@@ -85,7 +85,7 @@ def real(folder: Path) -> list[tuple[Any, Any]]:
         regions, tools = (
             decode_image(folder / x / path.name, cv2.IMREAD_GRAYSCALE) for x in ("labels", "instrument-masks")
         )
-        mask = cv2.resize(
+        mask: Any = cv2.resize(
             np.where(tools, INSTRUMENT, regions).astype(np.uint8), RECIPE["size"], interpolation=cv2.INTER_NEAREST_EXACT
         )
         frames.append((image, np.where(mask == 0, filled(mask) + 100, mask).astype(np.uint8)))
@@ -109,7 +109,7 @@ def main() -> None:
     sources, rng = [renders, real(args.folder)], np.random.default_rng(0)
     torch.manual_seed(0)
     cv2.setNumThreads(1)
-    network = Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = Network().to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=args.steps, pct_start=0.08)
     weights = torch.tensor([0.5, 1, 1, 1.5, 1.5, 2.5, 2])

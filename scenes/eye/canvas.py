@@ -56,7 +56,9 @@ class Canvas:
     def grain(self, across: Array, along: Array) -> Array:
         """Noise whose features are 1 long in each of these two coordinates."""
         grid = self.rng.standard_normal((128, 128), np.float32)
-        return cv2.remap(grid, *np.float32([along, across]), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
+        return cv2.remap(
+            grid, along.astype(np.float32), across.astype(np.float32), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP
+        )
 
     def spot(self, x: float, y: float, width: float, height: float) -> Array:
         down, across = ((self.y[:, 0] - y) / height) ** 2, ((self.x[0] - x) / width) ** 2
@@ -78,7 +80,7 @@ class Canvas:
 
     def slopes(self, heights: Array) -> tuple[Array, Array]:
         slope_y, slope_x = np.gradient(heights.astype(np.float32), 1 / self.density)
-        return slope_x, slope_y
+        return np.asarray(slope_x), np.asarray(slope_y)
 
     def gloss(self, heights: Array, width: float) -> Array:
         """Where a wet surface of these heights mirrors a lamp above it, which is this wide in radians."""

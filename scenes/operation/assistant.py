@@ -53,7 +53,7 @@ class Assistant:
         for name, visit in VISITS.items():
             if visit.period:
                 since = (time / visit.period + self._starts[name]) % 1 * visit.period
-                nearness = min(since, visit.stay - since) / 0.4
+                nearness = float(min(since, visit.stay - since) / 0.4)
             else:
                 nearness = (1 - progress) / 0.1 if self._holds and phase in HELD_IN else 0
             if nearness > 0:

@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 from scipy.optimize import least_squares
+from scipy.special import erf
 
 from sofa_plugin.matching.classes import INSTRUMENT, IRIS, PUPIL, SCLERA, SKIN, cores
 from sofa_plugin.matching.eyes import Eye
@@ -19,7 +20,7 @@ REACH = 9  # pixels of the reference height, to each side of an edge
 KNOTS = 33
 NOISE_FILTER = np.outer([1, -2, 1], [1, -2, 1]) / 6  # Immerkaer's: blind to ramps, and with a gain of 1 for noise
 SAY = {SKIN: 1, SCLERA: 1.5, IRIS: 0.4, PUPIL: 0.4}  # in the tone. The last two tell more of the patient
-OWN_BLUR = 0.9  # of the pupil's edge itself and of measuring it, in pixels of the reference height
+OWN_BLUR = 0.7  # of the pupil's edge itself and of measuring it, in pixels of the reference height
 USUAL_BLUR = 1.4
 MOST_SHARPENING = 1.5
 
@@ -72,8 +73,11 @@ def edge_blur(eye: Eye) -> float | None:
     if len(strongest) < 20:
         return None
     edge = np.median([profile for _, profile in strongest], 0)
-    rise, slope = edge[REACH + 5] - edge[REACH - 5], (edge[REACH + 1] - edge[REACH - 1]) / 2
-    return max((rise / slope) ** 2 / (2 * np.pi) - OWN_BLUR**2, 0.1) ** 0.5 if slope > 0 else None
+    # How much of the rise over 10 pixels comes within 2. Farther out, the iris's own shading would count as blur.
+    share = (edge[REACH + 1] - edge[REACH - 1]) / max(edge[REACH + 5] - edge[REACH - 5], 0.1)
+    sigmas = np.geomspace(8, 0.4, 60)
+    sigma = np.interp(share, erf(1 / sigmas / 2**0.5) / erf(5 / sigmas / 2**0.5), sigmas)
+    return float(max(sigma**2 - OWN_BLUR**2, 0.1) ** 0.5)
 
 
 def fit_sharpening(renders: Sequence[Labelled], real: Sequence[Labelled], lens: Optics) -> Range:
@@ -83,7 +87,7 @@ def fit_sharpening(renders: Sequence[Labelled], real: Sequence[Labelled], lens: 
         bands = np.zeros(2)
         for image, mask in frames:
             fine, *coarser = (cv2.GaussianBlur(image[..., 1].astype(np.float32), (0, 0), x) for x in (0.5, 1, 2.5, 5))
-            textured = np.isin(cores(mask), (SCLERA, IRIS))
+            textured = np.isin(cores(mask.astype(np.uint8)), (SCLERA, IRIS))
             bands += [abs(band)[textured].sum() for band in (fine - coarser[0], coarser[1] - coarser[2])]
         return float(bands[0] / bands[1])
 

@@ -13,9 +13,8 @@ from sofa_plugin.matching.classes import NAMES, TISSUES, Mask, cores
 from sofa_plugin.matching.eyes import Eye
 from sofa_plugin.matching.framing import fit_framing
 from sofa_plugin.matching.lamp import fit_lamp, fit_reflections
-from sofa_plugin.matching.population import as_filmed, classes_of, finished, render_population
+from sofa_plugin.matching.population import as_filmed, classes_of, finished, render_population, toned
 from sofa_plugin.matching.ranges import around
-from surreal_native.backend.pixels import apply_curves
 from surreal_native.style.clinic import REFERENCE_HEIGHT
 from surreal_native.style.fitting import MIN_PIXELS
 from surreal_native.style.population import Labelled, Solver
@@ -65,9 +64,9 @@ def fit_colours(
     # A class that the video hardly shows, as the skin may be at a high zoom, is left to the camera.
     tissues = {x: name for x, name in TISSUES.items() if name in style.classes and any(x in mask for mask in masks)}
     clinic = replace(clinic, tone=fit_tone([(x.raw, mask) for x, mask in zip(population, masks)], real, tissues))
-    toned = [(apply_curves(x.raw, clinic.tone_table(0)), mask) for x, mask in zip(population[::3], masks[::3])]
+    sharp = [(toned(x, clinic), mask) for x, mask in zip(population[::3], masks[::3])]
     blur, grain = (np.mean(clinic.camera[name]) * height / REFERENCE_HEIGHT for name in ("blur", "grain"))
-    sharpen = fit_sharpening(toned, real, sn.Optics(float(blur), grain=float(grain)))
+    sharpen = fit_sharpening(sharp, real, sn.Optics(float(blur), grain=float(grain)))
     clinic = replace(clinic, camera={**clinic.camera, "sharpen": sharpen})
     filmed = [(as_filmed(frame, clinic), mask) for frame, mask in zip(population, masks)]
     style = replace(style, clinic=replace(clinic, maps=Solver(filmed, real, tissues).maps()))

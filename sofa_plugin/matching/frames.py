@@ -74,7 +74,7 @@ def spread_frames(examples: Examples, source: Source, count: int) -> Iterator[tu
     for image, labels in frames:
         scale = min(HIGHEST / len(image), 3 * HIGHEST / image.shape[1], 1)
         size = max(round(scale * stretch * image.shape[1]), 1), max(round(scale * len(image)), 1)
-        mask = None if labels is None else values[cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)]
+        mask: Any = None if labels is None else cv2.resize(values[labels], size, interpolation=cv2.INTER_NEAREST_EXACT)
         yield np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8), mask
 
 

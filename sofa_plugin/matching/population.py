@@ -41,12 +41,16 @@ def classes_of(frame: Frame) -> Mask:
     return np.array([0, *(values.get(label.class_name, 0) for label in frame.legend)], np.uint8)[frame.labels]
 
 
+def toned(frame: Frame, clinic: sn.Clinic) -> sn.RGBImage:
+    assert frame.settings
+    return apply_curves(frame.raw, clinic.tone_table(frame.settings.seed)[None], None)
+
+
 def as_filmed(frame: Frame, clinic: sn.Clinic) -> sn.RGBImage:
     """With all of the camera, so that the fixed maps are not asked to make up for its blur and noise a second time."""
     assert frame.settings
-    seed = frame.settings.seed
-    toned = apply_curves(frame.raw, clinic.tone_table(seed))
-    return clinic.optics_of(seed, len(toned))(toned, depth=frame.depth, focus=frame.focus, seed=seed)
+    optics = clinic.optics_of(frame.settings.seed, len(frame.raw))
+    return optics(toned(frame, clinic), depth=frame.depth, focus=frame.focus, seed=frame.seed)
 
 
 def finished(frames: Sequence[Frame], style: sn.Style) -> list[Frame]:

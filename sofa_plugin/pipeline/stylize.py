@@ -4,13 +4,15 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 import surreal_native as sn
 from sofa_plugin.config import Settings
 from sofa_plugin.frames import Frame, Label
 from sofa_plugin.frames.labels import listed
 from sofa_plugin.pipeline.built_in import BuiltInStage
 from surreal_native.backend.classes import WHOLE
-from surreal_native.backend.pixels import apply_curves
+from surreal_native.backend.pixels import apply_curves, look_up
 from surreal_native.style.model import as_style
 from surreal_native.style.weighting import check_weights
 
@@ -47,9 +49,7 @@ class Stylize(BuiltInStage):
 
     def process(self, views: Sequence[Frame]) -> list[Frame]:
         if "tone" in self.settings.clinic_camera and (clinic := self.stylizer.style.clinic):
-            # It comes first, as the fixed maps start from it, and it fades with the style.
-            table = clinic.tone_table(self.settings.seed, greatest(self.settings.alpha))
-            views = [replace(view, stylized=apply_curves(view.stylized, table)) for view in views]
+            views = [replace(view, stylized=self._toned(view, clinic)) for view in views]
         left, right = views[0], views[-1]
         if left.legend != self._legend:
             self._take_classes(left.legend)
@@ -60,6 +60,18 @@ class Stylize(BuiltInStage):
 
     def reset(self) -> None:
         self.stylizer.reset()
+
+    def _toned(self, view: Frame, clinic: sn.Clinic) -> sn.RGBImage:
+        """The camera's tone comes first, as the fixed maps start from it. Each label takes it at its own strength."""
+        alpha = self.stylizer.alpha
+        by_name = alpha if isinstance(alpha, Mapping) else {WHOLE: alpha}
+        usual = by_name.get(WHOLE, 1)
+        own = {label.id: by_name.get(label.class_name, usual) for label in view.legend}
+        strengths = list(dict.fromkeys([usual, *own.values()]))
+        tables = np.array([clinic.tone_table(self.settings.seed, strength) for strength in strengths])
+        rows = np.array([*map(strengths.index, own.values()), 0], np.uint8)
+        which = look_up(view.labels, np.array(list(own), np.int64), rows) if len(strengths) > 1 else None
+        return apply_curves(view.stylized, tables, which)
 
     def _take_classes(self, legend: Sequence[Label]) -> None:
         style = self.stylizer.style
@@ -80,10 +92,6 @@ class Stylize(BuiltInStage):
             outcome = f"{listed(names)}, so its whole-image statistics are used"
         advice = f"set classes to choose from {', '.join(style.classes)}"
         warnings.warn(f"the style has no class for {outcome}; {advice}", sn.SurrealWarning, stacklevel=1)
-
-
-def greatest(alpha: sn.Alpha) -> float:
-    return max([alpha.get(WHOLE, 1), *alpha.values()]) if isinstance(alpha, Mapping) else alpha
 
 
 def alpha_for(settings: Settings, style: sn.Style) -> sn.Alpha:

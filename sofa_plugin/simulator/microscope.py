@@ -8,7 +8,7 @@ import numpy as np
 from sofa_plugin.config.schema import require_among
 from sofa_plugin.simulator.events import on_reset, on_step
 from sofa_plugin.simulator.hosts import Node
-from surreal_native import Clinic, as_number
+from surreal_native import Clinic, Style, as_number
 
 # The least, the neutral and the greatest value of each number.
 LIMITS = {
@@ -40,7 +40,7 @@ class Microscope:
 
     Args:
         root: the scene's root node.
-        clinic: the `clinic` of a matched style. Without one, all numbers are neutral.
+        clinic: a matched `Style`, or its `clinic`. Without one, all numbers are neutral.
         seed: draws the numbers and the drift.
         target: the point that is in the middle of the image and in focus, at neutral numbers.
         distance: from the target to the camera.
@@ -61,7 +61,7 @@ class Microscope:
         >>> import sofa_plugin
         >>> def createScene(root, seed, clinic=None):
         ...     root.addObject("OglModel", position=[[0, 0, 0], [9, 0, 0], [0, 9, 0]], triangles=[[0, 1, 2]])
-        ...     microscope = sofa_plugin.Microscope(root, clinic and clinic.clinic, seed, zoom=2)
+        ...     microscope = sofa_plugin.Microscope(root, clinic, seed, zoom=2)
         ...     sofa_plugin.attach(root, classes={"/*": "iris"}, focus=microscope.focus)
         >>> with sofa_plugin.Simulation(createScene, (64, 48), style="any-clinic") as simulation:
         ...     simulation.camera.getName()
@@ -73,7 +73,7 @@ class Microscope:
     def __init__(
         self,
         root: Node,
-        clinic: Clinic | None = None,
+        clinic: Style | Clinic | None = None,
         seed: int = 0,
         *,
         target: Sequence[float] = (0, 0, 0),
@@ -81,7 +81,7 @@ class Microscope:
         field: float = FIELD,
         **numbers: float,
     ) -> None:
-        clinic = clinic or Clinic()
+        clinic = (clinic.clinic if isinstance(clinic, Style) else clinic) or Clinic()
         chosen = clinic.draw(clinic.microscope, seed) | numbers
         require_among("number of a microscope", chosen, LIMITS)
         self.numbers = {

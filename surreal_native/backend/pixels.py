@@ -73,8 +73,11 @@ def keep_border(restored: RGBImage, frame: RGBImage, level: int, /) -> RGBImage:
 
 
 @also_on_the_gpu
-def apply_curves(frame: RGBImage, table: NDArray[np.uint8], /) -> RGBImage:
-    """Each channel through its own column of a (256, 3) table."""
+def apply_curves(frame: RGBImage, tables: NDArray[np.uint8], which: NDArray[np.uint8] | None, /) -> RGBImage:
+    """Each channel through its own column of a (256, 3) table: of the first, or of the one that `which` names."""
     import cv2
 
-    return np.asarray(cv2.LUT(frame, table[None]), np.uint8)
+    result = cv2.LUT(frame, tables[:1])
+    for row in range(1, len(tables)):
+        cv2.copyTo(cv2.LUT(frame, tables[row : row + 1]), np.asarray(which == row).view(np.uint8), result)
+    return np.asarray(result, np.uint8)

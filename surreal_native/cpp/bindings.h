@@ -83,6 +83,14 @@ inline void require_map(const Pixels& array, const Frame& frame) {
             "a map has the frame's size");
 }
 
+// One that may be absent, and then has no data.
+template <class T>
+ImageView<const T> map_of(const std::optional<Pixels>& array, const Frame& frame) {
+    if (!array) return {};
+    require_map(*array, frame);
+    return image_view_of<T>(*array);
+}
+
 inline LabelValues labels_of(const Pixels& array) {
     require(array.ndim() == 2, "labels are (H, W)");
     if (holds<uint8_t>(array)) return image_view_of<uint8_t>(array);

@@ -35,8 +35,8 @@ def fixed_maps(style: Style, names: Sequence[str], shares: Shares, depth: int) -
     """
     assert style.clinic
     widths, pooled = CODECS[style.codec].widths, shares_at(style, None, 0)
-    offsets = [np.zeros((len(names), width), np.float32) for width in widths]
-    gains = [np.tile(np.eye(width, dtype=np.float32), (len(names), 1, 1)) for width in widths]
+    offsets: list[Floats] = [np.zeros((len(names), width), np.float32) for width in widths]
+    gains: list[Floats] = [np.tile(np.eye(width, dtype=np.float32), (len(names), 1, 1)) for width in widths]
     for row, name in enumerate(names):
         if name in style.clinic.maps:
             for level, fixed in enumerate(style.clinic.maps[name][depth - 1]):

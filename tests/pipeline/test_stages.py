@@ -91,7 +91,10 @@ def test_an_orthographic_camera_has_no_stereo():
 def test_matching_finds_the_simulators_disparity(stream):
     with Simulation("cataract", (960, 540), stereo=22, focus=192, optics=None) as simulation:
         frame = next(simulation.frames(1))
-        textured = [label.id for label in simulation.labels if label.class_name in ("sclera", "iris", "skin")]
+        textured = [
+            x.id for x in simulation.labels if x.class_name in ("sclera", "iris", "skin") and x.id in frame.labels
+        ]
+    assert len(textured) == 3
     error = abs(sn.disparity(getattr(frame, stream), getattr(frame.right, stream), 16, -16) - frame.disparity)
     for label in textured:
         assert np.median(error[(frame.labels == label) & ~frame.occlusion]) < 0.3

@@ -92,10 +92,13 @@ Pixels keep_border(const Pixels& restored, const Pixels& frame, int level) {
     return result;
 }
 
-Pixels apply_curves(const Pixels& frame, const py::array_t<uint8_t, py::array::c_style>& table) {
-    require(table.size() == 3 * 256, "a curve for each channel");
-    const auto [result, out] = new_frame(frame_of(frame));
-    without_gil([&] { cuda::apply_curves(frame_of(frame), {table.data(), size_t(table.size())}, out); });
+Pixels apply_curves(const Pixels& pixels, const py::array_t<uint8_t, py::array::c_style>& tables,
+                    const std::optional<Pixels>& which) {
+    require(tables.size() > 0 && tables.size() % (3 * 256) == 0, "tables with a curve for each channel");
+    const Frame frame = frame_of(pixels);
+    const auto rows = map_of<uint8_t>(which, frame);
+    const auto [result, out] = new_frame(frame);
+    without_gil([&] { cuda::apply_curves(frame, {tables.data(), size_t(tables.size())}, rows, out); });
     return result;
 }
 

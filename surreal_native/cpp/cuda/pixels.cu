@@ -88,9 +88,11 @@ void keep_border(const Frame& restored, const Frame& frame, int level, const Ima
     });
 }
 
-void apply_curves(const Frame& frame, std::span<const uint8_t> table, const ImageView<uint8_t>& result) {
-    const Buffer<uint8_t> copy(table);
-    each_pixel(result, [frame, result, levels = copy.data()] __device__(int y, int x) {
+void apply_curves(const Frame& frame, std::span<const uint8_t> tables, const ImageView<const uint8_t>& which,
+                  const ImageView<uint8_t>& result) {
+    const Buffer<uint8_t> copy(tables);
+    each_pixel(result, [frame, which, result, first = copy.data()] __device__(int y, int x) {
+        const uint8_t* levels = first + (which.data ? 3 * 256 * which(y, x) : 0);
         for (int c = 0; c < 3; ++c) result.pixel(y, x)[c] = levels[3 * frame.pixel(y, x)[c] + c];
     });
 }

@@ -20,7 +20,8 @@ void keep_unchanged(const Frame& frame, const Frame& stylized, const ImageView<c
                     const ImageView<uint8_t>& result);
 void keep_border(const Frame& restored, const Frame& frame, int level, const ImageView<uint8_t>& result);
 
-// Each channel through its own column of a (256, 3) table.
-void apply_curves(const Frame& frame, std::span<const uint8_t> table, const ImageView<uint8_t>& result);
+// Each channel through its own column of a (256, 3) table: of the first, or of the one that `which` names.
+void apply_curves(const Frame& frame, std::span<const uint8_t> tables, const ImageView<const uint8_t>& which,
+                  const ImageView<uint8_t>& result);
 
 }  // namespace surreal::cuda

@@ -9,13 +9,6 @@
 namespace surreal {
 namespace {
 
-template <class T>
-ImageView<const T> map_of(const std::optional<Pixels>& array, const Frame& frame) {
-    if (!array) return {};
-    require_map(*array, frame);
-    return image_view_of<T>(*array);
-}
-
 Image image_of(const Pixels& array) {
     require(array.ndim() == 3, "an image is (H, W, C)");
     const bool bytes = holds<uint8_t>(array);

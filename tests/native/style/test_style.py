@@ -108,7 +108,8 @@ def test_a_style_of_format_version_1_opens():
 @pytest.mark.parametrize(
     ("changes", "says"),
     [
-        ({"version": 2}, "upgrade"),
+        ({"version": 3}, "upgrade"),
+        ({"version": 2}, "damaged"),
         ({"codec_sha256": "0"}, "fit it again"),
         ({"classes": ["iris", "more"]}, "damaged"),
         ({"images": ["a"]}, "damaged"),

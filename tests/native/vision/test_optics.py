@@ -24,6 +24,16 @@ def test_blur_and_defocus_are_gaussian(backend):
         assert worst(stage(frame, backend=backend), blurred(frame, 2)) < 1
 
 
+@pytest.mark.parametrize("blur", [0, 1.3])
+def test_sharpening_is_an_unsharp_mask_that_grows_with_the_image(backend, blur):
+    step = np.full((800, 60, 3), 80, np.uint8)
+    step[:, 30:] = 160
+    soft = blurred(step, blur) if blur else step.astype(float)
+    expected = soft + 1.5 * (soft - blurred(step, np.hypot(blur, 800 / 400)))
+    assert expected.max() > 170
+    assert worst(sn.Optics(blur, sharpen=1.5)(step, backend=backend), expected) < 1
+
+
 def test_depth_of_field_blurs_both_sides_of_the_focus(backend):
     frame = image(90, 128)[0]
     depth = np.repeat([50, 100, 200, np.inf], 32)[None].repeat(90, 0)
