@@ -5,7 +5,7 @@ import numpy as np
 from . import anatomy
 from .meshes import Array
 
-COUNT, IN_THE_CHAMBER = 12, 4
+COUNT, IN_THE_CHAMBER = 9, 4
 CORNERS = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
 
 
@@ -17,7 +17,7 @@ class Bubbles:
         spreads: Array = np.where(self._inside, 1.2, 0.35)
         self._turns: Array = rng.choice(wounds, COUNT) + rng.normal(0, spreads)
         self._distances = np.where(self._inside, rng.uniform(3, 4.4, COUNT), rng.uniform(6.6, 7.8, COUNT))
-        self._sizes = rng.uniform(0.38, np.where(self._inside, 0.65, 0.95)) ** 2
+        self._sizes = rng.uniform(0.3, np.where(self._inside, 0.8, 0.85)) ** 2
         self._periods = rng.uniform(9, 16, COUNT)
         self._starts = rng.random(COUNT)
 

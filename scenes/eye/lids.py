@@ -65,7 +65,7 @@ class Lids:
         skin = self.mesh()
         centres: Array = skin.points[skin.triangles].mean(1)
         along_a_lid: Array = abs(centres[:, 0]) < (1.2 + 2.6 * length) * abs(centres[:, 1]) * (length > 0)
-        kept = skin.triangles[along_a_lid & (radii_of(centres) < 21)]
+        kept = skin.triangles[along_a_lid & (radii_of(centres) < 15)]
         if not len(kept):  # the label is there for every patient
             return Mesh(np.tile([0.0, 0, -12], (3, 1)), np.array([[0, 1, 2]]))
         used, triangles = np.unique(kept, return_inverse=True)

@@ -49,8 +49,8 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.paint((0.66, 0.38, 0.34), smoothstep(9.5, 12.5, radius + 0.4 * patches) * 0.55)
     for trunks, width, winding, blur, colour, strength in (
         (12, 0.2, 0.25, 0.14, (0.64, 0.42, 0.44), 0.35),  # deep in the sclera
-        (90, 0.042, 0.4, 0.03, (0.7, 0.36, 0.32), 0.55),
-        (11, 0.075, rng.uniform(0.35, 0.75), 0.025, (0.62, 0.2, 0.18), 0.7),  # in the conjunctiva
+        (110, 0.036, 0.33, 0.022, (0.68, 0.38, 0.34), 0.5),
+        (8, 0.065, rng.uniform(0.35, 0.75), 0.02, (0.62, 0.2, 0.18), 0.7),  # in the conjunctiva
     ):
         amount = canvas.strokes(vessels(rng, lids, round(trunks * (0.4 + 0.6 * redness)), width, winding), blur)
         canvas.paint(
@@ -80,13 +80,14 @@ def blood(canvas: Canvas, patient: Patient, inside: Array, fine: Array) -> Array
     total = np.zeros_like(inside)
     for wound in patient.wounds:
         for spread, reach, size, flow in (
-            (0.15, 6, 0.35, rng.random()),
-            (0.15, 6, 0.3, 0.7),
+            (0.15, 6.3, 0.35, rng.random()),
+            (0.15, 6.3, 0.3, 0.7),
             (0.12, 7.3, 1.5, rng.random()),
         ):
             place = reach * np.exp(1j * (wound + rng.normal(0, spread)))
             total += flow * canvas.spot(place.real, place.imag, size * rng.uniform(0.8, 1.9), size)
     pool = np.exp(-((inside / 0.9) ** 2)) * smoothstep(0.3, 1.6, canvas.noise(9))
+    total *= 0.25 + 0.75 * smoothstep(5.7, 6.5, canvas.radius)  # it thins out toward the cornea
     return (total * (0.65 + 0.18 * streaks + 0.2 * fine) + 0.45 * pool * (1 + 0.15 * fine)).clip(0, 1)
 
 
@@ -160,9 +161,9 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     taut = smoothstep(-0.3, 1.2, canvas.noise(7)) * smoothstep(0.5, 3, out)  # elsewhere it lies smooth
     crease = np.exp(-((wrinkles / 0.13) ** 2)) - 0.7 * np.exp(-(((wrinkles - 0.25) / 0.16) ** 2))
     pores = canvas.noise(0.25, 2)
-    canvas.planes *= 0.93 + 0.08 * np.tanh(wrinkles) - 0.3 * taut * crease + 0.018 * pores + 0.04 * stain
+    canvas.planes *= 0.93 + 0.08 * np.tanh(wrinkles) - 0.3 * taut * crease + 0.012 * pores + 0.04 * stain
     seam = np.exp(-(((out - 0.12 + 0.04 * stain) / 0.09) ** 2))
-    canvas.paint((0.4, 0.19, 0.15), seam * (0.35 + 0.3 * canvas.noise(3)))
+    canvas.paint((0.4, 0.19, 0.15), seam * (0.2 + 0.2 * canvas.noise(3)))
     roll = 0.9 * smoothstep(-0.2, 1.3, out + 0.12 * canvas.noise(1.6)) - 0.06 * out  # tears fill the groove at the lid
     gloss = canvas.gloss(roll + 0.16 * wrinkles + 0.012 * pores, 0.05) * smoothstep(0.6, 2, stain)
     canvas.alpha = gloss * (1 - 0.6 * cloth) + 0.4 * seam * smoothstep(1.2, 2, canvas.noise(0.9, 2))
@@ -171,13 +172,13 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
 
 def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Wet paper, pulled into creases, with threads along it. Its alpha is where its fibres sparkle."""
-    canvas = Canvas((18, 20), 22, (0.7, 0.66, 0.62), rng)
+    canvas = Canvas((16, 16), 30, (0.56, 0.52, 0.5), rng)
     out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
-    wet, fibres = canvas.noise(3, 3), canvas.noise(0.14, 2)
-    canvas.paint((0.58, 0.41, 0.33), rng.uniform(0.3, 0.8) + 0.2 * wet)  # the skin shows through
-    across = 0.6 * out + 0.4 * abs(canvas.y) + 0.25 * canvas.noise(5)
-    creases = canvas.grain(1.6 * across, canvas.x / 5) + 0.5 * canvas.grain(5 * across, canvas.x / 2)
-    threads = smoothstep(0.85, 1, np.sin(rng.uniform(4, 8) * across)) * rng.random()
-    canvas.planes *= 0.92 + 0.1 * creases + 0.055 * fibres + 0.16 * threads - 0.3 * smoothstep(0.7, 0, out)
-    canvas.alpha = 0.5 * smoothstep(2.3, 3.6, fibres + 0.4 * wet + 0.3 * creases)
+    wet, fibres = canvas.noise(3, 3), canvas.noise(0.11)
+    canvas.paint((0.46, 0.34, 0.29), rng.uniform(0.3, 0.8) + 0.15 * wet)  # the skin shows through
+    across = 0.7 * out + 0.3 * abs(canvas.y) + 0.2 * canvas.noise(5)
+    creases = canvas.grain(1.4 * across, canvas.x / 5) + 0.7 * canvas.grain(7 * across, 1.5 * canvas.x)
+    threads = smoothstep(0.88, 1, np.sin(rng.uniform(5, 9) * across)) * rng.uniform(0.3, 1)
+    canvas.planes *= 0.95 + 0.07 * creases + 0.06 * fibres + 0.26 * threads
+    canvas.alpha = 0.7 * smoothstep(2.1, 3.3, fibres + 0.45 * wet + 0.3 * creases)
     return canvas

@@ -90,7 +90,14 @@ def holding_forceps() -> Shape:
     """Bonn's or Katena's: two flat, tapering arms whose teeth meet in the conjunctiva."""
 
     def arm(side: int) -> Shape:
-        line = [(-0.05, 0.02, 0.08), (0.1, 0.12, 0.12), (4, 0.26, 0.42), (12, 0.5, 1.1), (22, 0.8, 2), (55, 1, 3.6)]
+        line = [
+            (-0.05, 0.02, 0.08),
+            (0.1, 0.12, 0.12),
+            (4, 0.32, 0.36),
+            (12, 0.68, 0.95),
+            (22, 0.95, 1.8),
+            (55, 1, 3.6),
+        ]
         return loft(STEEL, *((x, r, 1.3 * r, side * y) for x, r, y in line), around=10)
 
     return assembled(arm(1), arm(-1))

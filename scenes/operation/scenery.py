@@ -17,6 +17,7 @@ from ..eye.patient import IRISES
 from . import instruments
 from .assistant import Assistant
 from .operation import Operation
+from .smears import Smears
 
 HIDDEN = np.array([0.0, 0.0, -12.0])  # within the globe
 FILM = 1200  # the most triangles of the capsule that are drawn
@@ -77,6 +78,7 @@ class Scenery:
         self._makes = {name: rng.uniform(-1, 1) for name in (*instruments.NAMES, *instruments.ASSISTING, "glove")}
         self._assistant = Assistant(rng, patient.wounds)
         self._fragments = Fragments(rng)
+        self._smears = Smears()
         self._bubbles = bubbles.Bubbles(rng, patient.wounds)
 
         # Near things come first, so that what they hide is not shaded.
@@ -107,6 +109,8 @@ class Scenery:
         self._cornea = add(eye, "Cornea", anatomy.cornea(), "cornea", transparent=True)
         squares = loose_triangles(2 * bubbles.COUNT), "bubble", np.tile(bubbles.CORNERS, (bubbles.COUNT, 1))
         self._air = add(eye, "Bubbles", *squares, transparent=True)
+        bands = self._smears.mesh
+        self._blur = add(root, "Blur", bands, "smear", 0 * bands.points[:, :2], transparent=True)
         # The conjunctiva follows the globe at the limbus, and stays behind in the corners of the eye.
         rest = self._sclera.rest
         in_front: Array = rest[:, 2] > anatomy.FORNIX - 0.5
@@ -142,17 +146,22 @@ class Scenery:
         return implant.placed(flat, *self._field.nozzle, amounts["delivered"], amounts["unfolded"])
 
     def _show_instruments(self, time: float) -> None:
-        operation = self._operation
-        shown = {hand.tool: (hand.tip, hand.axes, hand.active) for hand in self._field.hands.values() if hand.tool}
-        if operation.duration:  # nothing gets in a trainee's way
-            poses = self._assistant.poses(time, operation.phase, operation.progress())
-            shown |= {name: (*pose, False) for name, pose in poses.items()}
+        operation, hands = self._operation, self._field.hands.values()
+        to_scene = self._field.globe.to_scene
+        held = {hand.tool: self._posed(hand.tool, hand.tip, hand.axes, hand.active) for hand in hands if hand.tool}
+        # Nothing gets in a trainee's way.
+        visits = self._assistant.poses(time, operation.phase, operation.progress()) if operation.duration else {}
+        shown = held | {name: self._posed(name, *pose, False) for name, pose in visits.items()}
         for name in self._in_view - shown.keys():
             self._tools[name].move(0 * self._tools[name].rest + HIDDEN)
-        for name, (tip, axes, active) in shown.items():
-            points = np.einsum("ij,jk->ik", instruments.variant(name, active, self._makes[name]), axes) + tip
-            self._tools[name].move(self._field.globe.to_scene(points))
+        for name, (points, tip, axes) in shown.items():
+            self._tools[name].move(to_scene(np.einsum("ij,jk->ik", points, axes) + tip))
         self._in_view = set(shown)
+        corners, surface = self._smears.bands(time, held)
+        self._blur.move(to_scene(corners), surface)
+
+    def _posed(self, name: str, tip: Array, axes: Array, active: bool) -> tuple[Array, Array, Array]:
+        return instruments.variant(name, active, self._makes[name]), tip, axes
 
     def _state(self, time: float) -> Array:
         """As common.glsl reads it."""

@@ -27,10 +27,11 @@ MOST_SHARPENING = 1.5
 
 def fit_camera(eyes: Sequence[Eye]) -> dict[str, Range]:
     blurs = [blur for eye in eyes if (blur := edge_blur(eye)) is not None] or [USUAL_BLUR]
+    sharpest = float(np.percentile(blurs, 10))  # in the other frames the pupil is out of focus, or moves
     whites = np.array([np.median(eye.image[::4, ::4][eye.whole[::4, ::4] == SCLERA], 0) + 8 for eye in eyes])
     casts = whites / whites[:, 1:2] / (whites / whites[:, 1:2]).mean(0)
     return {
-        "blur": spanning(np.minimum(blurs, 1.3 * np.median(blurs)), 0.3, (0.3, 8)),
+        "blur": around(sharpest, 0.35 * sharpest, (0.3, 8)),
         "grain": spanning([noise(eye) for eye in eyes], 0.3, (0, 24)),
         "gamma": (0.95, 1.05),
         "red": spanning(casts[:, 0], 0.03, (0.95, 1.05)),

@@ -20,7 +20,7 @@ from surreal_native.style.fitting import MIN_PIXELS
 from surreal_native.style.population import Labelled, Solver
 
 HEIGHT = 360  # at which renders and real frames are compared
-APERTURE = 35  # for each unit of zoom. A video does not tell it; this blurs what is 5 mm out of focus noticeably
+APERTURE = 22  # for each unit of zoom. A video does not tell it; this blurs what is 5 mm out of focus noticeably
 
 
 class Match(NamedTuple):
@@ -46,7 +46,7 @@ def measure_clinic(surgeries: Sequence[Sequence[Eye]]) -> sn.Clinic:
     """All that the video tells without a render to compare it with."""
     eyes = [eye for surgery in surgeries for eye in surgery]
     microscope, patients = fit_framing(surgeries)
-    microscope |= fit_lamp(eyes) | {"focus_height": (-1.5, 1)}
+    microscope |= fit_lamp(eyes) | {"focus_height": (-2.5, 0.5)}
     aperture = APERTURE * float(np.mean(microscope["zoom"]))
     camera = fit_camera(eyes) | {"aperture": around(aperture, 0.4 * aperture, (0, 400))}
     aspect = float(np.clip(np.median([eye.image.shape[1] / len(eye.image) for eye in eyes]), 0.25, 4))

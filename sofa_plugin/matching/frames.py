@@ -13,7 +13,7 @@ from sofa_plugin.processing.examples import Examples, Source
 from sofa_plugin.processing.sequences import tracked
 from surreal_native import InputError, Progress, RGBImage
 
-LOOKED_AT, KEPT, FEWEST = 144, 60, 3  # frames, of all inputs together
+LOOKED_AT, KEPT, FEWEST = 120, 48, 3  # frames, of all inputs together
 LOWEST, HIGHEST = 96, 768  # pixels; higher frames are downscaled
 MAX_INPUTS = 48
 

@@ -15,8 +15,8 @@ void main() {
     float crescent = dot(at, CRESCENT) / PUPIL - 0.25 * radius * radius / (PUPIL * PUPIL);
     crescent += 0.3 * dot(bent, CRESCENT) * (0.3 + broken) + broken * 0.4 * (pattern.b + pattern.g) + 0.15 * pattern.r;
     crescent += 0.3 * left * (1.0 - broken) * smoothstep(2.3, 2.7, radius) * smoothstep(3.6, 2.7, radius);  // the nucleus's edge
-    vec3 reflex = mix(vec3(0.26, 0.1, 0.09), vec3(0.66, 0.21, 0.13), smoothstep(-0.9, 0.6, crescent + 0.35 * REMOVED));
-    reflex += vec3(0.2, 0.19, 0.1) * smoothstep(0.4, 0.95, crescent + 0.1 * REMOVED);
+    vec3 reflex = mix(vec3(0.22, 0.08, 0.08), vec3(0.62, 0.22, 0.14), smoothstep(-0.9, 0.6, crescent + 0.1 * REMOVED));
+    reflex += vec3(0.2, 0.19, 0.1) * smoothstep(0.3, 0.7, crescent + 0.2 * left - 0.15);
     // Wherever the lens is torn or wrinkled, it bends the reflex away and looks dark.
     float torn = min(broken + 0.5 * WAVE * left * smoothstep(2.8, 1.8, radius) + 0.08 * REMOVED, 1.0);
     reflex *= 1.0 - min(torn * sampled.a * (0.85 + 0.4 * length(bent)) + 0.25 * broken * length(bent), 0.85);
@@ -28,11 +28,11 @@ void main() {
     nucleus = mix(nucleus, vec3(0.36, 0.37, 0.33), broken * clamp(0.5 + 3.0 * pattern.r, 0.0, 1.0));
     nucleus *= 1.0 - 0.3 * REFLEX + 0.6 * broken * pattern.b + 0.16 * dot(bent, vec2(0.5, 0.8)) + torn * sampled.a * (0.4 - 0.8 * REFLEX);
     vec3 colour = mix(reflex, nucleus, 1.0 - exp(-depth * cloud * density));
-    colour += vec3(0.2, 0.15, 0.08) * (1.0 - 2.0 * REFLEX) * left * smoothstep(0.32, 0.42, pattern.b + 0.4 * pattern.g);  // debris
+    colour += vec3(0.2, 0.15, 0.08) * (1.0 - 1.4 * REFLEX) * left * smoothstep(0.32, 0.42, pattern.b + 0.4 * pattern.g);  // debris
 
     float ring = (radius - 3.1 * WAVE + 0.8 * pattern.r) / 0.13;  // the fluid's wave, and then the golden ring
-    colour += vec3(0.15, 0.1, 0.02) * WAVE * left * (0.5 + 3.0 * pattern.g) / (1.0 + ring * ring);
+    colour += vec3(0.08, 0.05, 0.01) * WAVE * left * (0.5 + 3.0 * pattern.g) / (1.0 + ring * ring);
     vec2 image = (at + 0.7 * CRESCENT + 0.6 * pattern.rb) / 0.22;  // the lamp, mirrored in the back of the lens
-    colour += vec3(0.35, 0.24, 0.08) * left / (1.0 + dot(image, image) * dot(image, image));
+    colour += vec3(0.22, 0.16, 0.07) * left / (1.0 + dot(image, image) * dot(image, image));
     gl_FragColor = vec4(LAMP * colour, 1.0);
 }
