@@ -22,12 +22,13 @@ NOISE_FILTER = np.outer([1, -2, 1], [1, -2, 1]) / 6  # Immerkaer's: blind to ram
 SAY = {SKIN: 1, SCLERA: 1.5, IRIS: 0.4, PUPIL: 0.4}  # in the tone. The last two tell more of the patient
 OWN_BLUR = 0.7  # of the pupil's edge itself and of measuring it, in pixels of the reference height
 USUAL_BLUR = 1.4
+LEAST_BLUR = 1.2  # a camera's sharpening can hide more, but with less the render's edges are jagged
 MOST_SHARPENING = 1.5
 
 
 def fit_camera(eyes: Sequence[Eye]) -> dict[str, Range]:
     blurs = [blur for eye in eyes if (blur := edge_blur(eye)) is not None] or [USUAL_BLUR]
-    sharpest = float(np.percentile(blurs, 10))  # in the other frames the pupil is out of focus, or moves
+    sharpest = max(float(np.percentile(blurs, 10)), LEAST_BLUR)  # in the others the pupil is out of focus, or moves
     whites = np.array([np.median(eye.image[::4, ::4][eye.whole[::4, ::4] == SCLERA], 0) + 8 for eye in eyes])
     casts = whites / whites[:, 1:2] / (whites / whites[:, 1:2]).mean(0)
     return {
