@@ -66,9 +66,12 @@ def createScene(
 
     scenery = Scenery(root, operation, microscope, Studio(root, temporary_folder(show)), seed)
     sofa_plugin.connect_task(root, operation, show)
+    classes = {"/Lids": "skin", "/Eye/Lens": "pupil", "/Glove": "instrument", "/Blur": "instrument"}
+    if style.clinic and "instrument" not in style.classes:  # its video showed none, so their names do not tell
+        classes["/Instrument"] = "instrument"
     attachment = sofa_plugin.attach(
         root,
-        classes={"/Lids": "skin", "/Glove": "instrument", "/Eye/Lens": "pupil"},
+        classes=classes,
         units="mm",
         lookahead=True,
         style=clinic,

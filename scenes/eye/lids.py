@@ -64,7 +64,7 @@ class Lids:
         """A strip is wrapped round each lid's margin. At a `length` of 1 the two nearly meet in the corners."""
         skin = self.mesh()
         centres: Array = skin.points[skin.triangles].mean(1)
-        along_a_lid: Array = abs(centres[:, 0]) < (1.2 + 2.6 * length) * abs(centres[:, 1]) * (length > 0)
+        along_a_lid: Array = abs(centres[:, 0]) < (0.9 + 2 * length) * abs(centres[:, 1]) * (length > 0)
         kept = skin.triangles[along_a_lid & (radii_of(centres) < 15)]
         if not len(kept):  # the label is there for every patient
             return Mesh(np.tile([0.0, 0, -12], (3, 1)), np.array([[0, 1, 2]]))

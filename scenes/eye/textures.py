@@ -45,8 +45,8 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     patches = canvas.noise(4, 4)
     inside = lids.margin(canvas.turn).astype(np.float32) - radius
     canvas.paint((0.6, 0.62, 0.62), 0.3 * smoothstep(0.2, 1.8, canvas.noise(5, 2)))  # the choroid shows through
-    canvas.paint((0.75, 0.53, 0.47), redness * smoothstep(5, 12, radius) * (0.4 + 0.2 * patches))
-    canvas.paint((0.66, 0.38, 0.34), smoothstep(9.5, 12.5, radius + 0.4 * patches) * 0.55)
+    canvas.paint((0.75, 0.53, 0.47), redness * smoothstep(3, 13, radius) * (0.3 + 0.2 * patches))
+    canvas.paint((0.66, 0.38, 0.34), smoothstep(9.5, 12.5, radius + 0.8 * patches) * rng.uniform(0, 0.3))
     for trunks, width, winding, blur, colour, strength in (
         (12, 0.2, 0.25, 0.14, (0.64, 0.42, 0.44), 0.35),  # deep in the sclera
         (110, 0.036, 0.33, 0.022, (0.68, 0.38, 0.34), 0.5),
@@ -59,8 +59,8 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     # Toward the lids it lies in folds, and in their shadow.
     across: Array = 1.7 * inside + 0.8 * canvas.noise(4.5, 2)
     folds = abs(np.sin(across)) ** 0.6
-    canvas.paint((0.56, 0.28, 0.25), (1 - folds) * smoothstep(8.5, 11, radius) * 0.4)
-    canvas.paint((0.58, 0.4, 0.33), 0.55 * (1 - smoothstep(0, 1.3, inside + 0.15 * patches)))
+    canvas.paint((0.56, 0.28, 0.25), (1 - folds) * smoothstep(8.5, 11, radius) * rng.uniform(0, 0.15))
+    canvas.paint((0.58, 0.4, 0.33), rng.uniform(0.2, 0.7) * smoothstep(0.6, 0, inside + 0.1 * patches))
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
     canvas.paint((0.45, 0.44, 0.43), 1 - smoothstep(-0.25, 0.75, limbus))
     fine = canvas.noise(0.9, 4)
@@ -112,7 +112,8 @@ def iris(rng: np.random.Generator, patient: Patient) -> Canvas:
     furrows = np.sin(22 * across + 1.5 * canvas.noise(1.5)) * smoothstep(0.3, 0.6, across)
     fibres = 0.025 * canvas.rays(240, 0.3) + 0.04 * canvas.rays(50, 0.3)
     canvas.planes *= 1 + fibres + 0.04 * furrows + 0.04 * canvas.noise(0.25, 2) - 0.22 * smoothstep(0.55, 1, across)
-    canvas.paint((0.14, 0.08, 0.05), 0.7 - smoothstep(0.0, 0.09, across + 0.012 * canvas.rays(150, 9)))  # the ruff
+    ruff = smoothstep(0.07, 0, across + 0.012 * canvas.rays(150, 9))
+    canvas.paint((0.14, 0.08, 0.05), rng.uniform(-0.3, 0.7) * ruff)
     return canvas
 
 
@@ -141,10 +142,18 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     iodine = iodine * patient.iodine
     canvas.paint((0.78, 0.48, 0.14), iodine)
     canvas.paint((0.44, 0.17, 0.04), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
-    canvas.paint((0.72, 0.48, 0.42), 0.9 - smoothstep(0.5, 1.4, out + 0.2 * stain))
+    # The lids' margins and the corners of the eye are wet mucosa, paler or redder than skin, in soft folds.
+    blotches = canvas.noise(4.5, 3)
+    width = rng.uniform(1, 2.2) + rng.uniform(0.5, 2.5) * np.cos(canvas.turn) ** 4
+    mucosa = smoothstep(1.2, 0.6, (out + 0.25 * stain) / width)
+    canvas.paint((0.7, 0.42, 0.38), mucosa)
+    canvas.paint((0.8, 0.68, 0.6), mucosa * (rng.uniform(0, 0.8) + 0.25 * blotches))
+    canvas.paint((0.6, 0.3, 0.27), 0.3 * smoothstep(0.2, 1.8, -blotches))
+    rolls = canvas.grain(0.9 * out + 0.3 * blotches, 2.5 * canvas.turn)
+    canvas.planes *= 1 + 0.07 * rolls * mucosa - rng.uniform(0, 0.16) * np.exp(-((rolls / 0.25) ** 2))
     lashes = []
     for turn in np.concatenate([rng.uniform(0.3, 2.9, 50), rng.uniform(-3.1, -0.3, 70)]):
-        radius = patient.lids.margin(turn) + rng.uniform(0.7, 1.5)
+        radius = patient.lids.margin(turn) + rng.uniform(1.1, 2.2) + 1.2 * np.cos(turn) ** 4
         direction = np.exp(1j * turn)
         root = radius * direction
         headings = turn + rng.normal(0.4, 0.45) + np.linspace(0, rng.normal(0.6, 0.5), 8)
@@ -172,7 +181,7 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
 
 def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Wet paper, pulled into creases, with threads along it. Its alpha is where its fibres sparkle."""
-    canvas = Canvas((16, 16), 30, (0.56, 0.52, 0.5), rng)
+    canvas = Canvas((16, 16), 30, (rng.uniform(0.85, 1.25) * np.array([0.56, 0.52, 0.5])).tolist(), rng)
     out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
     wet, fibres = canvas.noise(3, 3), canvas.noise(0.11)
     canvas.paint((0.46, 0.34, 0.29), rng.uniform(0.3, 0.8) + 0.15 * wet)  # the skin shows through

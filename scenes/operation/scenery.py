@@ -175,6 +175,7 @@ class Scenery:
         cuts = [amounts["keratome"], amounts["lancet"], blood, amounts["viscoelastic"]]
         crescent = self._crescent + 0.5 * np.sin(0.37 * time)
         reflex = [np.cos(crescent), np.sin(crescent), patient.pupil / 2, numbers["reflex"]]
+        shadow = 0.3 + 0.3 * np.sin(0.9 * time + 20 * self._polish)
         reflections = np.vstack([microscope.reflections, np.tile([99, 99, 0.1], (2, 1))])[:3]
-        light = np.column_stack([reflections, [numbers["ambient"], self._polish, 0]])
+        light = np.column_stack([reflections, [numbers["ambient"], self._polish, shadow]])
         return np.vstack([to_eye, lamp, lens, wounds, cuts, reflex, light, self._finish, [*IRISES[patient.iris], 0]])

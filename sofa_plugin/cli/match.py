@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 def show(result: dict[str, Any]) -> str:
     lines = [
         f"Found an eye in {result['eyes']} of {result['looked_at']} frames.",
-        *result["doubts"],
+        *(f"Check this: {doubt}" for doubt in result["doubts"]),
         f"Wrote {result['style']}. Compare real and matched frames in {result['report']}, and then try",
         f"  surreal record --style {shlex.quote(result['style'])}",
     ]

@@ -93,7 +93,7 @@ class Sampler:
             "scene_digest": scene_digest(recipe, self._seed),
             "sources_digest": sources_digest(recipe),
             "style_digest": " ".join(style.digest for style in styles),
-            "style_credit": " ".join(dict.fromkeys(style.credit for style in styles)),
+            "style_credit": " ".join(dict.fromkeys(style.credit for style in styles if style.credit)),
         }
         alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._drawn)
         return Probe(self.table, self.durations, alike, self._sample(""), sources)

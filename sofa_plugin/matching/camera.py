@@ -6,6 +6,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import least_squares
 from scipy.special import erf
 
@@ -66,7 +67,8 @@ def edge_blur(eye: Eye) -> float | None:
     lines = cv2.remap(eye.image.astype(np.float32), x, y, cv2.INTER_CUBIC)[clear]
     profiles = []
     for line in lines:
-        slopes = np.linalg.norm(line[REACH + 1 : -REACH + 1] - line[REACH - 1 : -REACH - 1], axis=1)
+        smooth = gaussian_filter1d(line, 2, 0, order=1)  # or noise would choose the place, and sharpen the edge
+        slopes = np.linalg.norm(smooth[REACH:-REACH], axis=1)
         part = line[slopes.argmax() :][: 2 * REACH + 1]
         step = part[-1] - part[0]
         if (contrast := np.linalg.norm(step)) > 30:

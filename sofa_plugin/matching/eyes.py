@@ -63,6 +63,13 @@ def circle_between(inner: Any, outer: Any) -> Circle | None:
     return Circle(centre, radius) if len(kept) > 0.7 * len(points) and len(sectors) >= 11 else None
 
 
+def is_textured(image: RGBImage, region: Any, radius: float) -> bool:
+    """Sclera has vessels and shading, which a drawing or a logo lacks."""
+    green = image[..., 1].astype(np.float32)
+    fine, coarse = (cv2.blur(green, (2 * round(radius * share) + 1,) * 2) for share in (0.012, 0.05))
+    return bool(region.any() and np.median(abs(fine - coarse)[region]) > 0.25)
+
+
 def find_eye(image: RGBImage, mask: Mask) -> Eye | None:
     """A round pupil in a round iris, with sclera about it."""
     if not all(np.any(mask == value) for value in (SCLERA, IRIS, PUPIL)):
@@ -77,4 +84,6 @@ def find_eye(image: RGBImage, mask: Mask) -> Eye | None:
     tissue = np.isin(whole, list(TISSUES))
     inside, around = tissue & (distance < 0.9), tissue & (distance > 1.1) & (distance < 1.3)
     sound = cornea[inside].sum() > 0.9 * inside.sum() and (whole[around] == SCLERA).sum() > 0.5 * around.sum()
+    ring = tissue & (distance < 0.95) & (abs(eye.grid() - pupil.centre) > 1.05 * pupil.radius)
+    sound &= (whole[ring] == IRIS).sum() >= 0.6 * ring.sum() and is_textured(image, around, limbus.radius)
     return eye if sound and 0.15 < pupil.radius / limbus.radius < 0.92 else None

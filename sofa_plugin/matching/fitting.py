@@ -90,7 +90,7 @@ def closeness(match: Match) -> dict[str, dict[str, Any]]:
     def measured(frames: Sequence[Labelled], value: int) -> tuple[float, list[int] | None]:
         pixels = np.concatenate([image[::2, ::2][mask[::2, ::2] == value] for image, mask in frames])
         area = round(float(np.mean([np.mean(mask == value) for _, mask in frames])), 4)
-        return area, pixels.mean(0).round().astype(int).tolist() if len(pixels) else None
+        return area, pixels.mean(0).round().astype(int).tolist() if area >= 0.001 else None
 
     keys = ("real_area", "real_colour", "matched_area", "matched_colour")
     return {name: dict(zip(keys, (*measured(match.real, x), *measured(match.matched, x)))) for x, name in NAMES.items()}

@@ -51,10 +51,13 @@ def refusal(source: Source, found: int, frames: Sequence[tuple[RGBImage, Any]]) 
     if height < LOWEST:
         return f"{path} is too small to match: its frames must be at least {LOWEST} pixels a side, got {height}"
     if len(frames) < FEWEST:
-        return f"matching needs at least {FEWEST} frames of each video or folder, and {path} has {len(frames)}"
+        kind = "frames with masks" if source.labelled else "frames"
+        return f"matching needs at least {FEWEST} {kind} of each video or folder, and {path} has {len(frames)}"
+    advice = "check --classes" if source.labelled else "cut out that part of the video, or give --masks"
     return (
         f"{path} shows an eye under a microscope in {found} of the {len(frames)} frames that were looked at, which is"
-        " too few. Pupil, iris and some sclera must be in view. If they are, cut out that part, or give --masks"
+        " too few. Pupil, iris and some sclera must be in view, and the iris must span at least a quarter of the"
+        f" image's height. If that is so, {advice}"
     )
 
 

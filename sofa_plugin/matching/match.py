@@ -1,5 +1,6 @@
 """From video of a clinic to a style that makes the simulator look like it."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from sofa_plugin.io.annotations.tables import Tables
 from sofa_plugin.io.listing import AnyPath
 from sofa_plugin.matching.fitting import closeness, fit_colours, fit_statistics, measure_clinic
 from sofa_plugin.matching.frames import read_surgeries
+from sofa_plugin.matching.framing import fit_incision
 from sofa_plugin.matching.report import report
 from sofa_plugin.processing.examples import Examples
 from sofa_plugin.processing.results import claimed, require_free
@@ -19,6 +21,7 @@ from sofa_plugin.simulator.host import host
 
 # By which factor an area may be off, and by how many levels a colour: before a doubt, and before a refusal.
 DOUBTFUL, REFUSED = (1.25, 15), (2, 40)
+NO_HANDS = "Too few instruments were seen to tell where the surgeon sits. That is taken to be below the image."
 
 
 @command
@@ -50,7 +53,7 @@ def match(
     Returns:
         The paths of the `style` and the `report`; how many frames were `looked_at`, and in how many `eyes` were found;
         whether `masks` were used; the `clinic`'s ranges; for each of the `classes`, its real and matched area and
-        colour; and `doubts`, a sentence for each that is far off.
+        colour; and `doubts`, a sentence for each thing that is far off or was guessed.
 
     Raises:
         InputError: if the video shows no eye, or the scene cannot be made to look like it. Nothing is written then.
@@ -62,6 +65,9 @@ def match(
     path = style_path(out, "clinic")
     page = path.with_suffix(".html")
     require_free([path, page], overwrite)
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise sn.InputError(f"cannot write {path}, as {folder} is no folder that you may write to: change --out")
     host()  # says so if there is no SOFA, before the video is read
     examples = Examples(
         inputs, masks, classes, use_masks=bool(masks or classes), skipping="always", first_frame=first_frame
@@ -82,7 +88,7 @@ def match(
         "masks": examples.labelled,
         "clinic": found.style.clinic.to_json(),
         "classes": measures,
-        "doubts": misses(measures, *DOUBTFUL),
+        "doubts": misses(measures, *DOUBTFUL) + ([NO_HANDS] if any(fit_incision(x) is None for x in eyes) else []),
     }
     text = report(found, result)
     with claimed(path, overwrite), sn.replacing(page) as partial:

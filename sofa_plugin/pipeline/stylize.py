@@ -83,7 +83,8 @@ class Stylize(BuiltInStage):
 
         lacking = [x for x in opaque if x.class_name not in style.statistics and x.name not in self._reported]
         self._reported.update(label.name for label in lacking)
-        if not lacking or not style.classes:
+        fixed = classes and style.clinic and self.settings.whitening == "population"  # which leaves metal alone anyway
+        if not lacking or not style.classes or fixed:
             return
         names = [x.name if x.name == x.class_name else f"{x.name} ({x.class_name})" for x in lacking]
         if classes:

@@ -120,7 +120,7 @@ def describe_style(style: sn.Style | AnyPath) -> dict[str, Any]:
     Returns:
         Its `codec`, its `rank` (None if exact), the names of its `images`, its `groups` of them, and its `credit`. For
         each of its `classes`, and for the `whole` image: the `pixels` measured, in how many `images`, and the relative
-        `error` of the factored covariances.
+        `error` of the factored covariances. A matched style has its ranges under `clinic`, and any other None.
 
     Example:
         >>> import sofa_plugin
@@ -142,6 +142,7 @@ def describe_style(style: sn.Style | AnyPath) -> dict[str, Any]:
         "classes": {name: measured(name) for name in loaded.classes},
         "whole": measured(WHOLE),
         "credit": loaded.credit,
+        "clinic": loaded.clinic and loaded.clinic.to_json(),
     }
 
 

@@ -38,7 +38,7 @@ def recorded(tmp_path_factory):
 
 def test_a_recording_gives_its_frames_back(recorded):
     frames, recording = recorded[0], Recording(recorded[1])
-    assert len(recording) == 25 and recording.labels[12] == sofa_plugin.Label(13, "/Eye/Iris/model", "iris")
+    assert len(recording) == 25 and recording.labels[17] == sofa_plugin.Label(18, "/Eye/Iris/model", "iris")
     for frame, read in zip(frames, recording, strict=True):
         for view, back in ((frame, read), (frame.right, read.right)):
             assert all(np.array_equal(getattr(view, x), getattr(back, x)) for x in ("raw", "labels", "depth"))
@@ -73,7 +73,7 @@ def test_a_loader_stacks_recorded_frames_in_forked_workers(recorded):
     assert len(batches) == 5 and batches[0]["phase"] == ["Incision"] * 10
     assert batches[0]["image"].shape == (10, 3, 121, 161) and 0.9 < batches[0]["image"].max() <= 1
     assert torch.equal(batches[2]["image"][5], first["image"])
-    assert np.array_equal(batches[0]["mask"][3] == 0, recorded[0][3].labels == 14)
+    assert np.array_equal(batches[0]["mask"][3] == 0, recorded[0][3].labels == 19)
 
 
 def test_frames_simulated_on_demand_are_those_of_the_data_set(ring_set, ring_recipe):

@@ -21,17 +21,18 @@ from sofa_plugin.matching.camera import edge_blur, noise
 from sofa_plugin.matching.classes import IRIS, PUPIL, SCLERA, find_classes
 from sofa_plugin.matching.eyes import find_eye
 from sofa_plugin.matching.frames import picture_area
-from sofa_plugin.matching.match import misses
+from sofa_plugin.matching.match import NO_HANDS, misses
 
 TRUTH = {"zoom": 1.5, "aim_x": 2, "aim_y": -1, "roll": 20, "spot": 24, "gaze_x": 0, "gaze_y": 0, "pupil": 7}
 SIZE = 480, 360
 
 
-def rings(height=360):
+def rings(height=360, textured=True):
     y, x = np.ogrid[:height, : height * 4 // 3]
     distance = np.hypot(x - 0.6 * height, y - 0.45 * height) / height
     mask = np.select([distance < 0.2, distance < 0.3], [PUPIL, IRIS], SCLERA).astype(np.uint8)
-    return np.uint8([0, 0, 200, 160, 60])[mask][..., None].repeat(3, 2), mask
+    shading = 6 * np.sin(x * 90 / height) * (mask == SCLERA) * textured
+    return (np.array([0, 0, 200, 160, 60])[mask] + shading).astype(np.uint8)[..., None].repeat(3, 2), mask
 
 
 def title_card(width, height):
@@ -100,6 +101,7 @@ def test_the_network_finds_the_classes_of_a_patient_that_it_has_not_seen(filmed)
         ([image(240, 320, seed)[0] for seed in range(6)], "in 0 of the 6 frames"),
         ([title_card(320, 240)] * 4, "in 0 of the 4 frames"),
         ([np.zeros((240, 320, 3), np.uint8)] * 3, "in 0 of the 3 frames"),
+        ([rings(textured=False)[0] // np.uint8([1, 2, 3])] * 3, "in 0 of the 3 frames"),
         ([rings()[0]], "at least 3 frames"),
         ([image(40, 60)[0]] * 3, "too small"),
     ],
@@ -116,6 +118,7 @@ def test_what_shows_no_eye_is_refused_and_nothing_is_written(frames, says, tmp_p
 def test_an_earlier_style_is_kept(surreal, tmp_path):
     (tmp_path / "clinic.style").write_text("mine")
     assert_one_line(surreal("match", "video.mp4", "--out", "clinic.style"), "--overwrite")
+    assert_one_line(surreal("match", "video.mp4", "--out", "clinic.style/a.style"), "is no folder")
 
 
 def test_what_is_far_off_is_named():
@@ -134,6 +137,10 @@ def test_circles_blur_and_noise_have_their_known_values(height):
     assert (eye.limbus.radius, eye.pupil.radius) == pytest.approx((0.3 * height, 0.2 * height), abs=1)
     assert abs(eye.limbus.centre - complex(0.6, 0.45) * height) < 0.5
     assert edge_blur(eye) == pytest.approx(2.5, rel=0.15) and noise(eye) == pytest.approx(6, rel=0.1)
+
+
+def test_a_drawing_is_no_eye_whatever_its_mask_says():
+    assert find_eye(*rings()) and not find_eye(*rings(textured=False))
 
 
 def test_bars_are_cut_but_a_dark_field_is_not():
@@ -158,4 +165,4 @@ def test_a_video_is_sampled_from_end_to_end(length, suffix, tmp_path):
 @pytest.mark.long
 def test_another_clinic_is_matched_with_no_option(real_data, tmp_path):
     result = sofa_plugin.match(real_data / "cataract1k-video/frames", tmp_path)
-    assert result["eyes"] > 100 and not result["doubts"]
+    assert result["eyes"] > 100 and result["doubts"] == [NO_HANDS]

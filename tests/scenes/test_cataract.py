@@ -6,6 +6,7 @@ from images import CLASSES
 import surreal_native as sn
 from sofa_plugin import Simulation
 from sofa_plugin.installation import BUNDLED
+from surreal_native.backend.pixels import apply_curves
 
 pytestmark = pytest.mark.slow
 
@@ -14,7 +15,9 @@ pytestmark = pytest.mark.slow
 def eye():
     """The first frame, each label's class, and the points of a few parts."""
     with Simulation(
-        "cataract", (960, 540), arguments={"pupil": 7.4, "gaze_x": 0, "gaze_y": 0, "zoom": 1}
+        "cataract",
+        (960, 540),
+        arguments={"pupil": 7.4, "gaze_x": 0, "gaze_y": 0, "zoom": 1, "aim_x": 0, "aim_y": 0, "roll": 0, "drift": 0},
     ) as simulation:
         frame = next(simulation.frames(1))
         parts = simulation.root.Eye
@@ -45,8 +48,9 @@ def test_it_has_the_size_of_an_eye(eye):
 def test_dimming_the_lamp_gives_no_false_colour(eye, backend):
     frame, classes, _ = eye
     stylizer = sn.Stylizer("cataract", classes, backend=backend)
-    lit = [stylizer(frame.raw, frame.labels) for _ in range(3)][-1].astype(float)
-    dimmed = stylizer((frame.raw * 0.8).round().astype(np.uint8), frame.labels).astype(float)
+    toned = apply_curves(frame.raw, frame.style.clinic.tone_table(0)[None], None)  # as the pipeline passes it
+    lit = [stylizer(toned, frame.labels) for _ in range(3)][-1].astype(float)
+    dimmed = stylizer((toned * 0.8).round().astype(np.uint8), frame.labels).astype(float)
     change = dimmed - lit
     tint = change - change.mean(2, keepdims=True)
     for value in np.unique(frame.labels):
@@ -81,6 +85,16 @@ def test_the_stylized_pupil_brightens_as_the_lens_clears():
     assert cloudy[0] < half[0] < clear[0] and clear[0] > cloudy[0] + 25
     assert np.dot(clear - cloudy, [0.299, 0.587, 0.114]) > 10
     assert clear[0] - clear[1] > cloudy[0] - cloudy[1] + 40
+
+
+def test_what_only_comes_into_view_has_labels_and_keeps_out_of_practice():
+    def seen(**arguments):
+        with Simulation("cataract", (96, 72), 0, fps=2, arguments={"zoom": 0.7, "tape": 1, **arguments}) as simulation:
+            ids = {value for frame in simulation.frames(3) for value in np.unique(frame.labels)}
+            return {label.name.split("/")[-2] for label in simulation.labels if label.id in ids}
+
+    assert {"Tape", "Fixation"} <= seen()
+    assert not {"Fixation", "Rycroft", "Sponge", "Glove"} & seen(scripted=False)
 
 
 def test_patients_differ_in_the_stylized_frame():

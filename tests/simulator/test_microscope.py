@@ -89,6 +89,15 @@ def test_the_camera_looks_alike_at_any_size(clinic_style):
 
 
 @pytest.mark.slow
+def test_a_style_whose_video_showed_no_instrument_gives_no_warning(cataract):
+    tissues = ("skin", "sclera", "iris", "pupil")
+    statistics = {name: cataract.statistics[name] for name in (*tissues, "*")}
+    style = replace(cataract, classes=tissues, statistics=statistics)
+    with Simulation("cataract", (64, 48), style=style) as simulation:
+        assert simulation.draw().legend[0].class_name == "instrument"
+
+
+@pytest.mark.slow
 def test_a_recording_in_a_clinics_style_is_restyled_to_its_own_frames(tmp_path):
     options = {"style": "any-clinic", "frames": 2, "size": (160, 90), "seed": 3}
     for name, more in {"whole": ["depth"], "flat": []}.items():

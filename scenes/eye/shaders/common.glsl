@@ -19,6 +19,7 @@ uniform vec4 state[14];  // the first three rows take the scene to the eye's fra
 #define REFLECTION(i) state[8 + i].xyz
 #define AMBIENT state[8].w
 #define POLISH state[9].w
+#define SHADOW state[10].w
 #define SLEEVE state[11]
 #define METAL state[12].rgb
 #define IRIS state[13].rgb

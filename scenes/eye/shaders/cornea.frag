@@ -14,6 +14,7 @@ void main() {
     float radius = length(place * vec2(0.99, 1.035));
     float haze = 0.035 + 0.96 * smoothstep(4.8, 5.95, radius);
     haze = mix(haze, 1.0, 0.22 * (CUTS.x * tunnel(WOUNDS.xy, 1.3) + CUTS.y * tunnel(WOUNDS.zw, 0.5)));
+    haze = mix(haze, 1.0, 0.45 * FILLED * smoothstep(2.2, 0.3, length(place - 5.7 * WOUNDS.xy)));  // the wound swells
     // The film of tears is uneven, and distorts the images.
     vec2 at = place - 7.7 * vec2(state[0].z, state[1].z);  // from where the cornea faces the microscope
     at += 0.035 * FILLED * (abs(fract(1.3 * at.yx + vec2(0.5, 0.7) * TIME) - 0.5) - 0.25);

@@ -15,7 +15,9 @@ void main() {
     float crescent = dot(at, CRESCENT) / PUPIL - 0.25 * radius * radius / (PUPIL * PUPIL);
     crescent += 0.3 * dot(bent, CRESCENT) * (0.3 + broken) + broken * 0.4 * (pattern.b + pattern.g) + 0.15 * pattern.r;
     crescent += 0.3 * left * (1.0 - broken) * smoothstep(2.3, 2.7, radius) * smoothstep(3.6, 2.7, radius);  // the nucleus's edge
-    vec3 reflex = mix(vec3(0.22, 0.08, 0.08), vec3(0.62, 0.22, 0.14), smoothstep(-0.9, 0.6, crescent + 0.1 * REMOVED));
+    vec3 reflex = mix(vec3(0.22, 0.08, 0.08), vec3(0.62, 0.22, 0.14), smoothstep(-0.9, 0.6, crescent + 0.35 * REMOVED));
+    // Where the lamp misses the retina that the microscope sees, part of the pupil is as dark as the iris.
+    reflex *= 1.0 - SHADOW * smoothstep(0.1, -0.9, crescent);
     reflex += vec3(0.2, 0.19, 0.1) * smoothstep(0.3, 0.7, crescent + 0.2 * left - 0.15);
     // Wherever the lens is torn or wrinkled, it bends the reflex away and looks dark.
     float torn = min(broken + 0.5 * WAVE * left * smoothstep(2.8, 1.8, radius) + 0.08 * REMOVED, 1.0);

@@ -8,7 +8,7 @@ from sofa_plugin.processing.styles import describe_style
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("style", metavar="STYLE", help="a .style file, or cataract")
+    parser.add_argument("style", metavar="STYLE", help="a .style file, cataract or any-clinic")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
@@ -27,6 +27,9 @@ def show(result: dict[str, Any]) -> str:
         lines.append(f"{name:{width}}{row['pixels']:13,}{share:8.1%}{row['images']:8}{error:>8}")
     groups = result["groups"] or {"images": result["images"]}
     lines += [f"{group}: {listed(images)}" for group, images in groups.items()]
+    for part in ("microscope", "camera", "patients") if result["clinic"] else ():
+        ranges = (f"{name} {low:.3g} to {high:.3g}" for name, (low, high) in result["clinic"][part].items())
+        lines.append(f"{part}: {', '.join(ranges)}")
     if result["credit"]:
         lines.append(result["credit"])
     return "\n".join(lines)
