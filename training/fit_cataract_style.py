@@ -25,14 +25,24 @@ CREDIT = (
     "https://github.com/Negin-Ghamsarian/Cataract-1K. The instrument masks are theirs. The other regions are "
     "model-labelled; the authors did not make or endorse them, and no clinician has checked them."
 )
+# Set by eye, beside the frames: what matching does not measure, and where 15 partly labelled frames mislead it.
+CAMERA = {"blur": (1.4, 1.8), "grain": (2.2, 2.8)}
+MICROSCOPE = {
+    "aim_x": (-1.5, 1),
+    "aim_y": (-0.3, 1.5),
+    "roll": (-8, 8),
+    "spot": (17.5, 20),
+    "ambient": (0.17, 0.21),
+    "reflex": (0.2, 0.65),
+}
+PATIENTS = {"tape": (0, 0), "bleeding": (0.1, 0.8), "vessels": (1.65, 2), "iodine": (0.5, 1)}
 
 
 def as_default(clinic: sn.Clinic) -> sn.Clinic:
     """The default keeps the documented sizes and patients, and can be restyled without depth."""
-    camera = {name: ends for name, ends in clinic.camera.items() if name != "aperture"}
-    microscope = {name: ends for name, ends in clinic.microscope.items() if name != "focus_height"}
-    by_eye = {"tape": (0, 0), "bleeding": (0.1, 0.8)}  # which matching does not measure
-    patients = by_eye | {name: ends for name, ends in clinic.patients.items() if name not in MECHANICAL}
+    camera = {name: ends for name, ends in clinic.camera.items() if name != "aperture"} | CAMERA
+    microscope = {name: ends for name, ends in clinic.microscope.items() if name != "focus_height"} | MICROSCOPE
+    patients = {name: ends for name, ends in clinic.patients.items() if name not in MECHANICAL} | PATIENTS
     return replace(clinic, aspect=None, microscope=microscope, camera=camera, patients=patients)
 
 

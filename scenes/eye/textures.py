@@ -42,6 +42,7 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Its alpha is how soon each place bleeds. Above it is the film of fluid."""
     canvas = Canvas((16, 13), 32, (0.76, 0.72, 0.67), rng)
     radius, lids, redness = canvas.radius, patient.lids, patient.vessels
+    congested = max(redness - 1.5, 0)  # the vessels of a very red eye are also wider
     patches = canvas.noise(4, 4)
     inside = lids.margin(canvas.turn).astype(np.float32) - radius
     canvas.paint((0.6, 0.62, 0.62), 0.3 * smoothstep(0.2, 1.8, canvas.noise(5, 2)))  # the choroid shows through
@@ -52,9 +53,14 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
         (110, 0.036, 0.33, 0.022, (0.68, 0.38, 0.34), 0.5),
         (8, 0.065, rng.uniform(0.35, 0.75), 0.02, (0.62, 0.2, 0.18), 0.7),  # in the conjunctiva
     ):
-        amount = canvas.strokes(vessels(rng, lids, round(trunks * (0.4 + 0.6 * redness)), width, winding), blur)
+        count = round(trunks * (0.4 + 0.6 * redness))
+        amount = canvas.strokes(vessels(rng, lids, count, width * (1 + congested), winding), blur)
         canvas.paint(
-            colour, min(redness + 0.3, 1.1) * strength * amount * (0.85 + 0.3 * canvas.noise(1.1) + 0.2 * patches)
+            colour,
+            (min(redness + 0.3, 1.1) + congested)
+            * strength
+            * amount
+            * (0.85 + 0.3 * canvas.noise(1.1) + 0.2 * patches),
         )
     # Toward the lids it lies in folds, and in their shadow.
     across: Array = 1.7 * inside + 0.8 * canvas.noise(4.5, 2)

@@ -171,7 +171,7 @@ def test_the_report_in_a_browser(ring_set, tmp_path):
 def operation(tmp_path_factory):
     folder = tmp_path_factory.mktemp("operation")
     entries = {"count": 21, "patients": 1, "size": (480, 360), "annotations": "cataract-1k", "stereo": 22, "seed": 4}
-    entries["arguments"] = {"drift": 0}  # the lamp moves with the microscope, which would change the shading
+    entries["arguments"] = {"spot": 60, "drift": 3}  # the lamp moves with the microscope, so its light has to be even
     sofa_plugin.make_dataset(folder, **entries, save=["flow", "depth"], settings={"optics": {"blur": 0.7, "grain": 0}})
     return list(DataSet(folder))
 
