@@ -122,7 +122,7 @@ class Microscope:
     def _move(self, time: float) -> None:
         data = self._camera.findData("position")
         where = np.ravel(data.value)
-        undisturbed = any(abs(where - ours).max() < 1e-6 for ours in (self._position, self._position_at(0)))
+        undisturbed = any(abs(where - ours).max() < 1e-3 for ours in (self._position, self._position_at(0)))
         if self.numbers["drift"] and undisturbed:
             self._position = self._position_at(time)
             data.value = self._position.tolist()

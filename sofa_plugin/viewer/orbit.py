@@ -18,6 +18,8 @@ class Orbit:
         self._start = np.linalg.inv(OPENGL_TO_OPENCV @ camera.world_to_camera)
         self._pivot = (self._start @ [0, 0, -distance, 1])[:3]
         self._start_angle = component.findData("fieldOfView").value
+        self._given = {name: np.ravel(component.findData(name).value).copy() for name in ("position", "orientation")}
+        self._given["fieldOfView"] = self._start_angle
         self._pose, self._angle = self._start, self._start_angle
 
     def turn(self, right: float, down: float) -> None:
@@ -34,7 +36,8 @@ class Orbit:
 
     def reset(self) -> None:
         self._pose, self._angle = self._start, self._start_angle
-        self._apply()
+        for name, value in self._given.items():  # as they were, since the way back from the pose rounds
+            self._component.findData(name).value = value
 
     def _apply(self) -> None:
         self._component.findData("position").value = self._pose[:3, 3]

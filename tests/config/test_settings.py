@@ -110,7 +110,7 @@ def test_restyling_gives_what_recording_with_those_settings_gives(surreal, tmp_p
     own = record("take", style=tmp_path / "few.style")
     assert_one_line(surreal("stylize", "take"), "name that or another with --style")
     assert np.array_equal(restyled(surreal, tmp_path, "--style", "few.style"), own)
-    other = record("other", classes={"Sclera": "pupil"}, degrade={"noise": 1})
+    other = record("other", alpha=0.4, classes={"Sclera": "pupil"}, degrade={"noise": 1})
     options = ["--style", "cataract", "--classes", "Sclera=pupil", "--degrade", "noise=1"]
     assert np.array_equal(restyled(surreal, tmp_path, *options), other)
     for command in (["stylize", "take", "--style", "cataract"], ["record", "--size", "32x32"]):

@@ -17,7 +17,7 @@ from sofa_plugin.io.colours import colour_labels
 
 SIZE = (640, 360)
 OUTSIDE_THE_PANEL = np.s_[:, 260:]
-CANNULA, PUPIL = colour_labels(np.array([3, 14], np.uint16))
+CANNULA, PUPIL = colour_labels(np.array([3, 19], np.uint16))
 
 
 class Viewer:
@@ -80,7 +80,7 @@ def test_keys_and_resizing(open_viewer, tmp_path):
         viewer.xdotool("key", "s", "1")
         viewer.shows(second.stylized)
         viewer.xdotool("key", "n", "m", "d", "p")
-        reference.attachment.change(weights={"case5013": 0.75, "case5014": 0.25}, alpha=0.3)
+        reference.attachment.change(weights={"case5013": 0.75, "case5014": 0.25}, alpha=0.9)
         viewer.shows(reference.draw().stylized)
         viewer.xdotool("key", "h")
         viewer.until(lambda pixels: (pixels[230:260, 8:258] != reference.draw().stylized[230:260, 8:258]).mean() > 0.5)
@@ -100,6 +100,7 @@ def test_the_mouse_moves_the_instrument_zooms_and_orbits(open_viewer):
         "--set=scripted=false",
         "--set=gaze_x=0",
         "--set=gaze_y=0",
+        *(f"--set={name}=0" for name in ("aim_x", "aim_y", "roll", "drift")),
     )
     for x, y in ((345, 165), (295, 195)):
         viewer.xdotool("mousemove", 320, 180, "mousedown", 1, "mousemove", x, y)
