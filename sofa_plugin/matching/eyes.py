@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from sofa_plugin.matching.classes import IRIS, PUPIL, SCLERA, TISSUES, Mask, filled
 from sofa_plugin.scenes.eye.anatomy import LIMBUS_RADIUS
@@ -63,6 +64,19 @@ def circle_between(inner: Any, outer: Any) -> Circle | None:
     return Circle(centre, radius) if len(kept) > 0.7 * len(points) and len(sectors) >= 11 else None
 
 
+def snapped(image: RGBImage, circle: Circle) -> Circle:
+    """With the radius of the strongest edge near it. The network takes a pupil's dark rim for iris."""
+    radii = circle.radius * np.linspace(0.88, 1.14, 53)
+    rays = circle.centre + np.exp(2j * np.pi * np.arange(90) / 90)[:, None] * radii
+    x, y = rays[:, -1].real, rays[:, -1].imag
+    rays = rays[(x >= 0) & (y >= 0) & (x <= image.shape[1] - 1) & (y <= len(image) - 1)]
+    if not len(rays):
+        return circle
+    lines = cv2.remap(image, rays.real.astype(np.float32), rays.imag.astype(np.float32), cv2.INTER_LINEAR).astype(float)
+    slopes = np.linalg.norm(gaussian_filter1d(lines, 2, 1, order=1), axis=2)
+    return Circle(circle.centre, float(np.median(radii[slopes.argmax(1)])))
+
+
 def is_textured(image: RGBImage, region: Any, radius: float) -> bool:
     """Sclera has vessels and shading, which a drawing or a logo lacks."""
     green = image[..., 1].astype(np.float32)
@@ -79,7 +93,7 @@ def find_eye(image: RGBImage, mask: Mask) -> Eye | None:
     limbus, pupil = circle_between(cornea, whole == SCLERA), circle_between(whole == PUPIL, whole == IRIS)
     if not limbus or not pupil or abs(limbus.centre - pupil.centre) > 0.22 * limbus.radius:
         return None
-    eye = Eye(image, mask, whole, limbus, pupil)
+    eye = Eye(image, mask, whole, limbus, snapped(image, pupil))
     distance = abs(eye.grid() - limbus.centre) / limbus.radius
     tissue = np.isin(whole, list(TISSUES))
     inside, around = tissue & (distance < 0.9), tissue & (distance > 1.1) & (distance < 1.3)

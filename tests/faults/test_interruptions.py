@@ -29,7 +29,7 @@ def assert_whole_but_unfinished(folder, lost_from_video):
     assert not recording.manifest["finished"] and len(recording) > 10
     assert len(recording) >= len(list(folder.glob("labels/*.png"))) - 1
     for index, frame in enumerate(recording):
-        assert frame.time == pytest.approx(index / 10, abs=1e-5) and frame.labels.max() == 14
+        assert frame.time == pytest.approx(index / 10, abs=1e-5) and frame.labels.max() == 19
         assert frame.raw.any() and frame.phase and frame.camera.width == 160
     with av.open(folder / "stylized.mp4") as video:
         played = sum(1 for _ in video.decode())

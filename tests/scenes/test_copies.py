@@ -70,6 +70,7 @@ def test_a_scene_imports_relatively_with_no_call_of_its_own(tmp_path):
         assert simulation.root.Liver.getName() == "Liver"
 
 
+@pytest.mark.long
 def test_workers_run_a_copy_and_resuming_notices_its_edits(tmp_path):
     scene = copy(tmp_path / "my", "keratome")
     edit(tmp_path / "my/operation/scenery.py", '"Speculum"', '"MySpeculum"')
