@@ -30,7 +30,7 @@ MOST_SHARPENING = 1.5
 def fit_camera(eyes: Sequence[Eye]) -> dict[str, Range]:
     blurs = [blur for eye in eyes if (blur := edge_blur(eye)) is not None] or [USUAL_BLUR]
     sharpest = max(float(np.percentile(blurs, 10)), LEAST_BLUR)  # in the others the pupil is out of focus, or moves
-    whites = np.array([np.median(eye.image[::4, ::4][eye.whole[::4, ::4] == SCLERA], 0) + 8 for eye in eyes])
+    whites = np.array([eye.colour(SCLERA) for eye in eyes])
     casts = whites / whites[:, 1:2] / (whites / whites[:, 1:2]).mean(0)
     return {
         "blur": around(sharpest, 0.35 * sharpest, (0.3, 8)),

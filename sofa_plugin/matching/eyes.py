@@ -38,6 +38,10 @@ class Eye:
         """Of the image, in pixels."""
         return complex(self.image.shape[1] - 1, self.image.shape[0] - 1) / 2
 
+    def colour(self, value: int) -> Any:
+        """A class's median RGB, raised a little so that the ratios of dark channels are steady."""
+        return np.median(self.image[::4, ::4][self.whole[::4, ::4] == value], 0) + 8
+
     def millimetres(self, pixels: Any, origin: complex) -> Any:
         """From the origin, with y up."""
         return np.conj(pixels - origin) / self.scale

@@ -9,7 +9,7 @@ import numpy as np
 
 import surreal_native as sn
 from sofa_plugin.matching.camera import fit_camera, fit_sharpening, fit_tone
-from sofa_plugin.matching.classes import NAMES, TISSUES, Mask, cores
+from sofa_plugin.matching.classes import NAMES, TISSUES, cores
 from sofa_plugin.matching.eyes import Eye
 from sofa_plugin.matching.framing import fit_framing
 from sofa_plugin.matching.lamp import fit_lamp, fit_reflections
@@ -53,19 +53,17 @@ def measure_clinic(surgeries: Sequence[Sequence[Eye]]) -> sn.Clinic:
     return sn.Clinic(microscope, fit_reflections(eyes), round(aspect, 4), camera, patients=patients)
 
 
-def fit_colours(
-    style: sn.Style, clinic: sn.Clinic, eyes: Sequence[Eye], progress: sn.Progress | None, height: int = HEIGHT
-) -> Match:
+def fit_colours(style: sn.Style, clinic: sn.Clinic, eyes: Sequence[Eye], progress: sn.Progress | None) -> Match:
     """Adds the clinic to the style, with the tone curves and the fixed maps that take the scene to these frames."""
-    real = [scaled(eye.image, np.where(eye.mask == 0, unsure(eye), eye.mask), height) for eye in eyes]
-    size = round(np.median([image.shape[1] for image, _ in real])), height
+    real = [scaled(eye) for eye in eyes]
+    size = round(np.median([image.shape[1] for image, _ in real])), HEIGHT
     population = render_population(replace(style, clinic=clinic), size, progress)
     masks = [classes_of(frame) for frame in population]
     # A class that the video hardly shows, as the skin may be at a high zoom, is left to the camera.
     tissues = {x: name for x, name in TISSUES.items() if name in style.classes and any(x in mask for mask in masks)}
     clinic = replace(clinic, tone=fit_tone([(x.raw, mask) for x, mask in zip(population, masks)], real, tissues))
     sharp = [(toned(x, clinic), mask) for x, mask in zip(population[::3], masks[::3])]
-    blur, grain = (np.mean(clinic.camera[name]) * height / REFERENCE_HEIGHT for name in ("blur", "grain"))
+    blur, grain = (np.mean(clinic.camera[name]) * HEIGHT / REFERENCE_HEIGHT for name in ("blur", "grain"))
     sharpen = fit_sharpening(sharp, real, sn.Optics(float(blur), grain=float(grain)))
     clinic = replace(clinic, camera={**clinic.camera, "sharpen": sharpen})
     filmed = [(as_filmed(frame, clinic), mask) for frame, mask in zip(population, masks)]
@@ -73,14 +71,11 @@ def fit_colours(
     return Match(style, real, [(frame.stylized, mask) for frame, mask in zip(finished(population, style), masks)])
 
 
-def unsure(eye: Eye) -> Mask:
-    """The classes of the pixels that the mask leaves out, but for text. A render has its borders and shadows too."""
-    return np.where(eye.overlay, 0, eye.whole).astype(np.uint8)
-
-
-def scaled(image: sn.RGBImage, mask: Any, height: int) -> Labelled:
-    size = round(image.shape[1] * height / len(image)), height
-    small = np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+def scaled(eye: Eye) -> Labelled:
+    """With a class for all but text, also where that is unsure, as a render has its borders and shadows too."""
+    mask = np.where(eye.overlay, 0, eye.whole).astype(np.uint8)
+    size = round(eye.image.shape[1] * HEIGHT / len(eye.image)), HEIGHT
+    small = np.asarray(cv2.resize(eye.image, size, interpolation=cv2.INTER_AREA), np.uint8)
     return small, np.asarray(cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
 
 

@@ -41,9 +41,14 @@ def read_surgeries(examples: Examples, progress: Progress | None) -> list[Surger
         eyes = eyes_in(frames, progress)
         if len(eyes) < FEWEST or len(eyes) < len(frames) / 12:
             raise InputError(refusal(source, len(eyes), frames))
-        kept = np.unique(np.linspace(0, len(eyes) - 1, max(KEPT // count, FEWEST)).round().astype(int))
-        surgeries.append(Surgery(without_overlays([eyes[index] for index in kept]), len(frames), len(eyes)))
+        kept = evenly_spaced(eyes, max(KEPT // count, FEWEST))
+        surgeries.append(Surgery(without_overlays(kept), len(frames), len(eyes)))
     return surgeries
+
+
+def evenly_spaced[Item](items: Sequence[Item], count: int) -> list[Item]:
+    """At most so many, from the first to the last."""
+    return [items[index] for index in np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))]
 
 
 def refusal(source: Source, found: int, frames: Sequence[tuple[RGBImage, Any]]) -> str:

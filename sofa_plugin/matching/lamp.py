@@ -55,7 +55,7 @@ def fit_lamp(eyes: Sequence[Eye]) -> dict[str, Range]:
 
 def red_reflex(eye: Eye) -> float:
     """From 0 to 1, by how much redder than the sclera the pupil is."""
-    pupil, sclera = (np.median(eye.image[::4, ::4][eye.whole[::4, ::4] == x], 0) + 8 for x in (PUPIL, SCLERA))
+    pupil, sclera = eye.colour(PUPIL), eye.colour(SCLERA)
     return float(np.interp(pupil[0] / pupil[1] / (sclera[0] / sclera[1]), [0.8, 2.1], [0, 1]))
 
 

@@ -1,16 +1,16 @@
 """The page that shows how a match came out."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import cv2
 import jinja2
-import numpy as np
 
 from sofa_plugin.matching.classes import NAMES
 from sofa_plugin.matching.fitting import Match
+from sofa_plugin.matching.frames import evenly_spaced
 from sofa_plugin.processing.sheets import overlay
 from surreal_native import RGBImage
 
@@ -21,15 +21,11 @@ def embedded(image: RGBImage) -> str:
     return "data:image/jpeg;base64," + b64encode(cv2.imencode(".jpg", image[..., ::-1])[1].data).decode()
 
 
-def some[Item](items: Sequence[Item]) -> list[Item]:
-    return [items[index] for index in np.unique(np.linspace(0, len(items) - 1, ROWS).round().astype(int))]
-
-
 def report(match: Match, result: Mapping[str, Any]) -> str:
     """One HTML file, with its images in it."""
     rows = [
         [embedded(x) for x in (overlay(image, mask, NAMES, image.shape[1]), image, matched)]
-        for (image, mask), (matched, _) in zip(some(match.real), some(match.matched))
+        for (image, mask), (matched, _) in zip(evenly_spaced(match.real, ROWS), evenly_spaced(match.matched, ROWS))
     ]
     template = jinja2.Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
     return template.render(rows=rows, **result)
