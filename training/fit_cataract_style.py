@@ -35,12 +35,12 @@ MICROSCOPE = {
     "ambient": (0.17, 0.21),
     "reflex": (0.2, 0.65),
 }
-PATIENTS = {"tape": (0, 0), "bleeding": (0.1, 0.8), "vessels": (1.65, 2), "iodine": (0.5, 1)}
+PATIENTS = {"tape": (0, 0), "bleeding": (0.1, 0.8), "iodine": (0.5, 1)}
 
 
 def as_default(clinic: sn.Clinic) -> sn.Clinic:
-    """The default keeps the documented sizes and patients, and can be restyled without depth."""
-    camera = {name: ends for name, ends in clinic.camera.items() if name != "aperture"} | CAMERA
+    """The default keeps the documented sizes and patients, can be restyled without depth, and is quick."""
+    camera = {name: ends for name, ends in clinic.camera.items() if name not in ("aperture", "compression")} | CAMERA
     microscope = {name: ends for name, ends in clinic.microscope.items() if name != "focus_height"} | MICROSCOPE
     patients = {name: ends for name, ends in clinic.patients.items() if name not in MECHANICAL} | PATIENTS
     return replace(clinic, aspect=None, microscope=microscope, camera=camera, patients=patients)

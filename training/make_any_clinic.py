@@ -31,8 +31,9 @@ MICROSCOPE = {
 CAMERA = {
     "blur": (0.5, 2.5),
     "sharpen": (0, 1.2),
-    "grain": (0.5, 5),
+    "grain": (1, 5),
     "aperture": (0, 120),
+    "compression": (0, 25),
     "gamma": (0.75, 1.35),
     "red": (0.9, 1.3),
     "blue": (0.55, 1.15),

@@ -6,11 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from .anatomy import conjunctiva_height
-from .meshes import Array, Mesh, angles, radii_of, rings, rounded, smoothstep, tube
+from .meshes import Array, Mesh, angles, radii_of, rings, rounded, sheet, smoothstep, tube
 
 SPAN = 6.3  # from the middle of a lid to each of the speculum's wires
 UPPER = [(13.2, -1.2), (10.6, 3.9), (SPAN + 0.2, 8.8), (4, 6.9), (-1, 7.2), (-SPAN, 8.4), (-9.9, 4.2)]
 LOWER = [(-12, 0.3), (-10.2, -4.4), (-SPAN, -8.9), (-3, -8), (2, -7.9), (SPAN, -9), (10.4, -5.2)]
+# How far from the margin each ring of the mesh is: closely round the lid's roll, then ever wider.
+OUT = np.concatenate(
+    [1.1 - 1.1 * np.cos(np.linspace(0, np.pi / 2, 5)), np.geomspace(1.45, 8, 11), [11, 16, 25, 45, 90]]
+)
+
+
+def tape_reach(length: float, out: Array) -> Array:
+    """The angle from the middle of a lid to the tape's end. It is cut straight, so that grows away from the margin."""
+    return np.asarray(np.arctan(0.9 + 2 * length) + 0.3 * np.tanh(out / 6))
 
 
 @dataclass(frozen=True)
@@ -51,25 +60,21 @@ class Lids:
         return edge * (1 - rest) - 4.6 * rest + creases + folds
 
     def mesh(self) -> Mesh:
-        turn = angles(96)
-        quarter_turn: Array = np.linspace(0, np.pi / 2, 5)
-        roll: Array = 1.1 * (1 - np.cos(quarter_turn))
-        skin: Array = np.geomspace(1.45, 8, 11)
-        out: Array = np.concatenate([roll, skin, [11, 16, 25, 45, 90]])
-        radii = self.margin(turn) + out[:, None]
-        x, y = radii * np.cos(turn), radii * np.sin(turn)
-        return rings(np.stack([x, y, self.height(x, y)], -1))
+        return rings(self._points(angles(96), OUT[:, None]))
 
     def tape(self, length: float) -> Mesh:
         """A strip is wrapped round each lid's margin. At a `length` of 1 the two nearly meet in the corners."""
-        skin = self.mesh()
-        centres: Array = skin.points[skin.triangles].mean(1)
-        along_a_lid: Array = abs(centres[:, 0]) < (0.9 + 2 * length) * abs(centres[:, 1]) * (length > 0)
-        kept = skin.triangles[along_a_lid & (radii_of(centres) < 15)]
-        if not len(kept):  # the label is there for every patient
+        if not length:  # the label is there for every patient
             return Mesh(np.tile([0.0, 0, -12], (3, 1)), np.array([[0, 1, 2]]))
-        used, triangles = np.unique(kept, return_inverse=True)
-        return Mesh(skin.points[used] + np.array([0, 0, 0.1]), triangles.reshape(-1, 3))
+        out = OUT[:-4, None]
+        turn = np.linspace(-1, 1, 31) * tape_reach(length, out) + np.pi / 2
+        upper, lower = (sheet(self._points(own, out) + np.array([0, 0, 0.12])) for own in (turn, turn + np.pi))
+        return upper + lower
+
+    def _points(self, turn: Array, out: Array) -> Array:
+        radii = self.margin(turn) + out
+        x, y = radii * np.cos(turn), radii * np.sin(turn)
+        return np.stack([x, y, self.height(x, y)], -1)
 
     def speculum(self, kind: str, thickness: float) -> Mesh:
         """One of wire comes over each lid, runs along beneath it, and comes out again. One of bars lies on the lid."""

@@ -41,12 +41,16 @@ def signed_volumes(corners: Array) -> Array:
     return determinants / 6
 
 
-def rings(points: Array) -> Mesh:
-    """The surface through closed rings of points, (rings, around, 3)."""
+def sheet(points: Array, closed: bool = False) -> Mesh:
+    """The surface through rows of points, (rows, columns, 3). If `closed`, each row's last point joins its first."""
     index = np.arange(points.shape[0] * points.shape[1]).reshape(points.shape[:2])
-    turned = np.roll(index, -1, 1)
-    corners = [(index[:-1], index[1:], turned[1:]), (index[:-1], turned[1:], turned[:-1])]
+    index, following = (index, np.roll(index, -1, 1)) if closed else (index[:, :-1], index[:, 1:])
+    corners = [(index[:-1], index[1:], following[1:]), (index[:-1], following[1:], following[:-1])]
     return Mesh(points.reshape(-1, 3), np.stack([np.stack(triangle, -1) for triangle in corners], 2).reshape(-1, 3))
+
+
+def rings(points: Array) -> Mesh:
+    return sheet(points, closed=True)
 
 
 def revolve(radii: Array, heights: Array, around: int) -> Mesh:

@@ -4,7 +4,7 @@ import numpy as np
 
 from . import anatomy
 from .canvas import Canvas
-from .lids import Lids
+from .lids import Lids, tape_reach
 from .meshes import Array, smoothstep
 from .patient import IRISES, Patient
 
@@ -46,11 +46,14 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     patches = canvas.noise(4, 4)
     inside = lids.margin(canvas.turn).astype(np.float32) - radius
     canvas.paint((0.6, 0.62, 0.62), 0.3 * smoothstep(0.2, 1.8, canvas.noise(5, 2)))  # the choroid shows through
-    canvas.paint((0.75, 0.53, 0.47), redness * smoothstep(3, 13, radius) * (0.3 + 0.2 * patches))
-    canvas.paint((0.66, 0.38, 0.34), smoothstep(9.5, 12.5, radius + 0.8 * patches) * rng.uniform(0, 0.3))
+    flush = rng.uniform(0.1, 0.3) + rng.uniform(-0.1, 0.2) * smoothstep(6, 12, radius)
+    canvas.paint((0.75, 0.53, 0.47), redness * flush * (1 + 0.6 * patches))
+    fat = canvas.spot(rng.choice([-1, 1]) * 8, rng.normal(), 1.8, 2.2) * (1 + 0.4 * canvas.noise(1, 2))
+    canvas.paint((0.8, 0.72, 0.55), rng.uniform(-0.2, 0.7) * fat)  # a pinguecula
     for trunks, width, winding, blur, colour, strength in (
         (12, 0.2, 0.25, 0.14, (0.64, 0.42, 0.44), 0.35),  # deep in the sclera
-        (110, 0.036, 0.33, 0.022, (0.68, 0.38, 0.34), 0.5),
+        (30, 0.1, 0.22, 0.045, (0.64, 0.4, 0.39), 0.45),
+        (110, 0.04, 0.3, 0.02, (0.66, 0.36, 0.32), 0.55),
         (8, 0.065, rng.uniform(0.35, 0.75), 0.02, (0.62, 0.2, 0.18), 0.7),  # in the conjunctiva
     ):
         count = round(trunks * (0.4 + 0.6 * redness))
@@ -66,11 +69,14 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     across: Array = 1.7 * inside + 0.8 * canvas.noise(4.5, 2)
     folds = abs(np.sin(across)) ** 0.6
     canvas.paint((0.56, 0.28, 0.25), (1 - folds) * smoothstep(8.5, 11, radius) * rng.uniform(0, 0.15))
-    canvas.paint((0.58, 0.4, 0.33), rng.uniform(0.2, 0.7) * smoothstep(0.6, 0, inside + 0.1 * patches))
+    canvas.paint((0.58, 0.4, 0.33), rng.uniform(0, 0.4) * smoothstep(rng.uniform(0.2, 0.7), 0, inside + 0.1 * patches))
+    canvas.paint(
+        (0.66, 0.44, 0.38), rng.uniform(0.2, 0.7) * smoothstep(1.3, 0, inside + 0.25 * patches)
+    )  # the tear lake
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
-    canvas.paint((0.45, 0.44, 0.43), 1 - smoothstep(-0.25, 0.75, limbus))
+    canvas.paint((0.45, 0.44, 0.43), smoothstep(rng.uniform(0.3, 0.7), -0.3, limbus))
     fine = canvas.noise(0.9, 4)
-    canvas.planes *= 1 + 0.008 * canvas.noise(0.3, 2) + 0.012 * fine + 0.02 * patches
+    canvas.planes *= 1 + 0.01 * canvas.noise(0.22, 2) + 0.016 * fine + 0.02 * patches
     if rng.random() < 0.1:  # marks of ink, for a toric implant's axis
         mark = 6.2 * np.exp(1j * rng.uniform(0, np.pi))
         spots = canvas.spot(mark.real, mark.imag, 0.5, 0.4) + canvas.spot(-mark.real, -mark.imag, 0.4, 0.5)
@@ -82,7 +88,7 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
 
 def blood(canvas: Canvas, patient: Patient, inside: Array, fine: Array) -> Array:
     """It wells up at the wounds, runs outward in streaks, and pools in the groove at the lids."""
-    rng, streaks = canvas.rng, canvas.rays(70, 3)
+    rng, streaks, winding = canvas.rng, canvas.rays(70, 3), canvas.noise(2.5, 3)
     total = np.zeros_like(inside)
     for wound in patient.wounds:
         for spread, reach, size, flow in (
@@ -92,6 +98,11 @@ def blood(canvas: Canvas, patient: Patient, inside: Array, fine: Array) -> Array
         ):
             place = reach * np.exp(1j * (wound + rng.normal(0, spread)))
             total += flow * canvas.spot(place.real, place.imag, size * rng.uniform(0.8, 1.9), size)
+        # A trickle runs from some wounds to the lids.
+        aside = np.angle(np.exp(1j * (canvas.turn - wound))) * canvas.radius + 0.5 * winding
+        total += max(rng.uniform(-0.6, 0.9), 0) * smoothstep(
+            1.2, 0.5, abs(aside) / (0.2 + 0.08 * canvas.radius * rng.random())
+        )
     pool = np.exp(-((inside / 0.9) ** 2)) * smoothstep(0.3, 1.6, canvas.noise(9))
     total *= 0.25 + 0.75 * smoothstep(5.7, 6.5, canvas.radius)  # it thins out toward the cornea
     return (total * (0.65 + 0.18 * streaks + 0.2 * fine) + 0.45 * pool * (1 + 0.15 * fine)).clip(0, 1)
@@ -116,8 +127,10 @@ def iris(rng: np.random.Generator, patient: Patient) -> Canvas:
     freckles = smoothstep(1.3, 2, canvas.rays(48, 0.3) + 0.3 * canvas.noise(0.2))
     canvas.paint((0.2, 0.1, 0.06), rng.uniform(-0.3, 0.9) * freckles)
     furrows = np.sin(22 * across + 1.5 * canvas.noise(1.5)) * smoothstep(0.3, 0.6, across)
-    fibres = 0.025 * canvas.rays(240, 0.3) + 0.04 * canvas.rays(50, 0.3)
-    canvas.planes *= 1 + fibres + 0.04 * furrows + 0.04 * canvas.noise(0.25, 2) - 0.22 * smoothstep(0.55, 1, across)
+    fibres = rng.uniform(0.3, 1.2) * (0.025 * canvas.rays(240, 0.3) + 0.04 * canvas.rays(50, 0.3))
+    fibres += 0.05 * canvas.noise(1.2, 2)
+    canvas.planes *= 1 + fibres + 0.04 * furrows + 0.05 * canvas.noise(0.25, 2) + 0.025 * canvas.noise(0.1)
+    canvas.planes *= 1 - rng.uniform(0, 0.35) * smoothstep(0.5, 1, across)
     ruff = smoothstep(0.07, 0, across + 0.012 * canvas.rays(150, 9))
     canvas.paint((0.14, 0.08, 0.05), rng.uniform(-0.3, 0.7) * ruff)
     return canvas
@@ -127,7 +140,7 @@ def lens(rng: np.random.Generator) -> Canvas:
     """No colours, but patterns about 0.5: clouds, the cortex's fibres, and a tip's rubble. Its alpha is torn edges."""
     canvas = Canvas((5, 5), 48, (0.5, 0.5, 0.5), rng)
     fibres = (canvas.rays(30, 2.5) + 0.6 * canvas.rays(120, 1)) * smoothstep(0.5, 3, canvas.radius)
-    canvas.planes += 0.13 * np.array([canvas.noise(1.6, 4), fibres, canvas.noise(0.8, 4)])
+    canvas.planes += 0.13 * np.array([canvas.noise(1.6, 4), fibres, canvas.noise(1.3, 4)])
     edges = np.zeros_like(canvas.x)
     for size, width, strength in ((2.2, 0.3, 0.7), (1.1, 0.14, 0.55), (0.5, 0.16, 0.35)):
         level = canvas.noise(size, 3) + 0.25 * fibres  # each edge is sharp on one side, and fades on the other
@@ -135,6 +148,20 @@ def lens(rng: np.random.Generator) -> Canvas:
         edges += strength * edge * smoothstep(-0.7, 0.7, canvas.noise(1.8))
     canvas.alpha = edges
     return canvas
+
+
+def lashes(canvas: Canvas, lids: Lids, blur: float) -> Array:
+    """How much of each pixel they cover. They grow in tufts, and curl."""
+    rng, paths = canvas.rng, []
+    for tuft in rng.uniform(-np.pi, np.pi, 36):
+        lean, curl = rng.normal(0.3, 0.7), rng.normal(0, 1)
+        for turn in rng.normal(tuft, 0.04, rng.integers(1, 8)):
+            root = (lids.margin(turn) + rng.uniform(1, 2) + 1.2 * np.cos(turn) ** 4) * np.exp(1j * turn)
+            headings = turn + rng.normal(lean, 0.25) + np.linspace(0, rng.normal(curl, 0.5), 10)
+            segments: Array = rng.uniform(0.06, 0.32) * np.exp(1j * headings)
+            points = root + np.cumsum(segments)
+            paths.append((np.column_stack([points.real, points.imag]), rng.uniform(0.03, 0.08)))
+    return canvas.strokes(paths, blur)
 
 
 def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
@@ -150,23 +177,15 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.paint((0.44, 0.17, 0.04), 0.6 * np.exp(-(((iodine - 0.55) / 0.06) ** 2)))  # where it dried
     # The lids' margins and the corners of the eye are wet mucosa, paler or redder than skin, in soft folds.
     blotches = canvas.noise(4.5, 3)
-    width = rng.uniform(1, 2.2) + rng.uniform(0.5, 2.5) * np.cos(canvas.turn) ** 4
+    width = rng.uniform(0.8, 2.6) + rng.uniform(0.5, 4) * np.cos(canvas.turn) ** 4
     mucosa = smoothstep(1.2, 0.6, (out + 0.25 * stain) / width)
-    canvas.paint((0.7, 0.42, 0.38), mucosa)
-    canvas.paint((0.8, 0.68, 0.6), mucosa * (rng.uniform(0, 0.8) + 0.25 * blotches))
+    canvas.paint((0.72, 0.44, 0.4), mucosa)
+    canvas.paint((0.82, 0.7, 0.62), mucosa * (rng.uniform(0, 0.9) + 0.2 * blotches))
     canvas.paint((0.6, 0.3, 0.27), 0.3 * smoothstep(0.2, 1.8, -blotches))
+    canvas.paint((0.68, 0.36, 0.3), rng.uniform(0, 0.7) * smoothstep(rng.uniform(0.4, 1.5), 0, out + 0.15 * blotches))
     rolls = canvas.grain(0.9 * out + 0.3 * blotches, 2.5 * canvas.turn)
     canvas.planes *= 1 + 0.07 * rolls * mucosa - rng.uniform(0, 0.16) * np.exp(-((rolls / 0.25) ** 2))
-    lashes = []
-    for turn in np.concatenate([rng.uniform(0.3, 2.9, 50), rng.uniform(-3.1, -0.3, 70)]):
-        radius = patient.lids.margin(turn) + rng.uniform(1.1, 2.2) + 1.2 * np.cos(turn) ** 4
-        direction = np.exp(1j * turn)
-        root = radius * direction
-        headings = turn + rng.normal(0.4, 0.45) + np.linspace(0, rng.normal(0.6, 0.5), 8)
-        segments: Array = rng.uniform(0.05, 0.3) * np.exp(1j * headings)
-        points = root + np.cumsum(segments)
-        lashes.append((np.column_stack([points.real, points.imag]), rng.uniform(0.03, 0.08)))
-    canvas.paint((0.1, 0.06, 0.04), rng.uniform(0.4, 0.9) * canvas.strokes(lashes, 0.03))
+    canvas.paint((0.1, 0.06, 0.04), rng.uniform(0.4, 0.9) * lashes(canvas, patient.lids, 0.025))
     window = rng.uniform(2.5, 7)  # how far from the lids the drape's cloth begins
     cloth = smoothstep(window, window + 2, out + 0.4 * stain)
     canvas.paint(DRAPES[rng.integers(len(DRAPES))], 0.85 * cloth)
@@ -176,24 +195,33 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     taut = smoothstep(-0.3, 1.2, canvas.noise(7)) * smoothstep(0.5, 3, out)  # elsewhere it lies smooth
     crease = np.exp(-((wrinkles / 0.13) ** 2)) - 0.7 * np.exp(-(((wrinkles - 0.25) / 0.16) ** 2))
     pores = canvas.noise(0.25, 2)
-    canvas.planes *= 0.93 + 0.08 * np.tanh(wrinkles) - 0.3 * taut * crease + 0.012 * pores + 0.04 * stain
+    canvas.planes *= 0.93 + 0.08 * np.tanh(wrinkles) - 0.3 * taut * crease + 0.022 * pores + 0.04 * stain
     seam = np.exp(-(((out - 0.12 + 0.04 * stain) / 0.09) ** 2))
-    canvas.paint((0.4, 0.19, 0.15), seam * (0.2 + 0.2 * canvas.noise(3)))
+    canvas.paint((0.4, 0.19, 0.15), seam * rng.uniform(0, 0.3) * (1 + canvas.noise(3)))
     roll = 0.9 * smoothstep(-0.2, 1.3, out + 0.12 * canvas.noise(1.6)) - 0.06 * out  # tears fill the groove at the lid
-    gloss = canvas.gloss(roll + 0.16 * wrinkles + 0.012 * pores, 0.05) * smoothstep(0.6, 2, stain)
+    gloss = canvas.gloss(roll + 0.16 * wrinkles + 0.012 * pores, 0.05) * smoothstep(0.9, 2.2, stain)
     canvas.alpha = gloss * (1 - 0.6 * cloth) + 0.4 * seam * smoothstep(1.2, 2, canvas.noise(0.9, 2))
     return canvas
 
 
 def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
-    """Wet paper, pulled into creases, with threads along it. Its alpha is where its fibres sparkle."""
-    canvas = Canvas((16, 16), 30, (rng.uniform(0.85, 1.25) * np.array([0.56, 0.52, 0.5])).tolist(), rng)
+    """Paper, pulled into creases. Where it is wet, skin and lashes show through. Its alpha is where it sparkles."""
+    canvas = Canvas((22, 18), 26, (rng.uniform(0.9, 1.25) * np.array([0.6, 0.56, 0.54])).tolist(), rng)
     out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
-    wet, fibres = canvas.noise(3, 3), canvas.noise(0.11)
-    canvas.paint((0.46, 0.34, 0.29), rng.uniform(0.3, 0.8) + 0.15 * wet)  # the skin shows through
-    across = 0.7 * out + 0.3 * abs(canvas.y) + 0.2 * canvas.noise(5)
-    creases = canvas.grain(1.4 * across, canvas.x / 5) + 0.7 * canvas.grain(7 * across, 1.5 * canvas.x)
-    threads = smoothstep(0.88, 1, np.sin(rng.uniform(5, 9) * across)) * rng.uniform(0.3, 1)
-    canvas.planes *= 0.95 + 0.07 * creases + 0.06 * fibres + 0.26 * threads
-    canvas.alpha = 0.7 * smoothstep(2.1, 3.3, fibres + 0.45 * wet + 0.3 * creases)
+    wet, fibres = canvas.noise(3, 4), canvas.noise(0.12)
+    # The speculum pulls it toward the middle of each lid, so its creases run in from the corners.
+    across = abs(canvas.y) + rng.uniform(0.2, 0.7) * np.hypot(canvas.x, 4) + 0.25 * canvas.noise(4)
+    creases = canvas.grain(1.1 * across, canvas.x / 4) + 0.6 * canvas.grain(5 * across, canvas.x)
+    canvas.paint(
+        (0.22, 0.17, 0.13),
+        rng.uniform(0.2, 0.7) * smoothstep(1, 3, out + 0.5 * wet) * (0.6 - 0.2 * creases + 0.3 * canvas.noise(0.6, 2)),
+    )
+    canvas.paint((0.12, 0.08, 0.06), 0.5 * lashes(canvas, patient.lids, 0.08))
+    from_the_end = (tape_reach(patient.tape, out) - abs(abs(canvas.turn) - np.pi / 2)) * canvas.radius
+    soaked = smoothstep(rng.uniform(0.5, 2.5), 0, np.minimum(out, from_the_end) + 0.3 * wet)
+    canvas.paint((0.7, 0.48, 0.42), rng.uniform(0.15, 0.45) + 0.1 * wet + rng.uniform(0.1, 0.5) * soaked)
+    canvas.paint((0.62, 0.42, 0.36), smoothstep(0.7, 0.05, out + 0.18 * wet))  # its edge lies under tears
+    threads = smoothstep(0.85, 1, np.sin(rng.uniform(4, 8) * across)) * smoothstep(-0.5, 1.5, canvas.noise(2.5))
+    canvas.planes *= 0.95 + 0.05 * creases + 0.045 * fibres + 0.04 * canvas.noise(0.4) + 0.22 * threads
+    canvas.alpha = 0.6 * smoothstep(2, 3.4, fibres + 0.45 * wet + 0.3 * creases)
     return canvas

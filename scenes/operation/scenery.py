@@ -44,6 +44,14 @@ def film_of(capsule: Capsule) -> tuple[Array, Array]:
     return corners + np.array([0, 0, 0.12]), np.arange(3 * FILM) < len(edges)
 
 
+def out_of_round(iris: Array, rng: np.random.Generator) -> Array:
+    """A real pupil is a little oval, and off the axis."""
+    waves, radius = np.arange(1, 5)[:, None], radii_of(iris)
+    sizes = rng.normal(0, [0.1, 0.08, 0.03, 0.015])
+    bulge = sizes @ np.sin(waves * np.arctan2(iris[:, 1], iris[:, 0]) + rng.uniform(0, 2 * np.pi, (4, 1)))
+    return np.asarray(iris + np.outer(bulge * smoothstep(6, radius.min(), radius) / radius, [1, 1, 0]) * iris)
+
+
 def pressed_down(iris: Array, hand: Hand) -> Array:
     """The iris's rim gives way under a steep shaft, near its incision. On the far side, a tip goes beneath it."""
     if not hand.inside:
@@ -73,6 +81,7 @@ class Scenery:
         add = studio.add
         rng = np.random.default_rng([seed, 2])
         self._crescent = rng.choice([-1, 1]) * rng.normal(np.pi / 2, 0.4)
+        self._arcus = rng.random() ** 2
         self._polish = rng.uniform(0.15, 1)
         self._finish = [SLEEVES[rng.integers(len(SLEEVES))], (*METALS[rng.integers(len(METALS))], 0)]
         self._makes = {name: rng.uniform(-1, 1) for name in (*instruments.NAMES, *instruments.ASSISTING, "glove")}
@@ -98,6 +107,7 @@ class Scenery:
         eye = root.addChild("Eye")
         self._sclera = add(eye, "Sclera", anatomy.sclera(), "sclera", textures.sclera(rng, patient))
         self._iris = add(eye, "Iris", anatomy.iris(patient.pupil / 2), "iris", textures.iris(rng, patient))
+        self._undisturbed_iris = out_of_round(self._iris.rest, rng)
         lens = eye.addChild("Lens")
         self._lens = add(lens, "Visual", field.lens.face, "lens", textures.lens(rng))
         self._under_iris = KDTree(self._lens.rest[:, :2]).query(self._iris.rest[:, :2])[1]
@@ -124,7 +134,7 @@ class Scenery:
         self._sclera.move(to_scene(rest) * (1 - self._slack) + rest * self._slack)
         self._cornea.move(to_scene(self._cornea.rest))
         face, filled = field.lens.surface()
-        iris = reduce(pressed_down, field.hands.values(), self._iris.rest)
+        iris = reduce(pressed_down, field.hands.values(), self._undisturbed_iris)
         above_the_lens: Array = face[self._under_iris, 2] + 0.1  # or the lens would show through
         floor: Array = np.minimum(above_the_lens, self._iris.rest[:, 2])
         heights: Array = np.maximum(iris[:, 2], floor)
@@ -178,4 +188,6 @@ class Scenery:
         shadow = 0.3 + 0.3 * np.sin(0.9 * time + 20 * self._polish)
         reflections = np.vstack([microscope.reflections, np.tile([99, 99, 0.1], (2, 1))])[:3]
         light = np.column_stack([reflections, [numbers["ambient"], self._polish, shadow]])
-        return np.vstack([to_eye, lamp, lens, wounds, cuts, reflex, light, self._finish, [*IRISES[patient.iris], 0]])
+        return np.vstack(
+            [to_eye, lamp, lens, wounds, cuts, reflex, light, self._finish, [*IRISES[patient.iris], self._arcus]]
+        )

@@ -19,7 +19,7 @@ Name = Annotated[str, Meta(min_length=1)]
 Length = Annotated[float, Meta(ge=1e-12, le=1e12)]
 View = Literal["auto", "stylized", "raw", "split", "labels", "depth", "restored"]
 VIEWS = get_args(View)[1:]
-CAMERA_PARTS = ("tone", "blur", "sharpen", "grain", "aperture")
+CAMERA_PARTS = ("tone", "blur", "sharpen", "grain", "aperture", "compression")
 
 appearance = partial(option, appearance=True)
 labelling = partial(option, labelling=True)
@@ -130,7 +130,7 @@ class Settings(Schema):
         off=(),
     )
     optics: Optics | None = effect(
-        Optics, "optics", "blur, aperture, sharpen, glare, vignette, grain and gain.CLASS; or off"
+        Optics, "optics", "blur, aperture, sharpen, glare, vignette, grain, compression and gain.CLASS; or off"
     )
     degrade: Degradation | None = effect(Degradation, "degrade", "light, uneven, haze, defocus and noise; or off")
     restore: bool = appearance(False, "restore visibility, and report it before and after", in_datasets=False)

@@ -25,6 +25,7 @@ OWN_BLUR = 0.7  # of the pupil's edge itself and of measuring it, in pixels of t
 USUAL_BLUR = 1.4
 LEAST_BLUR = 1.2  # a camera's sharpening can hide more, but with less the render's edges are jagged
 MOST_SHARPENING = 1.5
+COMPRESSION = 12  # about what a recorder takes. A frame that was scaled or stored again does not tell it
 
 
 def fit_camera(eyes: Sequence[Eye]) -> dict[str, Range]:
@@ -34,7 +35,8 @@ def fit_camera(eyes: Sequence[Eye]) -> dict[str, Range]:
     casts = whites / whites[:, 1:2] / (whites / whites[:, 1:2]).mean(0)
     return {
         "blur": around(sharpest, 0.35 * sharpest, (0.3, 8)),
-        "grain": spanning([noise(eye) for eye in eyes], 0.3, (0, 24)),
+        "grain": spanning(before_compression([noise(eye) for eye in eyes]), 0.4, (0, 24)),
+        "compression": around(COMPRESSION, 4, (0, 50)),
         "gamma": (0.95, 1.05),
         "red": spanning(casts[:, 0], 0.03, (0.95, 1.05)),
         "blue": spanning(casts[:, 2], 0.05, (0.93, 1.07)),
@@ -49,10 +51,22 @@ def noise(eye: Eye) -> float:
     scale = min(REFERENCE_HEIGHT / 2 / len(eye.image), 1)
     image = cv2.resize(eye.image.astype(np.float32), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     classes = cv2.resize(eye.whole, image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-    residue = abs(cv2.filter2D(image, -1, NOISE_FILTER))
+    return min(deviation(image, classes == x) for x in (SCLERA, PUPIL)) * REFERENCE_HEIGHT / len(image)
+
+
+def deviation(image: Any, region: Any = ...) -> float:
+    residue = abs(cv2.filter2D(image, -1, NOISE_FILTER))[region]
     # The mean of the quieter half of a normal variable's sizes is 0.325 σ. Its median would be a whole number.
-    quiet = min(np.sort(own, None)[: own.size // 2].mean() for own in (residue[classes == x] for x in (SCLERA, PUPIL)))
-    return float(quiet / 0.325 * REFERENCE_HEIGHT / len(image))
+    return float(np.sort(residue, None)[: residue.size // 2].mean() / 0.325)
+
+
+def before_compression(noises: Sequence[float]) -> Any:
+    """For each, the grain of which compression leaves that much in a smooth image."""
+    ramp = np.add.outer(np.linspace(60, 120, 128), np.linspace(0, 40, 128))[..., None].repeat(3, 2).astype(np.uint8)
+    grains = np.geomspace(1, 64, 19)
+    stored = (Optics(grain=x, compression=COMPRESSION)(ramp).astype(np.float32) for x in grains)
+    left = [2 * deviation(cv2.resize(x, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)) for x in stored]
+    return np.interp(noises, np.maximum.accumulate(left), grains)
 
 
 def edge_blur(eye: Eye) -> float | None:

@@ -15,12 +15,12 @@ from sofa_plugin.matching.framing import fit_framing
 from sofa_plugin.matching.lamp import fit_lamp, fit_reflections
 from sofa_plugin.matching.population import as_filmed, classes_of, finished, render_population, toned
 from sofa_plugin.matching.ranges import around
-from surreal_native.style.clinic import REFERENCE_HEIGHT
+from sofa_plugin.matching.vessels import fit_vessels
 from surreal_native.style.fitting import MIN_PIXELS
 from surreal_native.style.population import Labelled, Solver
 
 HEIGHT = 360  # at which renders and real frames are compared
-APERTURE = 22  # for each unit of zoom. A video does not tell it; this blurs what is 5 mm out of focus noticeably
+APERTURE = 12  # for each unit of zoom. A video does not tell it; this blurs what is 5 mm out of focus noticeably
 
 
 class Match(NamedTuple):
@@ -47,6 +47,7 @@ def measure_clinic(surgeries: Sequence[Sequence[Eye]]) -> sn.Clinic:
     eyes = [eye for surgery in surgeries for eye in surgery]
     microscope, patients = fit_framing(surgeries)
     microscope |= fit_lamp(eyes) | {"focus_height": (-2.5, 0.5)}
+    patients["vessels"] = fit_vessels(eyes)
     aperture = APERTURE * float(np.mean(microscope["zoom"]))
     camera = fit_camera(eyes) | {"aperture": around(aperture, 0.4 * aperture, (0, 400))}
     aspect = float(np.clip(np.median([eye.image.shape[1] / len(eye.image) for eye in eyes]), 0.25, 4))
@@ -63,12 +64,16 @@ def fit_colours(style: sn.Style, clinic: sn.Clinic, eyes: Sequence[Eye], progres
     tissues = {x: name for x, name in TISSUES.items() if name in style.classes and any(x in mask for mask in masks)}
     clinic = replace(clinic, tone=fit_tone([(x.raw, mask) for x, mask in zip(population, masks)], real, tissues))
     sharp = [(toned(x, clinic), mask) for x, mask in zip(population[::3], masks[::3])]
-    blur, grain = (np.mean(clinic.camera[name]) * HEIGHT / REFERENCE_HEIGHT for name in ("blur", "grain"))
-    sharpen = fit_sharpening(sharp, real, sn.Optics(float(blur), grain=float(grain)))
+    sharpen = fit_sharpening(sharp, real, usual_optics(clinic))
     clinic = replace(clinic, camera={**clinic.camera, "sharpen": sharpen})
     filmed = [(as_filmed(frame, clinic), mask) for frame, mask in zip(population, masks)]
     style = replace(style, clinic=replace(clinic, maps=Solver(filmed, real, tissues).maps()))
     return Match(style, real, [(frame.stylized, mask) for frame, mask in zip(finished(population, style), masks)])
+
+
+def usual_optics(clinic: sn.Clinic) -> sn.Optics:
+    middles = {name: (sum(ends) / 2,) * 2 for name, ends in clinic.camera.items() if name != "aperture"}
+    return replace(clinic, camera=middles).optics_of(0, HEIGHT)
 
 
 def scaled(eye: Eye) -> Labelled:

@@ -65,7 +65,7 @@ def fit_framing(surgeries: Sequence[Sequence[Eye]]) -> tuple[dict[str, Range], d
     }
     pupils = [2 * eye.pupil.radius / eye.scale for eye in eyes]
     patients = {
-        "pupil": spanning(pupils, 0.7, NUMBERS["pupil"][:2]),
+        "pupil": spanning(pupils, 1.3, NUMBERS["pupil"][:2]),
         "lids_wide": spanning([x.wide for x in openings], 0.07, NUMBERS["lids_wide"][:2]),
         "lids_high": spanning([x.high for x in openings], 0.09, NUMBERS["lids_high"][:2]),
         "gaze_x": spanning(gazes.real, 4, (-15, 15)),

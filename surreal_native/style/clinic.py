@@ -21,6 +21,7 @@ CAMERA = {
     "sharpen": (0, 0, 4),
     "grain": (0, 0, 64),
     "aperture": (0, 0, 400),
+    "compression": (0, 0, 50),
     "gamma": (0.25, 1, 4),
     "red": (0.25, 1, 4),
     "blue": (0.25, 1, 4),
@@ -45,8 +46,8 @@ class Clinic:
         microscope: the range of each of a `sofa_plugin.Microscope`'s numbers, such as `zoom`.
         reflections: the lamp's images on the cornea, as x, y and radius in millimetres.
         aspect: the video's width over its height, or None.
-        camera: the ranges of `blur`, `sharpen`, `grain` and `aperture`, as `Optics` takes them for an image that is
-            720 pixels high, of `gamma`, and of the white balance's factors `red` and `blue`.
+        camera: the ranges of `blur`, `sharpen`, `grain`, `aperture` and `compression`, as `Optics` takes them for
+            an image that is 720 pixels high, of `gamma`, and of the white balance's factors `red` and `blue`.
         tone: for red, green and blue, the levels from 0 to 1 that evenly spaced levels of the render take.
         patients: the ranges of those of a scene's arguments that the video shows, such as `pupil`.
         maps: for each class, and each stylizing depth from 1 up, the fixed map of each level.
@@ -99,10 +100,11 @@ class Clinic:
         return {name: float(neutral) for name, (_, neutral, _) in CAMERA.items()} | self.draw(self.camera, seed)
 
     def optics_of(self, seed: int, height: int) -> Optics:
-        """The camera's blur, depth of field, sharpening and grain, in the pixels of an image of this height."""
+        """The camera's blur, depth of field, sharpening, grain and compression, for an image of this height."""
         camera, scale = self.camera_of(seed), height / REFERENCE_HEIGHT
         blur, grain = min(scale * camera["blur"], 32), min(scale * camera["grain"], 255)
-        return Optics(blur, scale * camera["aperture"], grain=grain, sharpen=camera["sharpen"])
+        loss = min(scale, 1) * camera["compression"]
+        return Optics(blur, scale * camera["aperture"], grain=grain, sharpen=camera["sharpen"], compression=loss)
 
     def tone_table(self, seed: int, strength: float = 1) -> NDArray[np.uint8]:
         """(256, 3): each level of each channel after the tone curve, gamma and white balance, at this strength."""

@@ -31,6 +31,16 @@ def applied(effects: Effects, image: RGBImage, backend: Backend, depths: Any = N
     return kernels(backend, "vision.optics_python").apply_effects(image, depths, gains, effects)
 
 
+def compressed(image: RGBImage, loss: float) -> RGBImage:
+    """Colour at half the resolution, and faint detail lost in blocks, as in all stored video."""
+    import cv2
+
+    stored = cv2.imencode(
+        ".jpg", cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, round(100 - loss)]
+    )[1]
+    return np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB), np.uint8)
+
+
 def noise_key(stage: int, seed: int) -> int:
     return int(np.random.SeedSequence([stage, as_whole_number("seed", seed, 0)]).generate_state(1)[0])
 
@@ -39,7 +49,7 @@ def noise_key(stage: int, seed: int) -> int:
 class Optics:
     """What a lens and a sensor add to a clean image. With all at 0, it changes nothing.
 
-    The effects come in the order gain, blur and depth of field, sharpening, glare, vignette, grain.
+    The effects come in the order gain, blur and depth of field, sharpening, glare, vignette, grain, compression.
 
     Attributes:
         blur: the lens's Gaussian blur, as σ in pixels, up to 32.
@@ -49,6 +59,7 @@ class Optics:
         grain: the noise's standard deviation, in levels of 255.
         gain: a factor on the brightness of each class, for what must show through a full-strength style.
         sharpen: the strength of an unsharp mask whose σ is 1/400 of the height, up to 4.
+        compression: the loss in storing video, as 100 less the quality of a JPEG, up to 99. It is done on the CPU.
 
     Example:
         >>> import numpy as np
@@ -66,6 +77,7 @@ class Optics:
     grain: float = amount(255)
     gain: Mapping[str, float] = field(default_factory=dict)
     sharpen: float = amount(4)
+    compression: float = amount(99)
 
     def __post_init__(self) -> None:
         check_amounts(self)
@@ -132,7 +144,8 @@ class Optics:
         effects = Effects(
             key, self.blur, self.aperture, focus or 0, self.glare, self.vignette, self.grain, sharpen=self.sharpen
         )
-        return like(frame, applied(effects, image, backend, depths, gains))
+        image = applied(effects, image, backend, depths, gains)
+        return like(frame, as_frame(compressed(image, self.compression), backend) if self.compression else image)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ uniform vec4 state[14];  // the first three rows take the scene to the eye's fra
 #define SLEEVE state[11]
 #define METAL state[12].rgb
 #define IRIS state[13].rgb
+#define ARCUS state[13].w
 
 varying vec3 normal;
 varying vec2 place;    // in the eye's frame

@@ -7,19 +7,20 @@ float image_of(vec3 reflection, vec2 at) {
 
 float tunnel(vec2 direction, float half_width) {
     float along = dot(place, direction), across = abs(dot(place, vec2(-direction.y, direction.x)));
-    return smoothstep(3.7, 4.8, along) * smoothstep(half_width + 0.4, half_width - 0.3, across);
+    return smoothstep(3.9, 5.2, along) * smoothstep(half_width + 0.4, half_width - 0.3, across);
 }
 
 void main() {
     float radius = length(place * vec2(0.99, 1.035));
-    float haze = 0.035 + 0.96 * smoothstep(4.8, 5.95, radius);
-    haze = mix(haze, 1.0, 0.22 * (CUTS.x * tunnel(WOUNDS.xy, 1.3) + CUTS.y * tunnel(WOUNDS.zw, 0.5)));
+    float haze = 0.035 + 0.96 * smoothstep(5.0, 5.95, radius);
+    haze = mix(haze, 1.0, 0.5 * ARCUS * smoothstep(4.2, 5.2, radius));  // the grey ring of an old cornea
+    haze = mix(haze, 1.0, 0.4 * (CUTS.x * tunnel(WOUNDS.xy, 1.3) + CUTS.y * tunnel(WOUNDS.zw, 0.5)));
     haze = mix(haze, 1.0, 0.45 * FILLED * smoothstep(2.2, 0.3, length(place - 5.7 * WOUNDS.xy)));  // the wound swells
     // The film of tears is uneven, and distorts the images.
     vec2 at = place - 7.7 * vec2(state[0].z, state[1].z);  // from where the cornea faces the microscope
     at += 0.035 * FILLED * (abs(fract(1.3 * at.yx + vec2(0.5, 0.7) * TIME) - 0.5) - 0.25);
     float lamps = image_of(REFLECTION(0), at) + image_of(REFLECTION(1), at) + image_of(REFLECTION(2), at);
-    vec3 limbus = lit * mix(mix(vec3(0.36), IRIS, 0.3), vec3(0.5, 0.48, 0.46), smoothstep(5.15, 5.9, length(place)));
+    vec3 limbus = lit * mix(mix(vec3(0.36 + 0.16 * ARCUS), IRIS, 0.3), vec3(0.5, 0.48, 0.46), smoothstep(5.15, 5.9, length(place)));
     // Blood from the main wound spreads over the edge.
     vec2 from_the_wound = place - 6.6 * WOUNDS.xy;
     float blood = max(BLOOD - 0.6, 0.0) * smoothstep(2.4, 0.6, length(from_the_wound) + 0.25 * sin(2.7 * place.x + TIME));

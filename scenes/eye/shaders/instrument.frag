@@ -9,11 +9,11 @@ void main() {
     float level = smoothstep(0.7, 1.0, n.z + 0.06 * uneven);
     // Scratches and drops of fluid break the lamp's streak up.
     float broken = sin(7.0 * place.x + 3.0 * sin(4.3 * place.y)) * sin(6.1 * place.y + 2.0 * uneven);
-    float streak = (0.14 + mix(0.25, 1.0, POLISH) * level * (0.75 + 0.3 * broken + 0.35 * uneven));
+    float streak = (0.14 + mix(0.45, 1.5, POLISH) * level * (0.75 + 0.3 * broken + 0.35 * uneven));
     streak /= 1.0 + stripe * stripe * stripe * stripe;
     vec3 tissue = beneath(place + 1.5 * n.xy);
     float grazing = smoothstep(0.62, 0.15, n.z);
-    vec3 steel = mix(0.2, 0.01, POLISH) + tissue * (0.1 + 0.4 * grazing) + 0.8 * streak;
+    vec3 steel = mix(0.18, 0.0, POLISH) + tissue * (0.06 + 0.45 * grazing) + 0.8 * streak;
     // Steel that is not polished is blasted, and glitters.
     vec2 cell = floor(26.0 * place);
     float glitter = fract(sin(dot(cell, vec2(12.9, 78.2))) * 437.5) - 0.5;
@@ -41,8 +41,8 @@ void main() {
         colour += 0.35 * smoothstep(0.7, 1.1, streak);
     } else if (material > 0.5) {  // a blade: a ground face that flashes when it is level, and dark bevels
         float grinding = 0.025 * sin(70.0 * across + 3.0 * uneven);
-        float face = 0.4 + 0.55 * smoothstep(0.2, 1.0, POLISH + 0.25 * sin(0.5 * place.y + 0.3 * place.x)) + grinding + 0.06 * glitter;
-        colour = mix(vec3(face), 0.12 + 0.25 * tissue, smoothstep(0.74, 0.84, abs(across + 0.04)));
+        float face = 0.42 + 0.55 * smoothstep(0.1, 0.8, POLISH + 0.25 * sin(0.5 * place.y + 0.3 * place.x)) + grinding + 0.14 * glitter;
+        colour = mix(vec3(face), mix(0.12, 0.5, step(0.0, across) * POLISH) + 0.25 * tissue, smoothstep(0.78, 0.88, abs(across + 0.04)));
     }
     gl_FragColor = vec4((lit + 0.08 * (1.0 - min(lit.g, 1.0))) * colour, 1.0);
 }
