@@ -46,7 +46,7 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     patches = canvas.noise(4, 4)
     inside = lids.margin(canvas.turn).astype(np.float32) - radius
     canvas.paint((0.6, 0.62, 0.62), 0.3 * smoothstep(0.2, 1.8, canvas.noise(5, 2)))  # the choroid shows through
-    flush = rng.uniform(0.1, 0.3) + rng.uniform(-0.1, 0.2) * smoothstep(6, 12, radius)
+    flush = rng.uniform(0.1, 0.3) + rng.uniform(-0.15, 0.15) * smoothstep(6, 12, radius)
     canvas.paint((0.75, 0.53, 0.47), redness * flush * (1 + 0.6 * patches))
     fat = canvas.spot(rng.choice([-1, 1]) * 8, rng.normal(), 1.8, 2.2) * (1 + 0.4 * canvas.noise(1, 2))
     canvas.paint((0.8, 0.72, 0.55), rng.uniform(-0.2, 0.7) * fat)  # a pinguecula
@@ -71,10 +71,10 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.paint((0.56, 0.28, 0.25), (1 - folds) * smoothstep(8.5, 11, radius) * rng.uniform(0, 0.15))
     canvas.paint((0.58, 0.4, 0.33), rng.uniform(0, 0.4) * smoothstep(rng.uniform(0.2, 0.7), 0, inside + 0.1 * patches))
     canvas.paint(
-        (0.66, 0.44, 0.38), rng.uniform(0.2, 0.7) * smoothstep(1.3, 0, inside + 0.25 * patches)
+        (0.66, 0.44, 0.38), rng.uniform(-0.2, 0.5) * smoothstep(0.9, 0, inside + 0.25 * patches)
     )  # the tear lake
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
-    canvas.paint((0.45, 0.44, 0.43), smoothstep(rng.uniform(0.3, 0.7), -0.3, limbus))
+    canvas.paint((0.45, 0.44, 0.43), smoothstep(rng.uniform(0.6, 1), -0.1, limbus))
     fine = canvas.noise(0.9, 4)
     canvas.planes *= 1 + 0.01 * canvas.noise(0.22, 2) + 0.016 * fine + 0.02 * patches
     if rng.random() < 0.1:  # marks of ink, for a toric implant's axis
@@ -166,7 +166,7 @@ def lashes(canvas: Canvas, lids: Lids, blur: float) -> Array:
 
 def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Skin stained by iodine, and lashes, under a clear drape that wrinkles. Its alpha is the gloss."""
-    tone = np.array([0.72, 0.52, 0.42]) + patient.skin * np.array([-0.26, -0.24, -0.22])
+    tone = np.array([0.76, 0.51, 0.41]) + patient.skin * np.array([-0.26, -0.24, -0.22])
     canvas = Canvas((28, 18), 22, tone.tolist(), rng)
     out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
     stain, upper = canvas.noise(3.4, 4), 9.2 * patient.lids_high
@@ -179,14 +179,16 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     blotches = canvas.noise(4.5, 3)
     width = rng.uniform(0.8, 2.6) + rng.uniform(0.5, 4) * np.cos(canvas.turn) ** 4
     mucosa = smoothstep(1.2, 0.6, (out + 0.25 * stain) / width)
-    canvas.paint((0.72, 0.44, 0.4), mucosa)
-    canvas.paint((0.82, 0.7, 0.62), mucosa * (rng.uniform(0, 0.9) + 0.2 * blotches))
+    canvas.paint((0.76, 0.43, 0.37), mucosa)
+    canvas.paint((0.82, 0.7, 0.62), mucosa * (0.9 * rng.random() ** 2 + 0.15 * blotches))
     canvas.paint((0.6, 0.3, 0.27), 0.3 * smoothstep(0.2, 1.8, -blotches))
     canvas.paint((0.68, 0.36, 0.3), rng.uniform(0, 0.7) * smoothstep(rng.uniform(0.4, 1.5), 0, out + 0.15 * blotches))
+    capillaries = np.exp(-((canvas.noise(1.1, 3) / 0.25) ** 2)) * smoothstep(-1, 1, canvas.noise(2))
+    canvas.paint((0.64, 0.32, 0.28), rng.uniform(0, 0.35) * capillaries + 0.08 * canvas.noise(0.7, 2))
     rolls = canvas.grain(0.9 * out + 0.3 * blotches, 2.5 * canvas.turn)
-    canvas.planes *= 1 + 0.07 * rolls * mucosa - rng.uniform(0, 0.16) * np.exp(-((rolls / 0.25) ** 2))
+    canvas.planes *= 1 + rng.uniform(0.01, 0.07) * rolls * mucosa - rng.uniform(0, 0.1) * np.exp(-((rolls / 0.25) ** 2))
     canvas.paint((0.1, 0.06, 0.04), rng.uniform(0.4, 0.9) * lashes(canvas, patient.lids, 0.025))
-    window = rng.uniform(2.5, 7)  # how far from the lids the drape's cloth begins
+    window = rng.uniform(3.5, 9)  # how far from the lids the drape's cloth begins
     cloth = smoothstep(window, window + 2, out + 0.4 * stain)
     canvas.paint(DRAPES[rng.integers(len(DRAPES))], 0.85 * cloth)
     # The drape is pulled toward the speculum, so that its wrinkles run along the lids.
@@ -206,7 +208,7 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
 
 def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
     """Paper, pulled into creases. Where it is wet, skin and lashes show through. Its alpha is where it sparkles."""
-    canvas = Canvas((22, 18), 26, (rng.uniform(0.9, 1.25) * np.array([0.6, 0.56, 0.54])).tolist(), rng)
+    canvas = Canvas((22, 18), 26, (rng.uniform(0.9, 1.25) * np.array([0.56, 0.55, 0.54])).tolist(), rng)
     out = canvas.radius - patient.lids.margin(canvas.turn).astype(np.float32)
     wet, fibres = canvas.noise(3, 4), canvas.noise(0.12)
     # The speculum pulls it toward the middle of each lid, so its creases run in from the corners.
@@ -219,7 +221,7 @@ def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.paint((0.12, 0.08, 0.06), 0.5 * lashes(canvas, patient.lids, 0.08))
     from_the_end = (tape_reach(patient.tape, out) - abs(abs(canvas.turn) - np.pi / 2)) * canvas.radius
     soaked = smoothstep(rng.uniform(0.5, 2.5), 0, np.minimum(out, from_the_end) + 0.3 * wet)
-    canvas.paint((0.7, 0.48, 0.42), rng.uniform(0.15, 0.45) + 0.1 * wet + rng.uniform(0.1, 0.5) * soaked)
+    canvas.paint((0.7, 0.48, 0.42), rng.uniform(0.05, 0.4) + 0.1 * wet + rng.uniform(0.1, 0.5) * soaked)
     canvas.paint((0.62, 0.42, 0.36), smoothstep(0.7, 0.05, out + 0.18 * wet))  # its edge lies under tears
     threads = smoothstep(0.85, 1, np.sin(rng.uniform(4, 8) * across)) * smoothstep(-0.5, 1.5, canvas.noise(2.5))
     canvas.planes *= 0.95 + 0.05 * creases + 0.045 * fibres + 0.04 * canvas.noise(0.4) + 0.22 * threads

@@ -20,6 +20,7 @@ from surreal_native import InputError
 # How far the limbus moves for each degree of gaze, in millimetres.
 GAZE = math.radians(float(anatomy.cornea_height(anatomy.LIMBUS_RADIUS)) - anatomy.GLOBE_CENTRE)
 MOST_GAZE = 9
+CONSTRICTION = 0.6  # other patients dilate less well more often than better
 
 
 class Opening(NamedTuple):
@@ -64,8 +65,9 @@ def fit_framing(surgeries: Sequence[Sequence[Eye]]) -> tuple[dict[str, Range], d
         "drift": around(0.7 * drift, 0.4 * drift, (0, 10)),
     }
     pupils = [2 * eye.pupil.radius / eye.scale for eye in eyes]
+    narrowest, widest = spanning(pupils, 0.7, NUMBERS["pupil"][:2])
     patients = {
-        "pupil": spanning(pupils, 1.3, NUMBERS["pupil"][:2]),
+        "pupil": (max(narrowest - CONSTRICTION, NUMBERS["pupil"][0]), widest),
         "lids_wide": spanning([x.wide for x in openings], 0.07, NUMBERS["lids_wide"][:2]),
         "lids_high": spanning([x.high for x in openings], 0.09, NUMBERS["lids_high"][:2]),
         "gaze_x": spanning(gazes.real, 4, (-15, 15)),

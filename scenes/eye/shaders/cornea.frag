@@ -20,7 +20,7 @@ void main() {
     vec2 at = place - 7.7 * vec2(state[0].z, state[1].z);  // from where the cornea faces the microscope
     at += 0.035 * FILLED * (abs(fract(1.3 * at.yx + vec2(0.5, 0.7) * TIME) - 0.5) - 0.25);
     float lamps = image_of(REFLECTION(0), at) + image_of(REFLECTION(1), at) + image_of(REFLECTION(2), at);
-    vec3 limbus = lit * mix(mix(vec3(0.36 + 0.16 * ARCUS), IRIS, 0.3), vec3(0.5, 0.48, 0.46), smoothstep(5.15, 5.9, length(place)));
+    vec3 limbus = lit * mix(mix(vec3(0.36 + 0.16 * ARCUS), IRIS, 0.3), vec3(0.46, 0.45, 0.43), smoothstep(5.15, 5.9, length(place)));
     // Blood from the main wound spreads over the edge.
     vec2 from_the_wound = place - 6.6 * WOUNDS.xy;
     float blood = max(BLOOD - 0.6, 0.0) * smoothstep(2.4, 0.6, length(from_the_wound) + 0.25 * sin(2.7 * place.x + TIME));
