@@ -32,6 +32,9 @@ def createScene(
     pace: float = 1,
     stiffness: float | None = None,
     clinic: sn.Style | str = "cataract",
+    case: str | None = None,
+    complication: str | None = None,
+    rescue: bool = False,
     **traits: Any,
 ) -> None:
     """Builds the eye, the instruments and the microscope.
@@ -45,12 +48,15 @@ def createScene(
         pace: of the script, and of what the instruments do.
         stiffness: Young's modulus of the lens, in pascals; otherwise that of its grade.
         clinic: the style, which `Simulation` passes. If it was matched, it also sets the microscope and the camera.
+        case: a kind of patient, such as "small_pupil".
+        complication: one that the script brings about.
+        rescue: whether the script then rescues it.
         traits: any of a `Patient`'s or of the `Microscope`'s numbers, instead of what the seed draws.
     """
     style = clinic if isinstance(clinic, sn.Style) else sn.Style.load(clinic)
     matched = style.clinic or sn.Style.load("cataract").clinic
     numbers = {name: traits.pop(name) for name in Microscope.NUMBERS if name in traits}
-    patient = Patient.draw(seed, matched, scripted, **traits)
+    patient = Patient.draw(seed, matched, scripted, case, **traits)
     stiffness = sn.as_number("stiffness", 1200 * patient.grade if stiffness is None else stiffness, 100, 1e6)
     root.findData("dt").value = 1 / 30
     root.findData("gravity").value = [0, 0, 0]  # the lens floats
@@ -59,7 +65,7 @@ def createScene(
     microscope = Microscope(root, matched, seed, target=(0, 0, -anatomy.CHAMBER_DEPTH), **numbers)
 
     field = Field(root, patient, stiffness)
-    operation = Operation(field, seed, phase=phase, last=last, scripted=scripted, pace=pace)
+    operation = Operation(field, seed, complication, rescue, phase=phase, last=last, scripted=scripted, pace=pace)
 
     def show(time: float) -> None:
         scenery.show(time)

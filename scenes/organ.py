@@ -70,13 +70,14 @@ def createScene(root: Node, seed: int = 0, photo: str | None = None) -> None:
     canvas = Canvas((64, 44), 6, (0.62, 0.25, 0.2), rng)
     canvas.paint((0.85, 0.55, 0.42), 0.3 + 0.2 * canvas.noise(14, 5))
     canvas.paint((0.35, 0.08, 0.12), 0.6 * np.exp(-((canvas.noise(22, 3) / 0.05) ** 2)))
-    texture = canvas.save(temporary_folder(press) / "organ.bmp")
+    texture, path = canvas.finished(), temporary_folder(press) / "organ.png"
+    path.write_bytes(texture.png)
     polar = np.linspace(0, np.pi, 41)
     skin = meshes.revolve(np.sin(polar), np.cos(polar), 80)
     surface = np.roll(skin.points, 1, 1) * size  # with the mesh's poles at the two ends
     visual = organ.addChild("Visual")
     at_rest = {"position": surface, "texcoords": texture.coordinates(surface)}
-    visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(texture.path), **at_rest)
+    visual.addObject("OglModel", name="model", triangles=skin.triangles, texturename=str(path), **at_rest)
     visual.addObject("BarycentricMapping")
 
     sofa_plugin.on_step(root, press)

@@ -4,9 +4,11 @@ from .datasets.making import make_dataset
 from .datasets.reader import DataSet
 from .datasets.recipe import Recipe
 from .errors import SceneError
+from .experiments.replays import debrief
 from .experiments.runs import list_labels, record
 from .experiments.sweep import sweep
 from .frames.camera import Camera
+from .frames.event import Event
 from .frames.frame import Frame
 from .frames.instrument import Instrument
 from .frames.labels import Label
@@ -40,6 +42,7 @@ __all__ = [
     "Attachment",
     "Camera",
     "DataSet",
+    "Event",
     "Frame",
     "Instrument",
     "Label",
@@ -59,6 +62,7 @@ __all__ = [
     "allow_relative_imports",
     "attach",
     "connect_task",
+    "debrief",
     "describe_style",
     "doctor",
     "fit_style",

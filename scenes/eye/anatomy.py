@@ -8,6 +8,7 @@ EYE_LENGTH = 24.2
 CORNEA_RADIUS = 7.7  # of its curvature
 LIMBUS_RADIUS = 11.6 / 2
 CHAMBER_DEPTH = 3.0
+IRIS_ROOT = 6.6  # its radius
 LENS_RADIUS = 4.75
 LENS_FRONT, LENS_BACK = 1.7, 2.8  # from its equator: 4.5 thick
 LENS_EQUATOR = -CHAMBER_DEPTH - LENS_FRONT
@@ -77,7 +78,7 @@ def sclera() -> Mesh:
 
 
 def iris(pupil_radius: float) -> Mesh:
-    radii = pupil_radius + np.array([0, 0.02, 0.07, 0.2, 0.4, 0.7, 1]) * (6.6 - pupil_radius)
+    radii = pupil_radius + np.array([0, 0.02, 0.07, 0.2, 0.4, 0.7, 1]) * (IRIS_ROOT - pupil_radius)
     return revolve(radii, iris_height(radii) + np.array([-0.08, 0, 0.05, 0.08, 0.05, -0.05, -0.15]), 64)
 
 

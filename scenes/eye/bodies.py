@@ -1,4 +1,4 @@
-"""What the lens and the capsule share: a soft body whose elements change while it runs."""
+"""The bodies that SOFA simulates for the tissues, and the springs by which the instruments act on them."""
 
 from typing import Any
 
@@ -60,7 +60,27 @@ class Tether:
 
     def pull(self, places: Array, stiffness: Array) -> None:
         self._places.findData("position").value = places
-        self._springs.findData("stiffness").value = stiffness
+        self._springs.findData("stiffness").value = stiffness.astype(float)
+
+
+class Particles:
+    """Damped masses, each on a spring."""
+
+    def __init__(self, node: Node, anchors: Node, count: int, mass: float) -> None:
+        node.addObject("EulerImplicitSolver", rayleighStiffness=0.02, rayleighMass=8)
+        node.addObject("CGLinearSolver", iterations=8, tolerance=1e-9, threshold=1e-15)
+        origins = np.zeros((count, 3))
+        self._positions = node.addObject("MechanicalObject", name="state", position=origins).findData("position")
+        node.addObject("UniformMass", vertexMass=mass)
+        self.pull = Tether(node, anchors, origins).pull
+
+    @property
+    def positions(self) -> Array:
+        return np.array(self._positions.value)
+
+    @positions.setter
+    def positions(self, positions: Array) -> None:
+        self._positions.value = positions
 
 
 def gathering(places: Array, sources: Array, width: float, weights: Array | float = 1) -> Any:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,7 +11,7 @@ from .meshes import Array
 
 @dataclass(frozen=True)
 class Texture:
-    path: Path
+    png: bytes
     reach: tuple[float, float]  # from the axis to its border
     share: float  # of the image's height, from the bottom, that the colours take
 
@@ -35,7 +34,7 @@ class Canvas:
         self.turn: Array = np.arctan2(self.y, self.x)
         self.planes = np.multiply.outer(np.array(colour, np.float32), np.ones_like(self.x))
         self.alpha: Array | None = None  # for a shader to make of it what it will
-        self.above: list[Array] | None = None  # three more planes for it, which are saved above the colours
+        self.above: list[Array] | None = None  # three more planes for it, which lie above the colours
 
     def noise(self, grain: float, octaves: int = 1) -> Array:
         """Smooth noise of about unit spread, with features of this size and finer."""
@@ -87,17 +86,12 @@ class Canvas:
         slope_x, slope_y = self.slopes(heights)
         return np.exp(-((slope_x - 0.05) ** 2 + (slope_y + 0.1) ** 2) / width**2)
 
-    def save(self, path: Path) -> Texture:
+    def finished(self) -> Texture:
         planes = list(self.planes[::-1])
         if self.alpha is not None:
             planes.append(self.alpha)
         if self.above is not None:
             planes = [np.vstack(halves) for halves in zip(planes, [*self.above[::-1], self.x * 0])]
         pixels = cv2.merge([cv2.convertScaleAbs(np.maximum(plane[::-1], 0), alpha=255) for plane in planes])
-        options = (
-            [cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
-            if path.suffix == ".png"
-            else []
-        )
-        path.write_bytes(cv2.imencode(path.suffix, pixels, options)[1].data)
-        return Texture(path, self.reach, 1 if self.above is None else 0.5)
+        options = [cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+        return Texture(cv2.imencode(".png", pixels, options)[1].tobytes(), self.reach, 1 if self.above is None else 0.5)

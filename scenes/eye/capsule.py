@@ -1,5 +1,6 @@
-"""The front of the lens's capsule: a taut membrane that tears after the instrument, and whose flap comes loose."""
+"""The front of the lens's capsule: a taut membrane that opens along the tear, and whose flap comes loose."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +10,21 @@ from sofa_plugin import Node
 from . import anatomy
 from .bodies import SoftBody, Tether
 from .lens import Lens
-from .meshes import Array, angles, lattice, radii_of
+from .meshes import Array, angles, lattice, places_of, radii_of, vector_of
+from .rhexis import Rhexis
 from .tear import LONGEST, Tear, enclosed
 
 RADIUS, SPACING, TEARS_TO = 4.5, 0.32, 4.1
 RHEXIS = 2.75  # the radius of a good opening
-GRASP = 1.6  # a tip farther from the tear's front has let go of it
 STUCK, LOOSE, HELD = 400, 3, 1500  # the springs on a node
+
+
+def outline(rhexis: Rhexis) -> list[complex]:
+    """Once round, and a little further."""
+    turns = np.angle(rhexis.front) + np.pi + angles(120) if rhexis.course else angles(120)
+    notch = (TEARS_TO - 0.2 - RHEXIS) * np.maximum(1 - abs(angles(120) - np.pi) / 0.45, 0) ** 2 * rhexis.lost
+    rim = rhexis.loop or ((RHEXIS + notch) * np.exp(1j * turns)).tolist()
+    return rim + rim[:12]
 
 
 class Capsule:
@@ -35,6 +44,7 @@ class Capsule:
         self.nodes = self._triangles  # of each triangle
         self.flap = np.zeros(len(self._triangles), bool)
         self.flap_removed = False
+        self._torn = 0  # how many of the course's points the mesh has followed
         self._vertices = np.pad(np.arange(len(self._plan)), (0, LONGEST + 2))  # of each node
         self.points = self._rest()
         self._find_edges()
@@ -51,40 +61,43 @@ class Capsule:
     def read(self) -> None:
         self.points = self.body.get("position")
 
-    def work(self, tip: Array | None) -> None:
-        """One step, with the tip of an instrument that cuts or grasps, if there is one."""
+    def work(self, rhexis: Rhexis, tip: Array) -> None:
+        """One step, with the tip that may hold the flap."""
         tear = self.tear
-        if tip is not None and not tear.loop:
-            touching = tip[2] < anatomy.lens_front(np.hypot(*tip[:2])) + 0.3
-            near = not tear.path or np.hypot(*(tear.points[tear.path[-1]] - tip[:2])) < GRASP
-            tip = tip if touching and near else None
-            if tip is not None and tear.follow(tip[:2]):
-                self._split()
+        if not self.flap_removed and self._follow_course(rhexis.course[self._torn :]):
+            self._split()
+        self._torn = len(rhexis.course)
         rest, stiffness = self._rest(), np.full(len(self.points), float(STUCK))
-        anchors = rest.copy()
-        if self._lens.removed() < 0.05:  # it lies on the lens while that is whole
-            anchors += (self._follow @ self._lens.shift)[self._vertices]
+        anchors = rest + vector_of(self._lens.slip)
+        anchors += (self._follow @ self._lens.shift)[self._vertices]
         if self.flap.any() and not self.flap_removed:
             loose = np.setdiff1d(self.nodes[self.flap], self.nodes[~self.flap])
             stiffness[loose] = LOOSE
             anchors[loose] = self.points[loose]
             anchors[loose, 2] = rest[loose, 2] + 0.25  # it floats in the viscoelastic
-            if tip is not None:
-                held = loose[np.isin(self._vertices[loose], tear.path[-9:-6])]
+            if rhexis.held is not None:
+                held = loose[abs(places_of(tear.points[self._vertices[loose]]) - rhexis.held) < SPACING]
                 anchors[held] = tip + np.array([0, 0, 0.2])
                 stiffness[held] = HELD
         self._tether.pull(anchors, stiffness)
+        self.body.prepare()
 
-    def finish(self) -> None:
-        """Takes the flap out. A tear that has not closed is replaced by a good one."""
-        if not self.tear.loop:
+    def finish(self, rhexis: Rhexis) -> None:
+        """Takes the flap out. A tear that has not closed is replaced by a good one, with a notch where it ran out."""
+        if rhexis.loop:
+            self._follow_course(rhexis.loop[:12])
+        if not (self.tear.loop and rhexis.loop):
             self.reset()
-            for turn in np.append(angles(90), [0, 0.1, 0.2]):
-                self.tear.follow(RHEXIS * np.array([np.cos(turn), np.sin(turn)]))
-            self._split()
+            self._follow_course(outline(rhexis))
+        self._split()
         self.flap_removed = True
         self.body.remesh(self.nodes[~self.flap])
         self._find_edges()
+
+    def _follow_course(self, course: Sequence[complex]) -> bool:
+        """Returns whether the mesh has changed."""
+        changes = [self.tear.follow(np.array([place.real, place.imag])) for place in course]
+        return any(changes)
 
     def _find_edges(self) -> None:
         """The rim of the part that stays, as pairs of nodes."""
@@ -103,15 +116,10 @@ class Capsule:
         gaps: Array = np.linalg.norm(rim - tip[:2], axis=1)
         return bool(gaps.min() < 0.3 or not enclosed(tip[None, :2], rim)[0])
 
-    def opening(self) -> tuple[float, float] | None:
-        """Its diameter, and its roundness: the least radius over the greatest."""
-        if not self.tear.loop:
-            return None
-        rim = self.tear.points[self.tear.loop]
-        following = np.roll(rim, -1, 0)
-        pieces = rim[:, 0] * following[:, 1] - rim[:, 1] * following[:, 0]
-        radii = np.linalg.norm(rim - pieces @ (rim + following) / (3 * pieces.sum()), axis=1)
-        return float(np.sqrt(2 * abs(pieces.sum()) / np.pi)), float(radii.min() / radii.max())
+    @property
+    def rim(self) -> Array:
+        """Of the opening, as x + iy. Without one, it is that of a good one."""
+        return places_of(self.tear.points[self.tear.loop]) if self.tear.loop else RHEXIS * np.exp(1j * angles(90))
 
     def _split(self) -> None:
         before = self.nodes

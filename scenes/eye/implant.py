@@ -2,11 +2,45 @@
 
 import numpy as np
 
+from sofa_plugin.procedures import Hand
+
 from . import anatomy
-from .meshes import Array, Mesh, revolve, smoothstep, tube
+from .meshes import Array, Mesh, place_of, revolve, smoothstep, tube, vector_of
 
 OPTIC = 3.0  # its radius
+MOST_ASKEW = 2
 SEAT = np.array([0, 0, anatomy.LENS_EQUATOR + 0.2])
+
+
+class Implant:
+    """`delivered` and `unfolded` run from 0 to 1. `askew` is how far a haptic that missed the bag holds it aside."""
+
+    def __init__(self) -> None:
+        self.delivered = self.unfolded = 0.0
+        self.nozzle: Array = np.zeros(3)  # where it came out
+        self.heading = 0.0
+        self.askew = 0j
+
+    def deliver(self, injector: Hand, dt: float, pace: float) -> None:
+        """It goes where the nozzle points and moves. From too high, it comes out above the bag."""
+        further = min(0.87 * dt, 1 - self.delivered)
+        if further > 0:
+            self.delivered += further
+            self.nozzle, self.heading = injector.tip, injector.heading
+            ahead = np.exp(1j * injector.heading)
+            aside = 1j * np.sign(injector.swing) * np.interp(abs(injector.swing), [0.25, 0.6], [0, 1.6])
+            short = np.interp(injector.tip[2], [-2.5, -2.1], [0, 1.2])
+            shaking = max(abs((place_of(injector.velocity) / ahead).imag) / pace - 4, 0)
+            self.askew += further * complex(ahead * (aside - short + 0.3j * shaking))
+            self.nudge(0)
+
+    def unfold(self, dt: float) -> None:
+        if self.delivered > 0.7:
+            self.unfolded = min(self.unfolded + 0.7 * dt, self.delivered)
+
+    def nudge(self, by: complex) -> None:
+        self.askew += by
+        self.askew /= max(abs(self.askew) / MOST_ASKEW, 1)
 
 
 def flat() -> tuple[Mesh, Array]:
@@ -25,8 +59,9 @@ def flat() -> tuple[Mesh, Array]:
     return mesh, rim
 
 
-def placed(points: Array, nozzle: Array, heading: float, delivered: float, unfolded: float) -> Array:
-    """In the eye's frame. It is rolled about its long axis, and slides along `heading` from within the nozzle."""
+def placed(points: Array, implant: Implant, offset: complex) -> Array:
+    """In the eye's frame. It is rolled about its long axis, and slides to its seat from within the nozzle."""
+    nozzle, heading, delivered, unfolded = implant.nozzle, implant.heading, implant.delivered, implant.unfolded
     opened = float(smoothstep(0, 1, np.array(unfolded)))
     x, y, z = points.T
     outside = np.maximum(np.hypot(x, y) / OPTIC, 1) ** (0.8 * (1 - opened**2))  # the haptics are tucked in
@@ -34,5 +69,5 @@ def placed(points: Array, nozzle: Array, heading: float, delivered: float, unfol
     curl = 1.15 * (1 - opened) + 1e-3
     rolled = (x + 1j * np.sin(curl * y) / curl) * np.exp(1j * (heading + 0.5 * opened))
     start = nozzle - OPTIC * np.array([np.cos(heading), np.sin(heading), 0])
-    middle = start + delivered * (SEAT - start)
+    middle = start + delivered * (SEAT + vector_of(offset) - start)
     return np.column_stack([rolled.real, rolled.imag, z + 0.6 * (1 - np.cos(curl * y)) / curl]) + middle

@@ -71,6 +71,16 @@ class Lids:
         upper, lower = (sheet(self._points(own, out) + np.array([0, 0, 0.12])) for own in (turn, turn + np.pi))
         return upper + lower
 
+    def tears(self, rng: np.random.Generator) -> tuple[Mesh, Array]:
+        """A band over their margin, and for each of its points the tears' depth and redness."""
+        turn, across = angles(96), np.linspace(-1, 1, 7)[:, None]
+        uneven = np.sin(rng.integers(2, 7, (3, 1)) * turn + rng.uniform(0, 6, (3, 1)))
+        points = self._points(turn, across * rng.uniform(0.6, 1.5) * (1 + 0.25 * uneven[0]))
+        points[..., 2] = np.maximum(points[..., 2], conjunctiva_height(np.hypot(points[..., 0], points[..., 1]))) + 0.45
+        depth = (1 - abs(across)) * (rng.uniform(0.6, 1.15) + 0.15 * uneven[1])
+        redness = (0.8 * rng.random() ** 2 + 0.3 * uneven[2]) * (1 - abs(across)) ** 2
+        return rings(points), np.column_stack([depth.ravel(), redness.clip(0, 1).ravel()])
+
     def _points(self, turn: Array, out: Array) -> Array:
         radii = self.margin(turn) + out
         x, y = radii * np.cos(turn), radii * np.sin(turn)

@@ -21,8 +21,12 @@ class Mesh:
 
 
 def smoothstep(low: float, high: float, values: Array) -> Array:
-    t = np.clip((values - low) / (high - low), 0, 1)
-    return t * t * (3 - 2 * t)
+    t = np.clip((values - low) * (1 / (high - low)), 0, 1)
+    eased = t * -2  # in place from here, as textures are large
+    eased += 3
+    eased *= t
+    eased *= t
+    return eased
 
 
 def angles(count: int) -> Array:
@@ -32,6 +36,19 @@ def angles(count: int) -> Array:
 def radii_of(points: Array) -> Array:
     """How far each of these points, (N, 2) or (N, 3), is from the z axis."""
     return np.hypot(points[:, 0], points[:, 1])
+
+
+def place_of(point: Array) -> complex:
+    """A point as it is seen from above, as x + iy."""
+    return complex(point[0], point[1])
+
+
+def places_of(points: Array) -> Array:
+    return points[:, 0] + 1j * points[:, 1]
+
+
+def vector_of(place: complex) -> Array:
+    return np.array([place.real, place.imag, 0])
 
 
 def signed_volumes(corners: Array) -> Array:

@@ -10,11 +10,11 @@ import numpy as np
 
 from sofa_plugin import Node
 
-from .canvas import Canvas
+from .canvas import Texture
 from .meshes import Array, Mesh
 
 SHADERS = Path(__file__).parent / "shaders"
-STATE = 14  # the rows of `state` in common.glsl
+STATE = 18  # the rows of `state` in common.glsl
 
 # SOFA draws a model as transparent when its material says so; the shader then decides how much.
 TRANSPARENT = "clear Diffuse 1 1 1 1 0.1 Ambient 0 0 0 0 1 Specular 0 0 0 0 1 Emissive 0 0 0 0 1 Shininess 0 1"
@@ -69,7 +69,7 @@ class Studio:
         name: str,
         mesh: Mesh,
         shader: str | None,
-        surface: Canvas | Array | None = None,
+        surface: Texture | Array | None = None,
         *,
         moves: bool = True,
         transparent: bool = False,
@@ -79,9 +79,10 @@ class Studio:
         if shader:
             self.shade(node, shader)
         data: dict[str, Any] = {"material": TRANSPARENT, "premultipliedAlpha": True} if transparent else {}
-        if isinstance(surface, Canvas):
-            texture = surface.save(self._folder / f"{name}.png")
-            data |= {"texturename": str(texture.path), "texcoords": texture.coordinates(mesh.points)}
+        if isinstance(surface, Texture):
+            path = self._folder / f"{name}.png"
+            path.write_bytes(surface.png)
+            data |= {"texturename": str(path), "texcoords": surface.coordinates(mesh.points)}
         elif surface is not None:
             data |= {"putOnlyTexCoords": True, "texcoords": surface}
         return Model(node, mesh, self._points.addChild(name) if moves else None, **data)

@@ -22,6 +22,7 @@ CHOICES = {"iris": tuple(IRISES), "hand": ("right", "left"), "speculum": ("wire"
 NUMBERS = {
     "pupil": (2, 9.5, 6.6, 8.0),
     "grade": (1, 5, 1.5, 4),
+    "zonules": (0.2, 1, 1, 1),
     "vessels": (0, 2, 0.5, 1.5),
     "skin": (0, 1, 0, 0.8),
     "gaze_x": (-15, 15, -5, 5),
@@ -36,9 +37,16 @@ NUMBERS = {
     "incision": (-150, -30, -60, -60),
     "side_port": (40, 120, 62, 62),
 }
+CASES: dict[str, dict[str, float]] = {  # in the order of their difficulty
+    "routine": {"pupil": 8, "grade": 2},
+    "hard_lens": {"pupil": 8, "grade": 5},
+    "small_pupil": {"pupil": 5.6, "grade": 3},
+    "weak_zonules": {"pupil": 7.4, "grade": 3, "zonules": 0.4},
+    "difficult": {"pupil": 5.6, "grade": 5, "zonules": 0.4},
+}
 FIRST = ("pupil", "grade", "vessels", "skin", "gaze_x", "gaze_y")
 # A clinic's ranges for these would change the task, and so the score of a replay in another style.
-MECHANICAL = ("pupil", "grade", "gaze_x", "gaze_y", "tremor", "incision", "side_port")
+MECHANICAL = ("pupil", "grade", "zonules", "gaze_x", "gaze_y", "tremor", "incision", "side_port")
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class Patient:
     iodine: float  # how much of it is left on the lids, from 0 to 1
     pupil: float  # its diameter
     grade: float  # of the cataract: from 1, faint and soft, to 5, brown and hard
+    zonules: float  # their strength
     vessels: float  # how red the eye is
     skin: float  # from light to dark
     gaze_x: float  # degrees
@@ -63,8 +72,13 @@ class Patient:
     side_port: float  # degrees from there
 
     @classmethod
-    def draw(cls, seed: int, clinic: Clinic | None = None, scripted: bool = True, **named: Any) -> Self:
-        """From the clinic's ranges, where it has some."""
+    def draw(
+        cls, seed: int, clinic: Clinic | None = None, scripted: bool = True, case: str | None = None, **named: Any
+    ) -> Self:
+        """From the clinic's ranges, where it has some. What is named wins over the case."""
+        if case not in (None, *CASES):
+            raise InputError(f"case must be one of {', '.join(CASES)}, got {case!r}")
+        named = {**CASES.get(case or "", {}), **named}
         ranges = {name: limits[2:] for name, limits in NUMBERS.items()}
         own = {x: ends for x, ends in clinic.patients.items() if scripted or x not in MECHANICAL} if clinic else {}
         ranges |= own
@@ -88,6 +102,10 @@ class Patient:
                 known = ", ".join([*CHOICES, *NUMBERS])
                 raise InputError(f"the cataract scene has no argument {name!r}; a patient has {known}")
         return cls(**traits)
+
+    @property
+    def has_tape(self) -> bool:
+        return self.tape >= 0.2
 
     @property
     def lids(self) -> Lids:

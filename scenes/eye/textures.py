@@ -1,9 +1,12 @@
 """The colours of the tissues, painted as a neutral camera sees them in white light."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
 import numpy as np
 
 from . import anatomy
-from .canvas import Canvas
+from .canvas import Canvas, Texture
 from .lids import Lids, tape_reach
 from .meshes import Array, smoothstep
 from .patient import IRISES, Patient
@@ -48,7 +51,7 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.paint((0.6, 0.62, 0.62), 0.3 * smoothstep(0.2, 1.8, canvas.noise(5, 2)))  # the choroid shows through
     flush = rng.uniform(0.1, 0.3) + rng.uniform(-0.15, 0.15) * smoothstep(6, 12, radius)
     canvas.paint((0.75, 0.53, 0.47), redness * flush * (1 + 0.6 * patches))
-    fat = canvas.spot(rng.choice([-1, 1]) * 8, rng.normal(), 1.8, 2.2) * (1 + 0.4 * canvas.noise(1, 2))
+    fat = canvas.spot(float(rng.choice([-8, 8])), rng.normal(), 1.8, 2.2) * (1 + 0.4 * canvas.noise(1, 2))
     canvas.paint((0.8, 0.72, 0.55), rng.uniform(-0.2, 0.7) * fat)  # a pinguecula
     for trunks, width, winding, blur, colour, strength in (
         (12, 0.2, 0.25, 0.14, (0.64, 0.42, 0.44), 0.35),  # deep in the sclera
@@ -70,9 +73,6 @@ def sclera(rng: np.random.Generator, patient: Patient) -> Canvas:
     folds = abs(np.sin(across)) ** 0.6
     canvas.paint((0.56, 0.28, 0.25), (1 - folds) * smoothstep(8.5, 11, radius) * rng.uniform(0, 0.15))
     canvas.paint((0.58, 0.4, 0.33), rng.uniform(0, 0.4) * smoothstep(rng.uniform(0.2, 0.7), 0, inside + 0.1 * patches))
-    canvas.paint(
-        (0.66, 0.44, 0.38), rng.uniform(-0.2, 0.5) * smoothstep(0.9, 0, inside + 0.25 * patches)
-    )  # the tear lake
     limbus = radius - anatomy.LIMBUS_RADIUS + 0.05 * canvas.noise(0.9, 2)
     canvas.paint((0.45, 0.44, 0.43), smoothstep(rng.uniform(0.6, 1), -0.1, limbus))
     fine = canvas.noise(0.9, 4)
@@ -101,7 +101,7 @@ def blood(canvas: Canvas, patient: Patient, inside: Array, fine: Array) -> Array
         # A trickle runs from some wounds to the lids.
         aside = np.angle(np.exp(1j * (canvas.turn - wound))) * canvas.radius + 0.5 * winding
         total += max(rng.uniform(-0.6, 0.9), 0) * smoothstep(
-            1.2, 0.5, abs(aside) / (0.2 + 0.08 * canvas.radius * rng.random())
+            1.2, 0.5, abs(aside) / (0.12 + 0.04 * canvas.radius * rng.random())
         )
     pool = np.exp(-((inside / 0.9) ** 2)) * smoothstep(0.3, 1.6, canvas.noise(9))
     total *= 0.25 + 0.75 * smoothstep(5.7, 6.5, canvas.radius)  # it thins out toward the cornea
@@ -136,7 +136,7 @@ def iris(rng: np.random.Generator, patient: Patient) -> Canvas:
     return canvas
 
 
-def lens(rng: np.random.Generator) -> Canvas:
+def lens(rng: np.random.Generator, patient: Patient) -> Canvas:
     """No colours, but patterns about 0.5: clouds, the cortex's fibres, and a tip's rubble. Its alpha is torn edges."""
     canvas = Canvas((5, 5), 48, (0.5, 0.5, 0.5), rng)
     fibres = (canvas.rays(30, 2.5) + 0.6 * canvas.rays(120, 1)) * smoothstep(0.5, 3, canvas.radius)
@@ -180,7 +180,7 @@ def lids(rng: np.random.Generator, patient: Patient) -> Canvas:
     width = rng.uniform(0.8, 2.6) + rng.uniform(0.5, 4) * np.cos(canvas.turn) ** 4
     mucosa = smoothstep(1.2, 0.6, (out + 0.25 * stain) / width)
     canvas.paint((0.76, 0.43, 0.37), mucosa)
-    canvas.paint((0.82, 0.7, 0.62), mucosa * (0.9 * rng.random() ** 2 + 0.15 * blotches))
+    canvas.paint((0.82, 0.7, 0.62), mucosa * (rng.uniform(0.1, 0.9) + 0.15 * blotches))
     canvas.paint((0.6, 0.3, 0.27), 0.3 * smoothstep(0.2, 1.8, -blotches))
     canvas.paint((0.68, 0.36, 0.3), rng.uniform(0, 0.7) * smoothstep(rng.uniform(0.4, 1.5), 0, out + 0.15 * blotches))
     capillaries = np.exp(-((canvas.noise(1.1, 3) / 0.25) ** 2)) * smoothstep(-1, 1, canvas.noise(2))
@@ -227,3 +227,15 @@ def tape(rng: np.random.Generator, patient: Patient) -> Canvas:
     canvas.planes *= 0.95 + 0.05 * creases + 0.045 * fibres + 0.04 * canvas.noise(0.4) + 0.22 * threads
     canvas.alpha = 0.6 * smoothstep(2, 3.4, fibres + 0.45 * wet + 0.3 * creases)
     return canvas
+
+
+@lru_cache(4)  # a sweep or a data set loads the same patient again
+def painted(seed: int, patient: Patient) -> dict[str, Texture]:
+    """All of this patient's, by the name of what paints each."""
+    painters = [sclera, lids, iris, lens, *([tape] if patient.has_tape else [])]
+
+    def paint(number: int) -> Texture:
+        return painters[number](np.random.default_rng([seed, 3, number]), patient).finished()
+
+    with ThreadPoolExecutor(2) as pool:
+        return {painter.__name__: own for painter, own in zip(painters, pool.map(paint, range(len(painters))))}

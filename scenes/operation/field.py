@@ -1,5 +1,6 @@
-"""The state of the eye under the operation, and what each instrument does to it."""
+"""The state of the eye under the operation."""
 
+import cmath
 import math
 
 import numpy as np
@@ -9,20 +10,21 @@ from sofa_plugin.procedures import Hand
 
 from ..eye import anatomy
 from ..eye.capsule import Capsule
+from ..eye.cortex import Cortex
 from ..eye.globe import Globe
+from ..eye.implant import Implant
+from ..eye.iris import Iris
 from ..eye.lens import Lens
+from ..eye.meshes import Array
+from ..eye.nucleus import Nucleus
 from ..eye.patient import Patient
+from ..eye.posterior import PosteriorCapsule
+from ..eye.rhexis import Rhexis
+from ..eye.wound import Wound
+from .fluidics import Fluidics
+from .phaco import Phaco
 
-CUT = {"keratome": 3.0, "lancet": 1.9}  # how far each knife goes in to make its whole wound
-CUTTING = 9000  # µN
-# A phase's goal: a part of the lens and the share of it to remove, or amounts, of which the last shows its progress.
-TO_REMOVE = {"phacoemulsification": ("nucleus", 0.95), "irrigation_aspiration": ("cortex", 0.9)}
-TO_FILL = {
-    "incision": ("lancet", "keratome"),
-    "viscoelastic": ("viscoelastic",),
-    "hydrodissection": ("wave",),
-    "implantation": ("delivered", "unfolded"),
-}
+ENOUGH_NUCLEUS, ENOUGH_CORTEX = 0.95, 0.9  # to have removed
 
 
 def hand_at(turn: float) -> Hand:
@@ -33,90 +35,117 @@ def hand_at(turn: float) -> Hand:
         entry=math.radians(6),  # the slope of the wound's tunnel
         floor=-anatomy.DEEPEST,
         cavity=2 * anatomy.WOUND_RADIUS,
-        friction=130,  # in µN, as is the stiffness
-        stiffness=14_000,
+        friction=90,  # in µN, as is the stiffness
+        stiffness=8000,
     )
 
 
 class Field:
-    """`amounts` run from 0 to 1. The wounds' are named for their knives."""
+    """`wave`, `wetness` and `blood` run from 0 to 1, as does `viscoelastic` in the far, middle and near chamber."""
 
     def __init__(self, root: Node, patient: Patient, stiffness: float) -> None:
         node = root.addChild("Mechanics")
         self.patient = patient
         self.globe = Globe(node.addChild("Globe"), patient)
         anchors = node.addChild("Anchors")
-        self.lens = Lens(node.addChild("Lens"), anchors.addChild("Lens"), stiffness)
-        self.capsule = Capsule(node.addChild("Capsule"), anchors.addChild("Capsule"), self.lens)
+
+        def nodes(name: str) -> tuple[Node, Node]:
+            return node.addChild(name), anchors.addChild(name)
+
+        self.lens = Lens(*nodes("Lens"), stiffness, patient.zonules)
+        self.capsule = Capsule(*nodes("Capsule"), self.lens)
+        self.nucleus = Nucleus(*nodes("Nucleus"), patient.grade)
+        self.iris = Iris(*nodes("Iris"), patient.pupil / 2)
+        self.cortex = Cortex()
         self.hands = {name: hand_at(turn) for name, turn in zip(("main", "second"), patient.wounds)}
-        self.amounts = dict.fromkeys([*CUT, "viscoelastic", "wave", "delivered", "unfolded", "blood"], 0.0)
-        self.nozzle = self.hands["main"].along(3), self.hands["main"].heading  # where the implant came out
+        self.axis = cmath.exp(1j * patient.wounds[0])  # from the middle toward the main wound
+        self._begin()
+
+    def _begin(self) -> None:
+        self.wounds = {"main": Wound(3.0), "second": Wound(1.9)}
+        self.rhexis = Rhexis()
+        self.posterior = PosteriorCapsule()
+        self.implant = Implant()
+        self.fluidics = Fluidics()
+        self.phaco = Phaco(self.nucleus, self.fluidics, *self.hands.values())
+        self.viscoelastic: Array = np.zeros(3)
+        self.wave = self.wetness = self.blood = 0.0
+        self.puncture: complex | None = None  # where the whole lens was pierced
 
     def reset(self) -> None:
-        self.amounts = dict.fromkeys(self.amounts, 0.0)
-        for part in (self.globe, self.lens, self.capsule):
+        for part in (self.globe, self.lens, self.capsule, self.nucleus, self.iris, self.cortex):
             part.reset()
+        self._begin()
 
     def read(self) -> None:
-        for part in (self.globe, self.lens, self.capsule):
+        for part in (self.globe, self.lens, self.capsule, self.iris):
             part.read()
+        self.nucleus.read(self.lens.slip + self.lens.strain)
 
-    def is_open(self, hand: str) -> bool:
-        return self.amounts["keratome" if hand == "main" else "lancet"] > 0
+    @property
+    def is_opened(self) -> bool:
+        """Whether the capsule is."""
+        return self.rhexis.is_over or self.capsule.flap_removed
 
-    def work(self, phase: str, share: float) -> None:
-        """One step, which is this share of the time that the script gives the phase."""
-        loads = []
-        for hand in self.hands.values():
-            force = hand.force
-            if hand.tool in CUT and (cut := min(hand.reach / CUT[hand.tool], 1)) > self.amounts[hand.tool]:
-                self.amounts[hand.tool] = cut
-                force = force - CUTTING * hand.axes[0]
-            loads.append((hand.port, force))
-        self.globe.push(loads)
-        self.lens.touch([hand.tip for hand in self.hands.values() if hand.inside])
-        main = self.hands["main"]
-        tip = main.tip
-        working = main.tool if main.active and main.inside else None
-        self.capsule.work(tip if working in ("cystotome", "forceps") else None)
-        radius = float(np.hypot(*tip[:2]))
-        if working == "cannula" and phase == "viscoelastic":
-            self._add("viscoelastic", 1.3 * share)
-        elif working == "cannula" and self.capsule.covers(tip) and tip[2] < anatomy.lens_front(radius) + 0.3:
-            self._add("wave", 2.3 * share)
-            self.lens.loosen(self.amounts["wave"])
-        elif working == "phaco":
-            self.lens.take("nucleus", tip, 2.3, (1.32 - 0.03 * self.patient.grade) * share)
-        elif working == "aspirator":
-            self.lens.take("cortex", tip, 2.8, 1.25 * share)
-        elif working == "injector" and main.reach > 1.5 and self.amounts["delivered"] < 1:
-            self.nozzle = tip, main.heading
-            self._add("delivered", 2.6 * share)
-        if self.amounts["delivered"] > 0.7:
-            self._add("unfolded", 1.9 * share)
-        if self.is_open("main"):
-            self._add("blood", 0.12 * share)
-        self.lens.body.prepare()
-        self.capsule.body.prepare()
+    @property
+    def leak(self) -> float:
+        return max(wound.leak for wound in self.wounds.values())
+
+    @property
+    def lens_removed(self) -> float:
+        """As a share of its volume, of which the nucleus is 0.6."""
+        return 0.6 * self.nucleus.removed + 0.4 * self.cortex.removed
+
+    @property
+    def implant_offset(self) -> complex:
+        """It sits where the bag is, follows an opening that is off centre a little, and is pushed aside by vitreous."""
+        opening = self.rhexis.opening()
+        offset = self.lens.slip + self.implant.askew + (0.25 * opening[2] if opening else 0)
+        offset += 0.1 * self.rhexis.front if self.rhexis.lost else 0
+        return offset - 1.4 * self.axis * 1j * min(3 * self.posterior.vitreous, 1)
+
+    def floor(self, place: complex) -> float:
+        """The height of the back of the capsule. In an empty bag, it comes forward when the pressure falls."""
+        loose = self.hands["main"].tool in ("phaco", "aspirator") and self.nucleus.left < 0.5
+        radius = abs(place - self.lens.slip)
+        return float(anatomy.lens_back(radius) + loose * 1.3 * self.fluidics.bulge * anatomy.bulge(radius))
 
     def progress(self, phase: str) -> float:
         """1 when its goal is reached."""
-        if phase in TO_FILL:
-            return self.amounts[TO_FILL[phase][-1]]
-        if phase in TO_REMOVE:
-            part, enough = TO_REMOVE[phase]
-            return min(self.lens.removed(part) / enough, 1)
-        return 1 if self.capsule.tear.loop else 0.5 * min(len(self.capsule.tear.path) / 65, 1)
+        match phase:
+            case "incision":
+                return self.wounds["main"].cut
+            case "viscoelastic":
+                return min(float(self.viscoelastic.mean()) / 0.95, 1)
+            case "capsulorhexis":
+                return (
+                    1
+                    if self.rhexis.loop
+                    else min(self.rhexis.length, 3) / 60 + 0.45 * min(abs(self.rhexis.swept) / math.tau, 1)
+                )
+            case "hydrodissection":
+                return self.wave
+            case "phacoemulsification":
+                return min(self.nucleus.removed / ENOUGH_NUCLEUS, 1)
+            case "irrigation_aspiration":
+                return min(self.cortex.removed / ENOUGH_CORTEX, 1)
+        return self.implant.unfolded
 
     def complete(self, phase: str) -> None:
-        """Leaves the eye as the phase should, for the next one to start from."""
-        if phase in TO_FILL:
-            self.amounts |= dict.fromkeys(TO_FILL[phase], 1.0)
-        elif phase in TO_REMOVE:
-            self.lens.clear(TO_REMOVE[phase][0])
-        else:
-            self.capsule.finish()
-        self.lens.loosen(self.amounts["wave"])
-
-    def _add(self, name: str, amount: float) -> None:
-        self.amounts[name] = min(self.amounts[name] + amount, 1)
+        """Leaves the eye as the phase should, for the next one to start from. Harm that was done stays."""
+        match phase:
+            case "incision":
+                for wound in self.wounds.values():
+                    wound.advance(wound.depth)
+            case "viscoelastic":
+                self.viscoelastic, self.wetness, self.fluidics.pressure = np.ones(3), 1, 22
+            case "capsulorhexis":
+                self.capsule.finish(self.rhexis)
+            case "hydrodissection":
+                self.wave = 1
+            case "phacoemulsification":
+                self.nucleus.clear()
+            case "irrigation_aspiration":
+                self.cortex.clear()
+            case "implantation":
+                self.implant.delivered = self.implant.unfolded = 1

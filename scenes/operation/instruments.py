@@ -138,6 +138,10 @@ def shape(name: str, active: bool = False) -> Shape:
             return handpiece(loft(TITANIUM, (0, 0.3, 0.02, 0, -0.35), (0.55, 0.44), (1.8, 0.44)), 1.3, 0.8)
         case "aspirator":
             return handpiece(loft(STEEL, (-0.1, 0.02), (0, 0.25), (0.3, 0.42), (2, 0.44)), 1.6, 0.68)
+        case "vitrector":
+            return assembled(loft(STEEL, (-0.1, 0.02), (0, 0.28), (0.4, 0.32), (18, 0.32)), handle(18, 0.32, 3, DARK))
+        case "inserter":
+            return needle(0.4, (0, 0.05), (0.3, 0.36), (1, 0.4), hub=STEEL)
         case "fixation":
             return holding_forceps()
         case "rycroft":
@@ -173,4 +177,5 @@ def variant(name: str, active: bool, make: float) -> Array:
 
 ELBOWS = {"cannula": 10, "cystotome": 9, "chopper": 8.5, "rycroft": 4}  # from the tip: outside the eye
 NAMES = ("keratome", "lancet", "cannula", "cystotome", "forceps", "phaco", "chopper", "aspirator", "injector")
+RESCUING = ("vitrector", "inserter")
 ASSISTING = ("fixation", "rycroft", "sponge")

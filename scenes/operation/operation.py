@@ -1,21 +1,30 @@
 """The cataract operation as a training task: what it adds to the kit's course of phases."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from sofa_plugin import Pointer
-from sofa_plugin.procedures import Hand, Move, Task
+from sofa_plugin.procedures import Fault, Hand, Move, Task
+from surreal_native import InputError
 
 from ..eye import anatomy
-from . import score
-from .field import CUT, Field
-from .phases import PHASES, TEARING
+from ..eye.meshes import Array
+from ..eye.rhexis import RAISED
+from . import events, score, teaching
+from .actions import KNIVES, Actions
+from .complications import COMPLICATIONS
+from .field import ENOUGH_NUCLEUS, Field
+from .phases import PHASES
+from .pilot import Pilot, Script
+from .second_hand import second_hand
+from .surgeon import TECHNIQUES, WORKING
 
-FLAP_RAISED = 6  # edges of the tear, after which the forceps take over at the first pause
 TREMOR = np.array([0.55, 2.2, 9.5])  # in hertz: drift, sway and the tremor proper
+RESTING, PRESSED = 1, 2.6  # the pedal, where it follows `active`
+GRACE = 5  # seconds in which a decentred implant can be taken up before the operation ends
 
 
 class Operation(Task):
@@ -23,91 +32,204 @@ class Operation(Task):
 
     touch_costs = score.TOUCH_COSTS
     lift = 0.2
+    spare_tools = ("cannula", "vitrector", "inserter")
+    clearance = 0.55
+    pedal_positions = 3
 
-    def __init__(self, field: Field, seed: int, **options: Any) -> None:
+    def __init__(
+        self, field: Field, seed: int, complication: str | None = None, rescue: bool = False, **options: Any
+    ) -> None:
+        if complication not in (None, *COMPLICATIONS):
+            raise InputError(f"complication must be one of {', '.join(COMPLICATIONS)}, got {complication!r}")
+        if rescue not in (True, False):
+            raise InputError(f"rescue must be True or False, got {rescue!r}")
         self.field = field
+        self._complication, self._rescue = COMPLICATIONS.get(complication or ""), rescue
         rng = np.random.default_rng([seed, 1])
         self._tremor_rates = rng.uniform(0.8, 1.2, (2, 3, 3)) * TREMOR[:, None]  # by hand, frequency and axis
         self._tremor_offsets = rng.uniform(0, math.tau, (2, 3, 3))
-        super().__init__(PHASES, field.hands["main"], field.hands["second"], pose=field.globe, **options)
+        phases, own = list(PHASES), self._complication
+        if own:
+            longer = own.seconds + (own.rescue_seconds if rescue else 0)
+            phases = [x._replace(seconds=x.seconds + longer) if x.name == own.phase else x for x in phases]
+        super().__init__(phases, field.hands["main"], field.hands["second"], pose=field.globe, **options)
+        if own and own.phase not in self.durations:
+            raise InputError(
+                f"the script makes the complication {complication} in {own.phase}, so it has to do that phase"
+            )
+        if rescue and not own:
+            raise InputError("rescue is for a scripted complication: name one, as in complication=runaway_tear")
 
     def reset(self) -> None:
         self.field.reset()
         super().reset()
 
     def begin(self) -> None:
-        self._measures = score.Measures(self.field)
+        self._actions, self._measures = Actions(self.field), score.Measures(self.field)
         self._grasping = False  # whether the forceps have taken over
         self._flap_left = False  # whether they have the flap to take out
-        self.field.amounts["blood"] = 0.12 * self.number
+        self._idle = 0.0  # since the implant was last worked on
+        self._dt = 0.0  # of this step, at a pace of 1
+        self._scripts: dict[str, tuple[Pilot, Script]] = {}
+        self.field.blood = 0.12 * self.number
+
+    def step(self, dt: float) -> None:
+        self._dt = dt * self.pace
+        super().step(dt)
 
     def prepare(self) -> None:
         self.field.read()
-        if self._tearing and not self.hands["main"].active:
+        if self.field.rhexis.length >= RAISED and not self.hands["main"].active:
             self._grasping = True
 
     def work(self, share: float) -> None:
-        field = self.field
-        if self._flap_left and self.phase != "capsulorhexis" and self.hands["main"].reach < 0:
+        field, main = self.field, self.hands["main"]
+        if self._flap_left and self.phase != "capsulorhexis" and (main.reach < 0 or main.tool == "cannula"):
             field.complete("capsulorhexis")  # the flap leaves with the forceps
             self._flap_left = False
-        before = field.lens.removed()
-        field.work(self.phase, share)
-        if not self.finished:
-            self._measures.note(self.phase, field.lens.removed() - before)
+        before = field.lens_removed
+        self._actions.step(self.phase, self._pedal_now(), self._dt, self.pace)
+        if self.finished:
+            return
+        self._measures.note(self.phase, field.lens_removed - before, self._dt, self.pace)
+        for name, place in events.standing(field, self._measures.events):
+            if name not in self._measures.events:
+                self._measures.events[name] = place
+                self.report(name, place)
+        self._idle = 0 if self.taken.get("main") or field.implant.unfolded < 1 else self._idle + self._dt
 
     def progress(self) -> float:
         return self.field.progress(self.phase)
 
+    def is_over(self) -> bool:
+        """A phase waits for a rescue that is under way, and for one that cannot be made later."""
+        field, busy = self.field, bool(self.taken.get("main")) and self.hands["main"].active
+        match self.phase:
+            case "capsulorhexis":
+                return field.rhexis.is_over
+            case "phacoemulsification":
+                return field.nucleus.left < 1 - ENOUGH_NUCLEUS and not busy
+            case "implantation":
+                centred = abs(field.implant_offset) < (
+                    events.CENTRED if "decentred_implant" in self._measures.events else events.DECENTRED
+                )
+                return field.implant.unfolded == 1 and (centred or self._idle > GRACE)
+        return super().is_over()
+
     def complete(self, phase: str) -> None:
         self.field.complete(phase)
 
+    def abandon(self) -> None:
+        self._measures.undone[self.phase] = 1 - self.progress()
+
     def end_phase(self) -> None:
-        if self.phase == "incision":
-            self.field.complete("incision")
-        self._flap_left = self.phase == "capsulorhexis"
+        phase, field = self.phase, self.field
+        charged = (
+            field.rhexis.lost
+            if phase == "capsulorhexis"
+            else phase == "phacoemulsification" and field.nucleus.left < 0.05
+        )
+        self._measures.undone.setdefault(
+            phase, 0 if charged else 1 - self.progress()
+        )  # or else a complication pays for it
+        self._flap_left = phase == "capsulorhexis"
+        if phase == "incision" or (self.progress() == 1 and not self._flap_left):
+            field.complete(phase)
+        self._scripts = {}
 
     def touching(self, hand: Hand) -> Iterable[str]:
-        return score.touching(hand, self.field.patient.pupil / 2)
+        clash = {"other_instrument"} if self.colliding and hand is self.hands["main"] else set()
+        return score.touching(hand, self.field) | clash
 
     def measures(self) -> dict[str, Any]:
         return self._measures.entries()
 
-    def penalty(self, sheet: Mapping[str, Any]) -> float:
-        return score.penalty(sheet, super().penalty(sheet))
+    def faults(self) -> Iterator[Fault]:
+        yield from (x._replace(item="damage", points=min(x.points, score.MOST_FOR_TOUCHES)) for x in super().faults())
+        yield from self._measures.faults()
 
     def instruction(self) -> str:
-        return TEARING if self._tearing else super().instruction()
+        text = teaching.hint(self.field, self.phase, self._measures.events)
+        if self.taken.get("main") and "(Y)" not in (text or ""):
+            text = "Y goes on to the next instrument, and at last back to this phase's."
+        machine = self.field.fluidics
+        dials = f" Pedal {machine.pedal:.1f}, vacuum {round(machine.vacuum, -1):.0f}." if machine.irrigating else ""
+        return (text or super().instruction()) + dials
+
+    def guides(self) -> Iterable[Array]:
+        return teaching.guides(self.field, self.phase)
+
+    def state(self) -> dict[str, float]:
+        field, rhexis, machine = self.field, self.field.rhexis, self.field.fluidics
+        front, grasp = (rhexis.front, rhexis.behind(0.6)) if rhexis.course else (0j, 0j)
+        places = {
+            "wound": field.axis * anatomy.WOUND_RADIUS,
+            "tear": front,
+            "flap": grasp,
+            "implant": field.implant_offset,
+        }
+        return super().state() | {
+            **{f"{name}_{axis}": value for name, x in places.items() for axis, value in zip("xy", (x.real, x.imag))},
+            **{name: float(getattr(machine, name)) for name in ("pedal", "vacuum", "flow", "pressure", "temperature")},
+            "chamber_depth": machine.depth,
+            "occlusion": float(field.phaco.occlusion),
+            "pupil": field.patient.pupil,
+            "grade": field.patient.grade,
+            "flap_held": float(rhexis.held is not None),
+            "piece_held": float(field.phaco.held is not None),
+            "cracks": float(field.nucleus.cracks.sum()),
+            "nucleus_turn": field.nucleus.turn,
+        }
 
     def tool(self, hand: str) -> str | None:
+        if hand in self._scripts and not self.is_held(hand) and (taken := self._scripts[hand][0].tool):
+            return taken
         if hand == "main" and self._grasping and self.phase == "capsulorhexis":
             return "forceps"
         return super().tool(hand)
 
     def may_enter(self, hand: str, tool: str | None, active: bool) -> bool:
-        return self.field.is_open(hand) or (tool in CUT and active)
+        return self.field.wounds[hand].cut > 0 or (tool in KNIVES and active)
 
     def scripted_move(self, hand: str, time: float) -> Move:
-        """The script, turned to this hand's incision, mirrored for a left-handed surgeon, and with a tremor."""
-        patient = self.field.patient
+        """The next step of this hand's script, with a tremor."""
+        if hand not in self._scripts:
+            pilot = Pilot(self.field, hand)
+            self._scripts[hand] = pilot, self._script_for(hand, pilot)
+        pilot, script = self._scripts[hand]
+        pilot.dt = self._dt
+        if not self.finished:
+            next(script, None)
         index = list(self.hands).index(hand)
-        (x, y, height), active = super().scripted_move(hand, time)
-        place = complex(x, -y if patient.hand == "left" else y) * np.exp(1j * patient.wounds[index])
         waves = np.sin(math.tau * self._tremor_rates[index] * self.time + self._tremor_offsets[index])
         shaking = np.array([1.5, 0.8, 0.7]) @ waves * [1, 1, 0.5]
-        tip = np.array([place.real, place.imag, height]) + patient.tremor * shaking
-        return Move(tip.tolist(), active)
+        return Move((pilot.move.tip + self.field.patient.tremor * shaking).tolist(), pilot.active)
 
     def pointer_height(self, pointer: Pointer) -> float:
         x, y, _ = pointer.at_height(-anatomy.CHAMBER_DEPTH)
-        radius = math.hypot(x, y)
-        if pointer.pressed and self.phase in ("capsulorhexis", "hydrodissection"):
-            return float(anatomy.lens_front(radius))
-        if pointer.pressed and self.phase in ("phacoemulsification", "irrigation_aspiration"):
-            return max(self.field.lens.height(x, y) - 0.9, float(anatomy.lens_back(radius)) + 1)
-        # Clear of the lens, and farther out between iris and cornea.
-        return float(np.interp(radius, [3, 5], [-2.65, -2.8]))
+        radius, nucleus, tool = math.hypot(x, y), self.field.nucleus, self.hands["main"].tool
+        clear = float(np.interp(radius, [3, 5], [-2.65, -2.8]))  # of the lens, and farther out between iris and cornea
+        if not pointer.pressed or max(radius, math.hypot(*self.hands["main"].tip[:2])) > self.field.iris.radius:
+            return clear
+        if tool == "phaco":
+            loose = (nucleus.volumes * nucleus.free()).any()
+            shaving = min(nucleus.height(complex(x, y), 0.5) - 0.5, WORKING if loose else 0)
+            return max(shaving if self.field.phaco.held is None else WORKING, float(anatomy.lens_back(radius)) + 1.7)
+        if tool == "aspirator":
+            return float(anatomy.lens_back(radius)) + 1.6
+        if tool == "vitrector" or (tool == "cannula" and self.field.implant.delivered == 1):
+            return -4.1
+        on_the_capsule = tool in ("cystotome", "forceps", "inserter") or self.phase == "hydrodissection"
+        return float(anatomy.lens_front(radius)) if on_the_capsule else clear
 
-    @property
-    def _tearing(self) -> bool:
-        return self.phase == "capsulorhexis" and len(self.field.capsule.tear.path) > FLAP_RAISED
+    def _script_for(self, hand: str, pilot: Pilot) -> Script:
+        if hand == "second":
+            return second_hand(pilot, self.phase, self.pace)
+        if self._complication and self._complication.phase == self.phase:
+            return self._complication.script(pilot, self._rescue)
+        return TECHNIQUES[self.phase](pilot)
+
+    def _pedal_now(self) -> float:
+        scripted = None if self.is_held("main") or "main" not in self._scripts else self._scripts["main"][0].pedal
+        following = PRESSED if self.hands["main"].active else RESTING
+        return next(pedal for pedal in (self.pedal, scripted, following) if pedal is not None)

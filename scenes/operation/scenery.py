@@ -1,8 +1,10 @@
 """What the microscope sees of the field: its visual models, kept in step with the mechanics."""
 
 from functools import reduce
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from sofa_plugin import Microscope, Node
@@ -10,12 +12,14 @@ from sofa_plugin.procedures import Hand
 
 from ..eye import anatomy, bubbles, implant, textures
 from ..eye.capsule import Capsule
-from ..eye.fragments import Fragments
+from ..eye.iris import ACROSS, AROUND
 from ..eye.meshes import Array, Mesh, radii_of, smoothstep
 from ..eye.models import Studio
 from ..eye.patient import IRISES
 from . import instruments
 from .assistant import Assistant
+from .field import Field
+from .lens_view import LensView
 from .operation import Operation
 from .smears import Smears
 
@@ -52,6 +56,14 @@ def out_of_round(iris: Array, rng: np.random.Generator) -> Array:
     return np.asarray(iris + np.outer(bulge * smoothstep(6, radius.min(), radius) / radius, [1, 1, 0]) * iris)
 
 
+def iris_weights(points: Array) -> Any:
+    """A matrix that takes the shifts of the iris's nodes to these points."""
+    radius, turn = radii_of(points), np.arctan2(points[:, 1], points[:, 0]) * AROUND / (2 * np.pi)
+    across = [np.interp((radius - radius.min()) / np.ptp(radius), ACROSS, row) for row in np.eye(len(ACROSS))]
+    around = [np.interp(turn, np.arange(AROUND), row, period=AROUND) for row in np.eye(AROUND)]
+    return sparse.csr_array(np.einsum("in,jn->nij", across, around).reshape(len(points), -1))
+
+
 def pressed_down(iris: Array, hand: Hand) -> Array:
     """The iris's rim gives way under a steep shaft, near its incision. On the far side, a tip goes beneath it."""
     if not hand.inside:
@@ -72,13 +84,27 @@ def pressed_down(iris: Array, hand: Hand) -> Array:
     return iris - np.outer(depth * share, [0, 0, 1])
 
 
+def harm(field: Field) -> Array:
+    """The rows of common.glsl's state that show the complications."""
+    posterior, nucleus, iris, slip = field.posterior, field.nucleus, field.iris, field.lens.slip
+    hole, puncture = (99 if place is None else place for place in (posterior.hole, field.puncture))
+    return np.array(
+        [
+            [hole.real, hole.imag, posterior.size, posterior.vitreous],
+            [iris.worst.real, iris.worst.imag, iris.damage.max(), field.wounds["main"].burn],
+            [slip.real, slip.imag, 1 - nucleus.left - nucleus.removed, nucleus.turn],
+            [puncture.real, puncture.imag, field.fluidics.bulge * field.wetness, field.lens.ring],
+        ]
+    )
+
+
 class Scenery:
     def __init__(self, root: Node, operation: Operation, microscope: Microscope, studio: Studio, seed: int) -> None:
         self._operation, self._microscope = operation, microscope
         self._field = field = operation.field
         self._studio = studio
         patient = field.patient
-        add = studio.add
+        add, painted = studio.add, textures.painted(seed, patient)
         rng = np.random.default_rng([seed, 2])
         self._crescent = rng.choice([-1, 1]) * rng.normal(np.pi / 2, 0.4)
         self._arcus = rng.random() ** 2
@@ -86,39 +112,44 @@ class Scenery:
         self._finish = [SLEEVES[rng.integers(len(SLEEVES))], (*METALS[rng.integers(len(METALS))], 0)]
         self._makes = {name: rng.uniform(-1, 1) for name in (*instruments.NAMES, *instruments.ASSISTING, "glove")}
         self._assistant = Assistant(rng, patient.wounds)
-        self._fragments = Fragments(rng)
+        self._lens_view = view = LensView(field, rng)
         self._smears = Smears()
         self._bubbles = bubbles.Bubbles(rng, patient.wounds)
 
         # Near things come first, so that what they hide is not shaded.
         tools = root.addChild("Instrument")
         studio.shade(tools, "instrument")
-        shapes = {name: instruments.shape(name) for name in (*instruments.NAMES, *instruments.ASSISTING)}
+        shapes = {
+            name: instruments.shape(name)
+            for name in (*instruments.NAMES, *instruments.ASSISTING, *instruments.RESCUING)
+        }
         self._tools = {name: add(tools, name.title(), mesh, None, surface) for name, (mesh, surface) in shapes.items()}
         finger, surface = instruments.shape("glove")
         self._tools["glove"] = add(root, "Glove", finger, "instrument", surface)
         self._in_view = set(self._tools)
         wire = patient.lids.speculum(patient.speculum, rng.uniform(0.65, 1))
         add(root, "Speculum", wire, "instrument", np.zeros((len(wire.points), 2)), moves=False)
-        add(root, "Lids", patient.lids.mesh(), "skin", textures.lids(rng, patient), moves=False)
-        tape = patient.lids.tape(patient.tape if patient.tape >= 0.2 else 0)
-        cloth = textures.tape(rng.spawn(1)[0], patient) if len(tape.triangles) > 1 else tape.points[:, :2]
-        add(root.getChild("Lids"), "Tape", tape, "skin", cloth, moves=False)
+        add(root, "Lids", patient.lids.mesh(), "skin", painted["lids"], moves=False)
+        tape = patient.lids.tape(patient.tape * patient.has_tape)
+        add(root.getChild("Lids"), "Tape", tape, "skin", painted.get("tape", tape.points[:, :2]), moves=False)
         eye = root.addChild("Eye")
-        self._sclera = add(eye, "Sclera", anatomy.sclera(), "sclera", textures.sclera(rng, patient))
-        self._iris = add(eye, "Iris", anatomy.iris(patient.pupil / 2), "iris", textures.iris(rng, patient))
+        self._sclera = add(eye, "Sclera", anatomy.sclera(), "sclera", painted["sclera"])
+        self._iris = add(eye, "Iris", anatomy.iris(patient.pupil / 2), "iris", painted["iris"])
         self._undisturbed_iris = out_of_round(self._iris.rest, rng)
+        self._iris_follows = iris_weights(self._iris.rest)
         lens = eye.addChild("Lens")
-        self._lens = add(lens, "Visual", field.lens.face, "lens", textures.lens(rng))
+        self._nucleus = add(lens, "Nucleus", view.nucleus, "lens", painted["lens"])
+        self._lens = add(lens, "Visual", view.face, "lens", painted["lens"])
+        self._shows_nucleus = True
         self._under_iris = KDTree(self._lens.rest[:, :2]).query(self._iris.rest[:, :2])[1]
         mesh, rim = implant.flat()
         self._implant = add(lens, "Implant", mesh, "film", np.column_stack([rim, 0 * rim]), transparent=True)
         self._capsule = add(lens, "Capsule", loose_triangles(FILM), "film", np.zeros((3 * FILM, 2)), transparent=True)
-        pieces = self._fragments
-        self._pieces = add(lens, "Fragments", pieces.mesh, "fragment", pieces.surface, transparent=True)
         self._cornea = add(eye, "Cornea", anatomy.cornea(), "cornea", transparent=True)
         squares = loose_triangles(2 * bubbles.COUNT), "bubble", np.tile(bubbles.CORNERS, (bubbles.COUNT, 1))
         self._air = add(eye, "Bubbles", *squares, transparent=True)
+        band, depths = patient.lids.tears(rng)
+        add(eye, "Tears", band, "tears", depths, moves=False, transparent=True)
         bands = self._smears.mesh
         self._blur = add(root, "Blur", bands, "smear", 0 * bands.points[:, :2], transparent=True)
         # The conjunctiva follows the globe at the limbus, and stays behind in the corners of the eye.
@@ -133,27 +164,31 @@ class Scenery:
         rest = self._sclera.rest
         self._sclera.move(to_scene(rest) * (1 - self._slack) + rest * self._slack)
         self._cornea.move(to_scene(self._cornea.rest))
-        face, filled = field.lens.surface()
-        iris = reduce(pressed_down, field.hands.values(), self._undisturbed_iris)
+        face, surface = self._lens_view.face_now()
+        stretched = self._undisturbed_iris + self._iris_follows @ field.iris.shift.reshape(-1, 3) * [1, 1, 0]
+        iris = reduce(pressed_down, field.hands.values(), stretched)
         above_the_lens: Array = face[self._under_iris, 2] + 0.1  # or the lens would show through
         floor: Array = np.minimum(above_the_lens, self._iris.rest[:, 2])
         heights: Array = np.maximum(iris[:, 2], floor)
         iris = np.column_stack([iris[:, :2], heights])
         self._iris.move(to_scene(iris))
-        self._lens.move(to_scene(face), np.column_stack([filled, 0 * filled]))
+        self._lens.move(to_scene(face), surface)
+        if pieces := self._lens_view.nucleus_now():
+            self._nucleus.move(to_scene(pieces[0]), pieces[1])
+        elif self._shows_nucleus:
+            self._nucleus.move(0 * self._nucleus.rest + HIDDEN)
+        self._shows_nucleus = bool(pieces)
         corners, edge = film_of(field.capsule)
         self._capsule.move(to_scene(corners), np.column_stack([0.55 * edge, ~edge]))
         self._implant.move(to_scene(self._implant_points()))
-        self._air.move(to_scene(self._bubbles.corners(time, field.amounts["viscoelastic"])))
-        tip = complex(*field.hands["main"].tip[:2]) if field.hands["main"].inside else 0
-        self._pieces.move(to_scene(self._fragments.points(time, field.lens.removed("nucleus"), tip)))
+        self._air.move(to_scene(self._bubbles.corners(time, field.wetness)))
         self._studio.publish(self._state(time))
 
     def _implant_points(self) -> Array:
-        flat, amounts = self._implant.rest, self._field.amounts
-        if not amounts["delivered"]:
-            return np.tile(HIDDEN, (len(flat), 1))
-        return implant.placed(flat, *self._field.nozzle, amounts["delivered"], amounts["unfolded"])
+        flat, field = self._implant.rest, self._field
+        return (
+            implant.placed(flat, field.implant, field.implant_offset) if field.implant.delivered else 0 * flat + HIDDEN
+        )
 
     def _show_instruments(self, time: float) -> None:
         operation, hands = self._operation, self._field.hands.values()
@@ -171,23 +206,34 @@ class Scenery:
         self._blur.move(to_scene(corners), surface)
 
     def _posed(self, name: str, tip: Array, axes: Array, active: bool) -> tuple[Array, Array, Array]:
-        return instruments.variant(name, active, self._makes[name]), tip, axes
+        return instruments.variant(name, active, self._makes.get(name, 0)), tip, axes
 
     def _state(self, time: float) -> Array:
         """As common.glsl reads it."""
         field, microscope = self._field, self._microscope
-        patient, amounts, numbers = field.patient, field.amounts, microscope.numbers
+        patient, numbers = field.patient, microscope.numbers
         to_eye = np.column_stack([field.globe.matrix.T, field.globe.from_scene(np.zeros(3))])
         lamp = [*microscope.spot_centre, numbers["spot"] / 2, numbers["lamp"]]
-        lens = [(patient.grade - 1) / 4, field.lens.removed(), amounts["wave"], time]
+        lens = [(patient.grade - 1) / 4, field.lens_removed, field.wave, time]
         wounds = [part(turn) for turn in patient.wounds for part in (np.cos, np.sin)]
-        blood = 1.5 * patient.bleeding * amounts["blood"] ** 0.5 * (1 + 0.3 * np.sin(0.8 * time))  # it is rinsed off
-        cuts = [amounts["keratome"], amounts["lancet"], blood, amounts["viscoelastic"]]
+        blood = 1.5 * patient.bleeding * field.blood**0.5 * (1 + 0.3 * np.sin(0.8 * time))  # it is rinsed off
+        cuts = [field.wounds["main"].cut, field.wounds["second"].cut, blood, field.wetness]
         crescent = self._crescent + 0.5 * np.sin(0.37 * time)
         reflex = [np.cos(crescent), np.sin(crescent), patient.pupil / 2, numbers["reflex"]]
         shadow = 0.3 + 0.3 * np.sin(0.9 * time + 20 * self._polish)
         reflections = np.vstack([microscope.reflections, np.tile([99, 99, 0.1], (2, 1))])[:3]
         light = np.column_stack([reflections, [numbers["ambient"], self._polish, shadow]])
         return np.vstack(
-            [to_eye, lamp, lens, wounds, cuts, reflex, light, self._finish, [*IRISES[patient.iris], self._arcus]]
+            [
+                to_eye,
+                lamp,
+                lens,
+                wounds,
+                cuts,
+                reflex,
+                light,
+                self._finish,
+                [*IRISES[patient.iris], self._arcus],
+                harm(field),
+            ]
         )

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 COMMANDS = {
     "record": "Run a scene and write it as a stylized video, with metrics.",
     "view": "Run a scene in a window. H shows the keys.",
+    "debrief": "Replay a practice attempt, and write the page that goes through its faults.",
     "labels": "List a scene's labels: each one's path, class and pixels in the first frame.",
     "dataset": "Make a labelled data set from many runs of a scene.",
     "match": "Make the simulator look like your clinic, from a video without labels.",

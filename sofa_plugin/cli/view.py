@@ -27,5 +27,6 @@ def show(result: dict[str, Any]) -> str:
     if result["last_recording"]:
         summary += f" The last recording is in {result['last_recording']}."
     for attempt in result["attempts"]:
-        summary += f"\n\n{sheet_text(attempt['score'])}\nsurreal record --replay {attempt['file']} makes its video."
+        summary += f"\n\n{sheet_text(attempt['score'])}\nThe debrief is {attempt['debrief']}."
+        summary += f"\nsurreal record --replay {attempt['file']} makes its video."
     return summary

@@ -11,7 +11,7 @@ from sofa_plugin.datasets.layout import Layout
 from sofa_plugin.datasets.table import Table
 from surreal_native import replacing
 
-OF_AN_IMAGE = ("seed", "frame", "time", "phase", "instruments")
+OF_AN_IMAGE = ("seed", "frame", "time", "phase", "instruments", "events")
 
 
 def write(path: Path, layout: Layout, seeds: Sequence[int], table: Table, credit: str) -> None:

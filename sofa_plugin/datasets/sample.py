@@ -49,6 +49,7 @@ def make_sample(
         **{part: round(value, 6) for part, value in zip(PARTS, astuple(frame.visibility))},
         "camera": frame.camera.to_json(),
         "instruments": [describe_instrument(hand, x, frame, labels) for hand, x in frame.instruments.items()],
+        "events": [vars(event) for event in frame.events],
         "objects": list(describe_objects(instances, classes, table)),
     }
     if frame.right:

@@ -36,6 +36,12 @@ def notes_on(settings: Settings, view: str, hint: str | None, shrink: int) -> li
     return notes
 
 
+def draw_lines(image: RGBImage, lines: Sequence[Any]) -> None:
+    """Each is pixels, (N, 2)."""
+    sixteenths = [(16 * np.nan_to_num(line).clip(-1e5, 1e5)).astype(np.int32) for line in lines]
+    cv2.polylines(image, sixteenths, False, GREEN, 1, cv2.LINE_AA, 4)
+
+
 class Overlay:
     def __init__(self) -> None:
         self.help: Sequence[tuple[str, str]] = ()  # keys and what they do, while that is shown

@@ -1,10 +1,11 @@
 """What a live viewport shows of each frame."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sofa_plugin.config import Settings
 from sofa_plugin.display import keys, views
-from sofa_plugin.display.overlay import RED, Overlay, notes_on
+from sofa_plugin.display.overlay import RED, Overlay, draw_lines, notes_on
 from sofa_plugin.errors import describe
 from sofa_plugin.frames import Frame
 from sofa_plugin.io.folder import claim
@@ -15,6 +16,7 @@ from surreal_native import RGBImage, Style, Visibility
 class Viewport:
     def __init__(self) -> None:
         self.overlay = Overlay()
+        self.guides: Sequence[Any] = ()  # lines in the scene, which are shown with the overlay
         self._image: RGBImage | None = None  # the last view, without the overlay
 
     def show(self, frame: Frame, settings: Settings, hint: str | None, shrink: int) -> tuple[RGBImage, Visibility]:
@@ -25,6 +27,7 @@ class Viewport:
         self._image = image = views.image_of(view, frame)
         if settings.overlay or settings.record_overlay:
             image = self.overlay.draw(image, visibility, notes_on(settings, view, hint, shrink))
+            draw_lines(image, [frame.camera.project(line) for line in self.guides])
         return image, visibility
 
     def show_error(self, raw: RGBImage, error: Exception) -> RGBImage:

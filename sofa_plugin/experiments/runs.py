@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,13 @@ import numpy as np
 
 from sofa_plugin.config import Settings
 from sofa_plugin.config.arguments import command
-from sofa_plugin.config.privacy import WITHHELD, public_scene
+from sofa_plugin.experiments.replays import run_of
 from sofa_plugin.io.listing import as_path
 from sofa_plugin.procedures.attempts import Attempt
 from sofa_plugin.recording.recorder import Recorder
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, Source
-from surreal_native import InputError, Progress, SurrealWarning, as_whole_number
+from surreal_native import Progress, SurrealWarning, as_whole_number
 
 
 @command
@@ -73,9 +73,8 @@ def record(
                 visibility += frame.visibility.score / count
                 restored += (frame.restored_visibility or frame.visibility).score / count
     sheet = procedure.score_sheet() if procedure and (procedure.finished or attempt) else None
-    if attempt and count == attempt.frames and sheet != attempt.score:
-        message = f"the replay does not score as {replay} did: that was edited, or made by another build"
-        warnings.warn(message, SurrealWarning, stacklevel=2)
+    if attempt and count == attempt.frames and (doubt := attempt.doubt(sheet or {})):
+        warnings.warn(f"{replay}: {doubt}", SurrealWarning, stacklevel=2)
     return {
         "folder": str(folder),
         "frames": count,
@@ -86,21 +85,6 @@ def record(
         "files": recorder.main_files,
         "frames_per_second": count / (time.perf_counter() - start),
     }
-
-
-def run_of(attempt: Attempt, scene: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The options with which an attempt was made. Its scene may be a program, so the user has to name that."""
-    if attempt.scene not in (scene, public_scene(scene)):
-        own = "a scene of your own" if attempt.scene == WITHHELD else f"the scene {attempt.scene}"
-        raise InputError(f"the attempt was made in {own}, not {scene}: name that one")
-    run: dict[str, Any] = {"seed": attempt.seed, "fps": attempt.fps, "dt": None}
-    arguments = dict(given.get("arguments") or {})
-    withheld = {name for name, value in attempt.arguments.items() if WITHHELD in repr(value)}
-    if arguments.keys() - withheld or any(given.get(name, value) != value for name, value in run.items()):
-        raise InputError("an attempt has its own --set, --seed, --fps and --dt: leave them out")
-    if missing := sorted(withheld - arguments.keys()):
-        raise InputError(f"an attempt holds no text that may name a file: give it again, with --set {missing[0]}=...")
-    return run | {"arguments": attempt.arguments | arguments}
 
 
 def list_labels(scene: SceneSpec = "cataract", **options: Any) -> dict[str, Any]:

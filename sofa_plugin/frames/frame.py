@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sofa_plugin.config import Settings
 from sofa_plugin.frames.camera import Camera
+from sofa_plugin.frames.event import Event
 from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
 from sofa_plugin.frames.motion import Motion
@@ -53,6 +54,7 @@ class Frame(Capture):
         shown: what went back into the viewport: the view, and the overlay if it is on.
         phase: the phase of the scene's procedure.
         instruments: the procedure's instruments, by the hand that holds each.
+        events: the procedure's complications and rescues so far.
         score: the procedure's score sheet so far.
         settings: those that it was made with.
         style: the style that they name.
@@ -77,6 +79,7 @@ class Frame(Capture):
     shown: RGBImage | None = None
     phase: str | None = None
     instruments: Mapping[str, Instrument] = field(default_factory=dict)
+    events: Sequence[Event] = ()
     score: Mapping[str, Any] | None = None
     settings: Settings | None = None
     style: Style | None = None

@@ -12,6 +12,7 @@ class Instrument:
         tip: x, y and z in the scene.
         orientation: a quaternion x, y, z, w. In the instrument's own frame, the shaft runs from the tip along x.
         active: whether it cuts, injects, grasps or aspirates.
+        force: what tissue and the other instrument put on it, as x, y and z in the scene's units, for a haptic device.
 
     Example:
         >>> import sofa_plugin
@@ -24,3 +25,4 @@ class Instrument:
     tip: tuple[float, ...]
     orientation: tuple[float, ...]
     active: bool
+    force: tuple[float, ...] = (0.0, 0.0, 0.0)

@@ -1,5 +1,6 @@
 """Reading and writing image files."""
 
+from base64 import b64encode
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -108,3 +109,8 @@ def encode_image(suffix: str, image: NDArray[Any]) -> bytes:
 def write_image(path: Path, image: NDArray[Any]) -> None:
     with replacing(path) as partial:
         partial.write_bytes(encode_image(path.suffix, image))
+
+
+def embedded(image: RGBImage) -> str:
+    """As the address of an image within a web page."""
+    return "data:image/jpeg;base64," + b64encode(cv2.imencode(".jpg", image[..., ::-1])[1].data).decode()

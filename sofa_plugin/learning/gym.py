@@ -1,44 +1,48 @@
-"""Training tasks as Gymnasium environments. Importing this registers SurReal/Task-v0 and SurReal/Capsulorhexis-v0."""
+"""Training tasks as Gymnasium environments. Importing this registers them, with names such as SurReal/Task-v0."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sofa_plugin.config import stacked
+from sofa_plugin.datasets.table import Table
+from sofa_plugin.learning.observations import Observer, gymnasium
+from sofa_plugin.procedures import Task
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec
-from surreal_native import InputError, RGBImage, UnavailableError, as_number
+from surreal_native import InputError, as_number
 from surreal_native.backend.arrays import as_size
-
-try:
-    import gymnasium
-except ImportError:
-    raise UnavailableError("this needs Gymnasium: pip install gymnasium, or install SurReal's extra [gym]") from None
 
 FPS = 30
 ARRIVING = 15  # the steps that the tip is given to get to its start
 
 
-class TaskEnv(gymnasium.Env[RGBImage, NDArray[np.float32]]):  # type: ignore[misc]
+class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
     """The main instrument of any scene with a `Procedure`, such as a `Task`. The scene takes the argument `scripted`.
 
     An action is x, y and z from −1 to 1, which move the tip's goal, and a fourth number that presses if it is above 0.
-    An observation is the camera's image, (height, width, 3) `uint8`. A reward is the change of the score, so an
-    episode's add up to its score. A step is 1/30 s, and an episode ends with the last phase. `info` has the score
-    `sheet`, the `tip`, and the `goal` that the tip makes for.
+    A reward is the change of the score, so an episode's add up to its score. A step is 1/30 s, and an episode ends
+    with the last phase. `info` has the score `sheet`, the `tip`, and the `goal` that the tip makes for.
 
     Args:
         scene: as for `Simulation`.
-        observation: "stylized" or "raw".
+        observation: "stylized", "raw", "depth", "mask" or "state"; or a list of those, for a dictionary of them.
         size: the observation's width and height.
         render_mode: "rgb_array" or None.
         arguments: for the scene. `reset(options=...)` adds to them for one episode.
         stride: how far an action of 1 moves the goal, in scene units.
         start: where the tip is taken in the half second before an episode. By default it stays where it is.
         bounds: the least and the greatest x, y and z of the goal.
+        controls: "main", or "all". Then an action goes on with four numbers for the second hand, one for the pedal and
+            one that takes a spare instrument, as far as the task has those.
+        annotations: the table that gives a mask its classes, as for a data set. Without one, it holds the label ids.
         settings: any of the `Settings`.
+
+    Attributes:
+        state_names: what each number of the observation "state" is.
 
     Example:
         >>> from sofa_plugin.learning.gym import TaskEnv
@@ -50,12 +54,11 @@ class TaskEnv(gymnasium.Env[RGBImage, NDArray[np.float32]]):  # type: ignore[mis
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FPS}  # noqa: RUF012
-    fixed_arguments: Mapping[str, Any] = {"scripted": False}
 
     def __init__(
         self,
         scene: SceneSpec,
-        observation: str = "stylized",
+        observation: str | Sequence[str] = "stylized",
         size: tuple[int, int] = (160, 120),
         render_mode: str | None = None,
         arguments: Mapping[str, Any] | None = None,
@@ -63,26 +66,32 @@ class TaskEnv(gymnasium.Env[RGBImage, NDArray[np.float32]]):  # type: ignore[mis
         stride: float = 1,
         start: ArrayLike | None = None,
         bounds: tuple[ArrayLike, ArrayLike] = (-1e5, 1e5),
+        controls: str = "main",
+        annotations: str | None = None,
         **settings: Any,
     ) -> None:
-        if observation not in ("stylized", "raw"):
-            raise InputError(f"observation must be stylized or raw, got {observation!r}")
+        if controls not in ("main", "all"):
+            raise InputError(f"controls must be main or all, got {controls!r}")
         if "seed" in settings:
             raise InputError(f"the seed must be given to reset(), got seed={settings['seed']!r} here")
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode must be rgb_array or None, got {render_mode!r}")
         self.render_mode = render_mode
         self._scene = scene
-        self._stream = observation
         self._size = as_size(size)
+        self._observer = Observer(observation, self._size, Table.load(annotations) if annotations else None)
         self._arguments = dict(arguments or {})
         self._stride = as_number("stride", stride, 1e-9, 1e5)
         self._start = start
         self._bounds: tuple[Any, Any] = bounds
         self._settings = stacked(self._default_settings(), settings)
         self._simulation: Simulation | None = None
-        self.observation_space = gymnasium.spaces.Box(0, 255, (*self._size[::-1], 3), np.uint8)
-        self.action_space = gymnasium.spaces.Box(-1, 1, (4,), np.float32)
+        self._hands, self._extras = ["main"], list[str]()
+        self.state_names: list[str] = []
+        if controls == "all" or "state" in self._observer.kinds:
+            self._look_at_the_task(controls)
+        self.observation_space = self._observer.space(len(self.state_names))
+        self.action_space = gymnasium.spaces.Box(-1, 1, (4 * len(self._hands) + len(self._extras),), np.float32)
 
     @property
     def simulation(self) -> Simulation:
@@ -91,43 +100,51 @@ class TaskEnv(gymnasium.Env[RGBImage, NDArray[np.float32]]):  # type: ignore[mis
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._simulation
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[RGBImage, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Loads the scene anew, with a seed of its own that is drawn from this `seed` on."""
         super().reset(seed=seed)
         self.close()
-        episode = int(self.np_random.integers(2**31))
-        arguments = {**self._arguments, **(options or {}), **self.fixed_arguments}
-        self._simulation = Simulation(self._scene, self._size, episode, fps=FPS, arguments=arguments, **self._settings)
-        procedure = self._simulation.procedure
+        self._simulation = simulation = self._load(int(self.np_random.integers(2**31)), options or {})
+        self._observer.begin(simulation)
         self._score = 0.0
-        start: Any = procedure.instruments["main"].tip if self._start is None else self._start
-        self._goal: NDArray[np.float64] = np.array(start, float)
-        procedure.hold(self._goal)
-        if self._start is not None:
-            for _ in range(ARRIVING):
-                self._simulation.step()
+        task: Any = simulation.procedure
+        self._goals = {"main": np.array(task.instruments["main"].tip)}
+        self._goals |= {name: task.pose.to_scene(task.hands[name].tip) for name in self._hands[1:]}
+        if (start := self._start_of(task.phase)) is not None:
+            self._goals["main"] = np.array(start, float)
+        for name, goal in self._goals.items():
+            task.hold(goal, False, name)
+        for _ in range(0 if start is None else ARRIVING):
+            simulation.step()
         return self._observe()
 
-    def step(self, action: ArrayLike) -> tuple[RGBImage, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Returns the observation, the reward, whether the task is finished, False, and the `info`."""
-        simulation = self.simulation
-        move = np.asarray(action, float)
-        if move.shape != (4,) or not np.isfinite(move).all():
-            raise InputError(f"an action must be four numbers from -1 to 1, got {action!r}")
-        self._goal = np.clip(self._goal + self._stride * move[:3].clip(-1, 1), *self._bounds)
-        simulation.procedure.hold(self._goal, move[3] > 0)
-        simulation.step()
+        task: Any = self.simulation.procedure
+        numbers = np.asarray(action, float)
+        if numbers.shape != self.action_space.shape or not np.isfinite(numbers).all():
+            raise InputError(f"an action must be {self.action_space.shape[0]} numbers from -1 to 1, got {action!r}")
+        moves, extras = np.split(numbers.clip(-1, 1), [4 * len(self._hands)])
+        for name, move in zip(self._hands, moves.reshape(-1, 4)):
+            self._goals[name] = np.clip(self._goals[name] + self._stride * move[:3], *self._bounds)
+            task.hold(self._goals[name], move[3] > 0, name)
+        for name, number in zip(self._extras, extras.tolist()):
+            if name == "pedal":
+                task.set_pedal((number + 1) / 2 * task.pedal_positions)
+            else:
+                task.take([None, *task.spare_tools][math.ceil(max(number, 0) * len(task.spare_tools))])
+        self.simulation.step()
         observation, info = self._observe()
         reward = info["sheet"]["score"] - self._score
         self._score = info["sheet"]["score"]
-        return observation, reward, simulation.procedure.finished, False, info
+        return observation, reward, task.finished, False, info
 
     def render(self) -> Any:
-        """The last observation, if there is a `render_mode`."""
-        frame = self.simulation.attachment.frame
-        return getattr(frame, self._stream).copy() if self.render_mode else None
+        """The camera's image, if there is a `render_mode`."""
+        if not self.render_mode:
+            return None
+        frame = self.simulation.draw() if self._observer.kinds == ["state"] else self.simulation.attachment.frame
+        return getattr(frame, "stylized" if "stylized" in self._observer.kinds else "raw").copy()
 
     def close(self) -> None:
         """Closes the episode's simulation."""
@@ -136,21 +153,69 @@ class TaskEnv(gymnasium.Env[RGBImage, NDArray[np.float32]]):  # type: ignore[mis
         self._simulation = None
 
     def _default_settings(self) -> dict[str, Any]:
-        """A raw observation needs no stylizing, so that is made as cheap as it can be."""
-        return {"alpha": 0, "depth": 1, "optics": None} if self._stream == "raw" else {}
+        """Where no observation needs stylizing, that is made as cheap as it can be."""
+        return {} if "stylized" in self._observer.kinds else {"alpha": 0, "depth": 1, "optics": None}
 
-    def _observe(self) -> tuple[RGBImage, dict[str, Any]]:
-        frame = self.simulation.draw()
-        tip = np.array(frame.instruments["main"].tip) if "main" in frame.instruments else self._goal.copy()
-        info = {"sheet": self.simulation.procedure.score_sheet(), "tip": tip, "goal": self._goal.copy()}
-        return getattr(frame, self._stream).copy(), info
+    def _load(self, seed: int, options: Mapping[str, Any]) -> Simulation:
+        arguments = {**self._arguments, **options, "scripted": False}
+        return Simulation(self._scene, self._size, seed, fps=FPS, arguments=arguments, **self._settings)
+
+    def _look_at_the_task(self, controls: str) -> None:
+        with self._load(0, {}) as simulation:
+            task = simulation.procedure
+            if not isinstance(task, Task):
+                raise InputError("the state and all controls need a scene whose procedure is a Task")
+            self.state_names = list(task.state())
+            if controls == "all":
+                self._hands = list(task.hands)
+                self._extras = [
+                    x for x, has in {"pedal": task.pedal_positions, "tool": task.spare_tools}.items() if has
+                ]
+
+    def _start_of(self, phase: str) -> ArrayLike | None:
+        return self._start
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        task, goal = self.simulation.procedure, self._goals["main"]
+        held = task.instruments.get("main")
+        info = {"sheet": task.score_sheet(), "tip": np.array(held.tip if held else goal), "goal": goal.copy()}
+        return self._observer(self.simulation), info
 
 
-class CapsulorhexisEnv(TaskEnv):
-    """Tear a round opening of 5 to 6 mm in the capsule of a new patient. An episode ends when the tear closes.
+class CataractEnv(TaskEnv):
+    """One phase of the cataract operation on a new patient, or without a `phase`, all of it.
 
-    It is a `TaskEnv` of the cataract scene, and takes the same `observation`, `size`, `render_mode`, `arguments` and
-    settings. The tip starts above the middle of the lens, and an action of 1 moves its goal by 0.3 mm.
+    It takes what `TaskEnv` does, but for the scene. `reset(options={"phase": ...})` chooses another phase for one
+    episode. After the incision, the tip starts above the middle of the lens. An action of 1 moves its goal by 0.3 mm.
+
+    Example:
+        >>> import gymnasium
+        >>> with gymnasium.make("sofa_plugin.learning.gym:SurReal/Cataract-v0", observation="state") as environment:
+        ...     state, info = environment.reset(seed=1, options={"phase": "phaco"})
+        >>> [phase["name"] for phase in info["sheet"]["phases"]]
+        ['phacoemulsification']
+    """
+
+    def __init__(self, *args: Any, phase: str | None = None, **options: Any) -> None:
+        self._phase = phase
+        defaults: dict[str, Any] = {"stride": 0.3, "bounds": ((-9, -9, -8), (9, 9, 0)), "annotations": "cataract"}
+        super().__init__("cataract", *args, **defaults | options)
+
+    def _default_settings(self) -> dict[str, Any]:
+        own = {"optics": {"blur": self._size[1] / 720, "grain": 1}}  # the scene's own blur is for a large image
+        return super()._default_settings() or own
+
+    def _load(self, seed: int, options: Mapping[str, Any]) -> Simulation:
+        given = {**self._arguments, **options}
+        phase = given.get("phase", self._phase)
+        return super()._load(seed, {"phase": phase, "last": phase, **given} if phase else given)
+
+    def _start_of(self, phase: str) -> ArrayLike | None:
+        return (0, 0, -2.5) if self._start is None and phase != "incision" else self._start
+
+
+class CapsulorhexisEnv(CataractEnv):
+    """A `CataractEnv` whose phase is the capsulorhexis: tear a round opening of 5 to 6 mm.
 
     Example:
         >>> import gymnasium
@@ -160,17 +225,10 @@ class CapsulorhexisEnv(TaskEnv):
         [0.0, 0.0, -2.5]
     """
 
-    fixed_arguments = {"phase": "capsulorhexis", "last": "capsulorhexis", "scripted": False}  # noqa: RUF012
-
     def __init__(self, *args: Any, **options: Any) -> None:
-        options = {"stride": 0.3, "start": (0, 0, -2.5), "bounds": ((-6, -6, -8), (6, 6, 0)), **options}
-        super().__init__("cataract", *args, **options)
-
-    def _default_settings(self) -> dict[str, Any]:
-        if self._stream == "raw":
-            return super()._default_settings()
-        return {"optics": {"blur": self._size[1] / 720, "grain": 1}}  # the scene's own blur is for a large image
+        super().__init__(*args, **{"phase": "capsulorhexis", "bounds": ((-6, -6, -8), (6, 6, 0)), **options})
 
 
 gymnasium.register("SurReal/Task-v0", f"{__name__}:TaskEnv")
+gymnasium.register("SurReal/Cataract-v0", f"{__name__}:CataractEnv", max_episode_steps=120 * FPS)
 gymnasium.register("SurReal/Capsulorhexis-v0", f"{__name__}:CapsulorhexisEnv", max_episode_steps=20 * FPS)

@@ -1,24 +1,18 @@
 """The page that shows how a match came out."""
 
-from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import cv2
 import jinja2
 
+from sofa_plugin.io.images import embedded
 from sofa_plugin.matching.classes import NAMES
 from sofa_plugin.matching.fitting import Match
 from sofa_plugin.matching.frames import evenly_spaced
 from sofa_plugin.processing.sheets import overlay
-from surreal_native import RGBImage
 
 ROWS = 8
-
-
-def embedded(image: RGBImage) -> str:
-    return "data:image/jpeg;base64," + b64encode(cv2.imencode(".jpg", image[..., ::-1])[1].data).decode()
 
 
 def report(match: Match, result: Mapping[str, Any]) -> str:

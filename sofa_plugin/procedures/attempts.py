@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,7 +17,7 @@ from sofa_plugin.io.json import plain
 from sofa_plugin.procedures.procedure import Procedure
 from surreal_native import InputError, replacing
 
-VERSION = 2
+VERSION = 3  # since which the cataract operation has complications
 
 
 class RunningScene(Protocol):
@@ -94,16 +95,27 @@ class Attempt:
             simulation.dt = self.dt
         simulation.procedure.replay(self.inputs)
 
+    def doubt(self, sheet: Mapping[str, Any]) -> str | None:
+        """What to tell the user, if its replay, which ended with this score sheet, may not be what they did."""
+        if self.scene == "cataract" and self.version < VERSION:
+            return (
+                "the attempt was made with the mechanics and the score of an earlier release, so the score of its "
+                f"replay may differ: it was {self.score.get('score')!r:.5}"
+            )
+        if any(sheet.get(name) != value for name, value in self.score.items()):
+            return "the replay does not score as the attempt did: that was edited, or made by another build"
+        return None
+
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Reads an attempt's file, of this release or an earlier one."""
         try:
             content = json.loads(Path(path).expanduser().read_bytes())
             version = msgspec.convert(content, dict).get("version")
-            if version not in (1, VERSION):
+            if version not in range(1, VERSION + 1):
                 raise ValueError(f"its version must be from 1 to {VERSION}, got {version!r}")
             attempt = msgspec.convert(content, cls)
-            if version > 1 and attempt.dt is None:
+            if attempt.version > 1 and attempt.dt is None:
                 raise ValueError("it has no dt")
         except (ValueError, msgspec.ValidationError, RecursionError) as error:
             raise InputError(f"{path} is not an attempt that surreal view --practice saved: {error}") from None

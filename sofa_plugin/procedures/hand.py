@@ -40,6 +40,8 @@ class Hand:
         active: whether it cuts, injects, grasps or aspirates.
         reach: how far the tip is beyond the port. Outside, it is negative.
         force: (3,), what the shaft passes on to the port, for the scene to apply to its tissue.
+        load: (3,), any further force on the instrument in this step. The scene adds to it, and `move` clears it.
+        velocity: (3,), the tip's in the last step.
 
     Example:
         >>> import numpy as np
@@ -77,6 +79,8 @@ class Hand:
         self.active = False
         self.reach = WAITING
         self.force: Array = np.zeros(3)
+        self.load: Array = np.zeros(3)
+        self.velocity: Array = np.zeros(3)
         self._swing = 0.0
         self._slope = self.entry
 
@@ -84,6 +88,16 @@ class Hand:
     def heading(self) -> float:
         """The direction in which the instrument points, as an angle about z."""
         return self.inward + self._swing
+
+    @property
+    def swing(self) -> float:
+        """The angle from `inward` to `heading`."""
+        return self._swing
+
+    @property
+    def slope(self) -> float:
+        """The angle below the horizontal at which it points."""
+        return self._slope
 
     @property
     def axes(self) -> Array:
@@ -116,6 +130,7 @@ class Hand:
 
     def move(self, tool: str | None, goal: Array, active: bool, dt: float, may_enter: bool = True) -> None:
         """Takes one step of `dt` toward a goal for the tip, (3,). For another tool, the one in hand leaves first."""
+        before = self.tip
         if tool and tool == self.tool:
             reach, swing, slope = self._aim(goal)
         else:
@@ -140,6 +155,11 @@ class Hand:
             self.tool = tool
         x, y, _ = self.axes
         self.force = (-self.friction * sliding / dt * x + self.stiffness * self._swing * y) * min(max(self.reach, 0), 1)
+        self.load, self.velocity = np.zeros(3), (self.tip - before) / dt
+
+    def push(self, shift: Array) -> None:
+        """Moves the tip by this much, (3,), at once, as far as the limits allow."""
+        self.reach, self._swing, self._slope = self._aim(self.tip + shift)
 
     def _aim(self, goal: Array) -> tuple[float, float, float]:
         """The reach, swing and slope that come nearest, within the limits."""

@@ -36,7 +36,8 @@ class Phase(NamedTuple):
         name: as the score sheet, the recordings and the data sets give it.
         seconds: how long its script takes, at a pace of 1.
         tool: the name of the main hand's instrument.
-        script: gives the main hand's `Move` for a time from 0, the phase's start, to 1, its end.
+        script: gives the main hand's `Move` for a time from 0, the phase's start, to 1, its end. It is None in a
+            task that overrides `scripted_move`.
         hint: what to do, in a sentence, for whoever practises.
         second_tool: the name of the second hand's instrument, if it has one.
         second_script: moves the second hand, also during practice. Without one, that waits outside its port.
@@ -49,7 +50,7 @@ class Phase(NamedTuple):
     name: str
     seconds: float
     tool: str
-    script: Script
+    script: Script | None
     hint: str = ""
     second_tool: str | None = None
     second_script: Script | None = None

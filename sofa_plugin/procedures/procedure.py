@@ -16,7 +16,7 @@ class Procedure(Protocol):
     The easy way to make one is to subclass `sofa_plugin.procedures.Task`.
 
     Attributes:
-        inputs: every `hold` and `skip` since the start, with its step, as JSON.
+        inputs: every `hold`, `skip` and the like since the start, with its step, as JSON.
         steps: how many steps there have been.
 
     Example:
@@ -79,7 +79,7 @@ def sheet_rows(sheet: Mapping[str, Any], not_done: str) -> list[tuple[str, str]]
         not_done: the text to add to a phase whose goal was not reached.
 
     Returns:
-        A name and a value for each phase and for each measure.
+        A name and a value for each phase, each measure and each fault.
 
     Example:
         >>> from sofa_plugin.procedures import sheet_rows
@@ -91,7 +91,9 @@ def sheet_rows(sheet: Mapping[str, Any], not_done: str) -> list[tuple[str, str]]
         remark = "" if phase["done"] else not_done
         rows.append((phase["name"], f"{phase['seconds']:.1f} s, {phase['path_mm']:.0f} mm{remark}"))
     for name, value in sheet.items():
-        if name not in ("phases", "note"):
+        if name == "faults":
+            rows += [(fault["name"], f"-{fault['points']:.1f}") for fault in value]
+        elif name not in ("phases", "events", "note"):
             rows.append((name.replace("_", " "), format_measure(value)))
     return rows
 

@@ -3,18 +3,19 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sofa_plugin.frames import Instrument, Pointer
+from sofa_plugin.frames import Event, Instrument, Pointer
 from sofa_plugin.procedures.hand import WAITING, Hand
+from sofa_plugin.procedures.inputs import as_point, require_inputs
 from sofa_plugin.procedures.phases import Move, Phase, select
 from sofa_plugin.procedures.pose import Array, Pose
 from sofa_plugin.procedures.procedure import NOT_VALIDATED, Procedure
-from sofa_plugin.procedures.tally import Tally
+from sofa_plugin.procedures.shafts import Shafts
+from sofa_plugin.procedures.tally import LEAST_POINTS, Fault, Tally
 from surreal_native import InputError, as_number
 
 CHANGEOVER = 0.6  # seconds between two scripts, for the instruments to change, at any pace
@@ -26,7 +27,7 @@ class Task(Procedure):
     Under the script a phase ends on time. By hand, it ends when its `progress` reaches 1.
 
     A subclass must write `progress`. Most also write `begin`, `work` and `complete`, and for the score `touching`,
-    `measures` or `penalty`. The constructor calls `begin`, so set what that needs before `super().__init__`.
+    `measures` or `faults`. The constructor calls `begin`, so set what that needs before `super().__init__`.
 
     Args:
         phases: all of the task's, in order.
@@ -41,9 +42,18 @@ class Task(Procedure):
     Attributes:
         hands: the `Hand`s, as "main" and "second".
         number: the index of the current phase among all `phases`.
+        pace: as it was given.
         time: the seconds since the start.
         touch_costs: the parts that no tip should touch, and the points that each touch costs. A subclass sets it.
         lift: how far the keys Z and X move the tip. A subclass may set it.
+        spare_tools: the instruments that `take` gives in any phase. A subclass may set it.
+        clearance: how near the two shafts can come, as the sum of their radii. At 0 they pass through each other.
+        colliding: whether they touch now.
+        pedal_positions: how many positions the task's pedal has, if it has one. A subclass may set it.
+        pedal: where `set_pedal` has put it, or None.
+        taken: the spare instrument that each hand has taken, if any.
+        events: the complications and rescues so far, as `report` has noted them.
+        guided: whether the viewport shows the `guides` to whoever practises.
 
     Example:
         >>> import numpy as np
@@ -61,6 +71,15 @@ class Task(Procedure):
 
     touch_costs: Mapping[str, float] = {}
     lift = 1.0
+    spare_tools: Sequence[str] = ()
+    clearance = 0.0
+    pedal_positions = 0
+    guided = True
+    events: tuple[Event, ...]
+    pedal: float | None
+    taken: dict[str, str | None]
+    _shafts: Shafts | None
+    _tally: Tally
 
     def __init__(
         self,
@@ -81,7 +100,7 @@ class Task(Procedure):
         self.pose = pose or Pose()
         self._selected = select(phases, phase, last)
         self._scripted = scripted
-        self._pace = as_number("pace", pace, 0.05, 2)
+        self.pace = as_number("pace", pace, 0.05, 2)
         self._start()
 
     # What a subclass writes.
@@ -102,6 +121,9 @@ class Task(Procedure):
     def complete(self, phase: str) -> None:
         """Leaves things as this phase should, when it is skipped or lies before the first."""
 
+    def abandon(self) -> None:
+        """Runs as the current phase is skipped, before `complete`."""
+
     def end_phase(self) -> None:
         """Runs as the current phase ends, whether it is done or not."""
 
@@ -113,9 +135,35 @@ class Task(Procedure):
         """The task's own entries on the score sheet, each a number, a truth value or None."""
         return {}
 
+    def faults(self) -> Iterable[Fault]:
+        """All that costs points by now: by default the touches. The debrief shows each at the moment it first came."""
+        for part, count in self._tally.touches.items():
+            name = part.replace("_", " ")
+            yield Fault(
+                "touches", f"The {name} was touched", count * self.touch_costs[part], f"Keep clear of the {name}."
+            )
+
     def penalty(self, sheet: Mapping[str, Any]) -> float:
-        """The points to take off the mean progress in percent, given the rest of the sheet: by default for touches."""
-        return sum(cost * sheet[f"{part}_touches"] for part, cost in self.touch_costs.items())
+        """The points to take off the mean progress in percent, given the rest of the sheet: by default its faults'."""
+        return sum(fault["points"] for fault in sheet["faults"])
+
+    def is_over(self) -> bool:
+        """Whether a phase that is done by hand ends now: by default when its goal is reached."""
+        return self.progress() >= 1
+
+    def guides(self) -> Iterable[Array]:
+        """Lines to draw over the viewport for whoever practises, each as points (N, 3) in the task's coordinates."""
+        return ()
+
+    def state(self) -> dict[str, float]:
+        """Numbers that an agent can observe, under the same names at each step. A subclass may add its own."""
+        state = {"phase": float(self.number), "progress": float(self.progress())}
+        for name, hand in self.hands.items():
+            force = hand.load - hand.force
+            state |= {f"{name}_{axis}": float(value) for axis, value in zip("xyz", hand.tip)}
+            state |= {f"{name}_force_{axis}": float(value) for axis, value in zip("xyz", force)}
+            state[f"{name}_active"] = float(hand.active)
+        return state
 
     def instruction(self) -> str:
         """What the user should do now: by default the phase's hint."""
@@ -146,11 +194,29 @@ class Task(Procedure):
         tips = [move.tip for move in moves if move.active == pointer.pressed] or [move.tip for move in moves]
         return min(tips, key=lambda tip: math.dist(tip, pointer.at_height(tip[2])))[2]
 
+    # What a subclass calls.
+
+    def report(self, name: str, place: ArrayLike) -> None:
+        """Notes a complication or a rescue, now, at this point (3,) in the task's coordinates."""
+        where = tuple(self.pose.to_scene(np.asarray(place, float)).tolist())
+        self.events = (*self.events, Event(name, self.time, self.phase, where))
+
+    def is_held(self, hand: str) -> bool:
+        """Whether a user, not the script, moves this hand."""
+        return hand in self._held or (hand == "main" and not self._scripted)
+
     # What makes it a Procedure.
 
     @property
     def keys(self) -> Sequence[tuple[str, str]]:
-        return ("E", "keep pressing"), ("Z, X", "deeper, higher"), ("G", "skip the phase")
+        keys = [("E", "keep pressing"), ("Z, X", "deeper, higher"), ("G", "skip the phase"), ("J", "guides on, off")]
+        if "second" in self.hands:
+            keys.append(("T", "the other hand"))
+        if self.spare_tools:
+            keys.append(("Y", "next instrument"))
+        if self.pedal_positions:
+            keys.append(("K, L", "pedal up, down"))
+        return keys
 
     @property
     def phase(self) -> str:
@@ -174,7 +240,13 @@ class Task(Procedure):
     def hint(self) -> str:
         if self.finished:
             return f"finished. {NOT_VALIDATED}"
-        return f"{self.phase}, {self.progress():.0%}. {self.instruction()}" if self._by_hand else self.phase
+        return f"{self.phase}, {self.progress():.0%}. {self.instruction()}" if self.is_held("main") else self.phase
+
+    @property
+    def shown_guides(self) -> list[Array]:
+        """The `guides` in the scene's coordinates, while someone practises and wants them."""
+        wanted = self.guided and self.is_held("main") and not self.finished
+        return [self.pose.to_scene(line) for line in self.guides()] if wanted else []
 
     @property
     def instruments(self) -> Mapping[str, Instrument]:
@@ -184,39 +256,53 @@ class Task(Procedure):
                 tuple(self.pose.to_scene(hand.tip).tolist()),
                 tuple((self.pose.rotation * hand.rotation).as_quat(canonical=True).tolist()),
                 hand.active,
+                tuple((self.pose.matrix @ (hand.load - hand.force)).tolist()),
             )
             for name, hand in self.hands.items()
             if hand.tool
         }
 
     def hold(self, tip: ArrayLike, active: bool = False, hand: str = "main") -> None:
-        if hand not in list(self.hands):
-            raise InputError(f"hand must be {' or '.join(self.hands)}, got {hand!r}")
+        self._require_hand(hand)
         goal = as_point(tip)
         self._held[hand] = goal, bool(active)
         self.inputs.append([self.steps, hand, *goal.tolist(), bool(active)])
 
+    def set_pedal(self, position: float | None) -> None:
+        """Puts the pedal at a position from 0 to `pedal_positions`. With None, it follows the main hand's `active`."""
+        if not self.pedal_positions:
+            raise InputError("this task has no pedal")
+        self.pedal = None if position is None else as_number("the pedal", position, 0, self.pedal_positions)
+        self.inputs.append([self.steps, "pedal", self.pedal])
+
+    def take(self, tool: str | None, hand: str = "main") -> None:
+        """Changes to one of the `spare_tools` until the phase ends. With None, it goes back to the phase's own."""
+        self._require_hand(hand)
+        if tool not in (None, *self.spare_tools):
+            raise InputError(f"the instrument must be one of {', '.join([*self.spare_tools, 'None'])}, got {tool!r}")
+        self.taken[hand] = tool
+        self.inputs.append([self.steps, "take", tool, hand])
+
     def skip(self) -> None:
         self.inputs.append([self.steps, "skip"])
         if not self.finished:
-            self.complete(self.phase)
-            self._next_phase()
+            self._next_phase(skipped=True)
 
     def replay(self, inputs: Sequence[Sequence[Any]]) -> None:
-        for entry in inputs:
-            if not is_input(entry, self.hands):
-                raise InputError(f"an input must be [step, 'skip'] or [step, hand, x, y, z, active], got {entry!r}")
+        require_inputs(inputs, self.hands)
         self._replaying: list[Sequence[Any]] = list(reversed(inputs))  # the next one comes last
 
     def score_sheet(self) -> dict[str, Any]:
         records = self._tally.records.values()
         measures = {name: np.asarray(value).tolist() for name, value in self.measures().items()}  # as JSON takes them
-        if taken := sorted(measures.keys() & {"phases", "score", "note"}):
-            raise InputError(f"a measure must not be named phases, score or note, got {taken[0]!r}")
+        if taken := sorted(measures.keys() & {"phases", "faults", "events", "score", "note"}):
+            raise InputError(f"a measure must not be named phases, faults, events, score or note, got {taken[0]!r}")
         sheet = {
-            "phases": [asdict(record) | {"done": record.progress >= 1} for record in records],
+            "phases": [vars(record) | {"done": record.progress >= 1} for record in records],
             **measures,
             **{f"{part}_touches": count for part, count in self._tally.touches.items()},
+            "faults": self._tally.faults,
+            "events": [vars(event) | {"place": list(event.place)} for event in self.events],
         }
         earned = 100 * float(np.mean([record.progress for record in records]))
         return sheet | {"score": max(earned - float(self.penalty(sheet)), 0.0), "note": NOT_VALIDATED}
@@ -235,10 +321,11 @@ class Task(Procedure):
         self._phase_time += dt
         self.prepare()
         for name, hand in self.hands.items():
-            tool = None if self.finished else self.tool(name)
+            tool = None if self.finished else self.taken.get(name) or self.tool(name)
             goal, active = self._move_of(name)
-            hand.move(tool, np.array(goal), active, dt * max(self._pace, 1), self.may_enter(name, tool, active))
-        self.work(dt * self._pace / self.phases[self.number].seconds)
+            hand.move(tool, np.array(goal), active, dt * max(self.pace, 1), self.may_enter(name, tool, active))
+        self.colliding = self._shafts is not None and self._shafts.separate()
+        self.work(dt * self.pace / self.phases[self.number].seconds)
         if self.finished:
             return
         progress = np.asarray(self.progress()).tolist()  # as JSON takes no NumPy number
@@ -248,8 +335,20 @@ class Task(Procedure):
         contacts = {(name, part) for name in tips for part in self._parts_touched(self.hands[name])}
         self._tally.note(self.phase, dt, progress, tips, contacts)
         time_is_up = self._phase_time >= self._seconds(self.number) - dt / 2
-        if progress >= 1 if self._by_hand else time_is_up:
+        if self.is_over() if self.is_held("main") else time_is_up:
             self._next_phase()
+        else:
+            self._charge()
+
+    def _charge(self) -> None:
+        tip = self.hands["main"].tip
+        faults = [fault for fault in self.faults() if fault.points >= LEAST_POINTS]
+        placed = [x._replace(place=self.pose.to_scene(np.array(tip if x.place is None else x.place))) for x in faults]
+        self._tally.charge(placed, self.time, self.phase)
+
+    def _require_hand(self, hand: str) -> None:
+        if hand not in list(self.hands):
+            raise InputError(f"hand must be {' or '.join(self.hands)}, got {hand!r}")
 
     def _parts_touched(self, hand: Hand) -> list[str]:
         found = self.touching(hand) or ()
@@ -266,6 +365,10 @@ class Task(Procedure):
         self._phase_time = 0.0
         self._finished = False
         self._replaying = []
+        self.events, self.pedal, self.taken = (), None, {}
+        self.colliding = False
+        second = self.hands.get("second")
+        self._shafts = Shafts(self.hands["main"], second, self.clearance) if second else None
         self._held: dict[str, tuple[Array, bool]] = {}  # in the scene's coordinates
         self._tally = Tally([self.phases[number].name for number in self._selected], self.touch_costs)
         self.begin()
@@ -274,24 +377,29 @@ class Task(Procedure):
         for name, hand in self.hands.items():
             hand.reset(self.tool(name))
 
-    @property
-    def _by_hand(self) -> bool:
-        return not self._scripted or "main" in self._held
-
     def _replay_inputs(self) -> None:
         while self._replaying and self._replaying[-1][0] <= self.steps:
-            _, hand, *values = self._replaying.pop()
-            if hand == "skip":
-                self.skip()
-            else:
-                self.hold(values[:3], values[3], hand)
+            match self._replaying.pop()[1:]:
+                case ["skip"]:
+                    self.skip()
+                case ["pedal", position]:
+                    self.set_pedal(position)
+                case ["take", tool, hand]:
+                    self.take(tool, hand)
+                case [hand, x, y, z, active]:
+                    self.hold([x, y, z], active, hand)
 
     def _seconds(self, number: int) -> float:
         changeover = 0 if number == self._selected[0] else CHANGEOVER
-        return changeover + self.phases[number].seconds / self._pace
+        return changeover + self.phases[number].seconds / self.pace
 
-    def _next_phase(self) -> None:
+    def _next_phase(self, skipped: bool = False) -> None:
+        if skipped:
+            self.abandon()
+            self.complete(self.phase)
         self.end_phase()
+        self._charge()
+        self.taken = {}
         if self.number == self._selected[-1]:
             self._finished = True
         else:
@@ -302,10 +410,10 @@ class Task(Procedure):
         if hand in self._held:
             goal, active = self._held[hand]
             return Move(self.pose.from_scene(goal).tolist(), active)
-        if hand == "main" and not self._scripted:
+        if self.is_held(hand):
             return self._waiting(hand)
         left = self._seconds(self.number) - self._phase_time
-        time = 1 - left * self._pace / self.phases[self.number].seconds
+        time = 1 - left * self.pace / self.phases[self.number].seconds
         move = self.scripted_move(hand, min(max(time, 0), 1))
         if not isinstance(move, Move):
             raise InputError(f"the script of {self.phase} must return a Move, got {move!r}")
@@ -313,22 +421,3 @@ class Task(Procedure):
 
     def _waiting(self, hand: str) -> Move:
         return Move(self.hands[hand].along(WAITING).tolist())
-
-
-def is_input(entry: object, hands: Mapping[str, Hand]) -> bool:
-    match entry:
-        case [int(), "skip"]:
-            return True
-        case [int(), str(hand), float() | int(), float() | int(), float() | int(), bool()]:
-            return hand in hands
-    return False
-
-
-def as_point(tip: ArrayLike) -> Array:
-    try:
-        point = np.array(tip, float).reshape(3)
-    except (TypeError, ValueError, OverflowError):
-        point = np.full(3, np.nan)
-    if not (abs(point) < 1e6).all():
-        raise InputError(f"tip must be x, y and z, each from -1e6 to 1e6, got {tip!r}")
-    return point

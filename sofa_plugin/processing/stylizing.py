@@ -146,7 +146,7 @@ def has_clinic_aperture(settings: Settings) -> bool:
 
 
 def state_of(frame: RecordedFrame) -> dict[str, Any]:
-    return {"phase": frame.phase, "instruments": frame.instruments}
+    return {"phase": frame.phase, "instruments": frame.instruments, "events": frame.events}
 
 
 def open_views(

@@ -11,10 +11,12 @@ from sofa_plugin.frames import Frame
 from surreal_native import InputError
 
 MANIFEST, METRICS, PREVIEW = "manifest.json", "metrics.csv", "preview.png"
-INSTRUMENTS, SCORE = "instruments.csv", "score.json"  # of a scene with a procedure
+INSTRUMENTS, EVENTS, SCORE = "instruments.csv", "events.csv", "score.json"  # of a scene with a procedure
 SUFFIXES = {x: IN_RECORDINGS[x.removesuffix(RIGHT)].suffix() for x in with_right(IN_RECORDINGS, stereo=True)}
 CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
 INSTRUMENT_COLUMNS = ["frame", "phase", "hand", "instrument", "active", "x", "y", "z", "qx", "qy", "qz", "qw"]
+FORCE_COLUMNS = ["force_x", "force_y", "force_z"]  # after those; version 1 has none
+EVENT_COLUMNS = ["frame", "event", "phase", "time", "x", "y", "z"]
 
 
 def frame_path(folder: Path, stream: str, index: int) -> Path:
@@ -35,7 +37,7 @@ def camera_tables(stereo: bool) -> list[str]:
 def files_of(manifest: Mapping[str, Any]) -> list[str]:
     """A recording's own, beside its manifest and its streams. No other name in a manifest is followed."""
     if "files" in manifest:
-        known = [*videos(True, True, True).values(), *camera_tables(True), METRICS, PREVIEW, INSTRUMENTS, SCORE]
+        known = [*videos(True, True, True).values(), *camera_tables(True), METRICS, PREVIEW, INSTRUMENTS, EVENTS, SCORE]
         return [name for name in known if name in manifest["files"]]
     settings, stereo = manifest["settings"], bool(manifest["stereo"])  # the first release lists none
     movies = videos(bool(settings.get("restore")), stereo, bool(settings.get("record_overlay")))

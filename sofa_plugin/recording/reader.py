@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.config.streams import IN_RECORDINGS, RIGHT
-from sofa_plugin.frames import Camera, Instrument, Label
+from sofa_plugin.frames import Camera, Event, Instrument, Label
 from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS, from_text
 from sofa_plugin.io.streams import read_stream
 from sofa_plugin.io.video import VideoReader
@@ -104,6 +105,16 @@ class Recording:
         # The table's times are rounded.
         return [exact if abs(time - exact) <= 1e-6 else time for time, exact in zip(recorded, steady)]
 
+    @cached_property
+    def events(self) -> list[tuple[int, Event]]:
+        """The procedure's complications and rescues, each with the number of the first frame that has it."""
+        found = []
+        if layout.EVENTS in layout.files_of(self.manifest) and (self.folder / layout.EVENTS).exists():
+            for row in chain(*self._table(layout.EVENTS).values()):
+                index, time, *place = numbers(row, ["frame", *layout.EVENT_COLUMNS[3:]])
+                found.append((int(index), Event(from_text(row["event"]), time, from_text(row["phase"]), tuple(place))))
+        return found
+
     def rows(self, table: str, index: int) -> list[Row]:
         """One frame's, in one of the CSV files."""
         if str(index) not in self._table(table):
@@ -178,9 +189,16 @@ class RecordedFrame:
     def instruments(self) -> dict[str, Instrument]:
         def instrument(row: Row) -> Instrument:
             active, *pose = numbers(row, layout.INSTRUMENT_COLUMNS[4:])
-            return Instrument(from_text(row["instrument"]), tuple(pose[:3]), tuple(pose[3:]), bool(active))
+            force = numbers(row, layout.FORCE_COLUMNS) if layout.FORCE_COLUMNS[0] in row else [0.0] * 3
+            return Instrument(
+                from_text(row["instrument"]), tuple(pose[:3]), tuple(pose[3:]), bool(active), tuple(force)
+            )
 
         return {from_text(row["hand"]): instrument(row) for row in self._hands if row["hand"]}
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(event for index, event in self._recording.events if index <= self.index)
 
     @property
     def _metrics(self) -> Row:

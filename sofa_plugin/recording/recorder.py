@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from sofa_plugin.config.streams import streams_to_save
 from sofa_plugin.errors import SceneError
-from sofa_plugin.frames import Frame
+from sofa_plugin.frames import Event, Frame
 from sofa_plugin.io.background import Background
 from sofa_plugin.io.colours import preview
 from sofa_plugin.io.images import write_image
@@ -70,6 +70,7 @@ class Recorder:
         self._files = ExitStack()
         self._history: History | None = None
         self._described: tuple[float, object] = 0, ()  # when the manifest was written, and in which state
+        self._events: Sequence[Event] = ()
         self._preview: RGBImage | None = None
 
     def write(self, frame: Frame, time: float | None = None) -> None:
@@ -86,7 +87,8 @@ class Recorder:
             self._write_manifest(finished=False)  # for a run that is killed
         # Copies, as the caller may draw on its frame while they are being written.
         images = {stream: layout.image_of(frame, stream).copy() for stream in {*self._videos, *self._streams}}
-        self._writer.submit(partial(self._store, self.count, images, tables.rows_of(frame, self._restore), time))
+        rows, self._events = tables.rows_of(frame, self._restore, self._events), frame.events
+        self._writer.submit(partial(self._store, self.count, images, rows, time))
         self.count += 1
         # The preview shows the last frame whose number is a power of two: one from the second half of any run.
         if (self._preview is None or self.count.bit_count() == 1) and not is_blank(frame):

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sofa_plugin.frames import Frame
+from sofa_plugin.frames import Event, Frame
 from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
 from sofa_plugin.recording import layout
 from surreal_native import replacing
@@ -16,24 +16,30 @@ type Rows = list[list[object]]
 def columns_of(restore: bool, stereo: bool, procedure: bool) -> dict[str, list[str]]:
     """By the file's name. The metrics come last, so that a row there says that the frame is whole."""
     cameras = dict.fromkeys(layout.camera_tables(stereo), layout.CAMERA_COLUMNS)
-    instruments = {layout.INSTRUMENTS: layout.INSTRUMENT_COLUMNS} if procedure else {}
-    return cameras | instruments | {layout.METRICS: ["frame", *metrics_columns(restore)]}
+    own = {layout.INSTRUMENTS: layout.INSTRUMENT_COLUMNS + layout.FORCE_COLUMNS, layout.EVENTS: layout.EVENT_COLUMNS}
+    return cameras | (own if procedure else {}) | {layout.METRICS: ["frame", *metrics_columns(restore)]}
 
 
-def rows_of(frame: Frame, restore: bool) -> dict[str, Rows]:
-    """For each file, without the frame's number."""
+def rows_of(frame: Frame, restore: bool, earlier: Sequence[Event]) -> dict[str, Rows]:
+    """For each file, without the frame's number. `earlier` are the events of the frame before."""
     rows: dict[str, Rows] = {}
     for name, view in zip(layout.camera_tables(True), (frame, frame.right or frame)):
         (fx, _, cx), (_, fy, cy), _ = view.camera.matrix
         rows[name] = [[fx, fy, cx, cy, *view.camera.world_to_camera[:3].flat]]
     hands: Rows = [
-        [as_text(hand), as_text(x.name), int(x.active), *(round(value, 6) for value in (*x.tip, *x.orientation))]
+        [as_text(hand), as_text(x.name), int(x.active), *rounded(*x.tip, *x.orientation, *x.force)]
         for hand, x in frame.instruments.items()
     ]
-    nothing: Rows = [[""] * (len(layout.INSTRUMENT_COLUMNS) - 2)]
+    nothing: Rows = [[""] * (len(layout.INSTRUMENT_COLUMNS + layout.FORCE_COLUMNS) - 2)]
     rows[layout.INSTRUMENTS] = [[as_text(frame.phase or ""), *row] for row in hands or nothing]
+    new = [event for event in frame.events if event not in earlier]
+    rows[layout.EVENTS] = [[as_text(x.name), as_text(x.phase), *rounded(x.time, *x.place)] for x in new]
     scores = metrics_row(frame.time, frame.visibility, frame.restored_visibility if restore else None)
     return rows | {layout.METRICS: [[*scores]]}
+
+
+def rounded(*values: float) -> list[float]:
+    return [round(value, 6) for value in values]
 
 
 def start(path: Path, columns: Sequence[str]) -> None:

@@ -126,6 +126,7 @@ class Attachment:
 
     def deliver(self, frame: Frame) -> Frame:
         hint = self.procedure.hint if self.procedure else None
+        self.sinks.viewport.guides = getattr(self.procedure, "shown_guides", ())
         return self.sinks.deliver(frame, hint, self.maker.pipeline.stylizer.shrink)
 
     def __call__(self, event: str) -> bool:

@@ -60,6 +60,7 @@ class FrameMaker:
         state: dict[str, Any] = {}
         if procedure:
             state = {"phase": procedure.phase, "instruments": procedure.instruments, "score": procedure.score_sheet()}
+            state["events"] = getattr(procedure, "events", ())
 
         def finish() -> Frame:
             self.pipeline.stylizer.shrink = shrink

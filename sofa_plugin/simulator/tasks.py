@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from sofa_plugin.procedures.mouse import Mouse
+from sofa_plugin.frames import Gamepad
+from sofa_plugin.procedures.controls import Mouse, Sticks
 from sofa_plugin.procedures.task import Task
 from sofa_plugin.simulator.events import on_key, on_pointer, on_reset, on_step
-from sofa_plugin.simulator.hosts import Node
+from sofa_plugin.simulator.hosts import Node, listen
 
 
 def connect_task(root: Node, task: Task, show: Callable[[float], object]) -> None:
-    """Steps and resets a task with its scene, and gives it the mouse and the keys.
+    """Steps and resets a task with its scene, and gives it the mouse, the keys and the gamepad.
 
     Also set `attach(root).procedure = task`, by which recordings, practice and data sets find it.
 
@@ -31,16 +32,26 @@ def connect_task(root: Node, task: Task, show: Callable[[float], object]) -> Non
         ...     sofa_plugin.connect_task(root, task, lambda time: print(task.instruments))
         ...     sofa_plugin.attach(root).procedure = task
     """
-    mouse = Mouse(task)
+    mouse, sticks = Mouse(task), Sticks(task)
+    pad: Gamepad | None = None
+
+    def on_event(event: str) -> None:
+        nonlocal pad
+        if event.startswith("gamepad "):
+            pad = Gamepad.from_event(event)
 
     def step(time: float) -> None:
+        dt = root.findData("dt").value
+        if pad and sticks.step(pad, dt):
+            mouse.let_go()
         mouse.step()
-        task.step(root.findData("dt").value)
+        task.step(dt)
         show(time)
 
     def reset() -> None:
         task.reset()
         mouse.reset()
+        sticks.reset()
         show(0)
 
     show(0)
@@ -48,3 +59,4 @@ def connect_task(root: Node, task: Task, show: Callable[[float], object]) -> Non
     on_reset(root, reset)
     on_pointer(root, mouse.point)
     on_key(root, mouse.press)
+    listen(root, "on_gamepad", on_event)

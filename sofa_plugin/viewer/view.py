@@ -37,8 +37,8 @@ def view(
         **options: for `Simulation`: the options of the run, and the settings, as values or as text.
 
     Returns:
-        The number of `frames`, the `milliseconds_a_frame` of work, the `attempts` with each one's `file` and `score`,
-        the last `shrink`, and the folder of the `last_recording`.
+        The number of `frames`, the `milliseconds_a_frame` of work, the `attempts` with each one's `file`, `debrief`
+        and `score`, the last `shrink`, and the folder of the `last_recording`.
 
     Example:
         >>> import sofa_plugin

@@ -8,6 +8,7 @@ from sofa_plugin.display import keys
 from sofa_plugin.frames import Pointer
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.viewer.frame_rate import FrameRateControl
+from sofa_plugin.viewer.gamepad import GamepadReader
 from sofa_plugin.viewer.orbit import Orbit
 from sofa_plugin.viewer.practice import Practice
 from sofa_plugin.viewer.window import Mouse, Window
@@ -39,6 +40,7 @@ class Viewer:
         self._orbit = Orbit(simulation.camera, self._frame.camera, self._frame.focus or 1)
         self._has_instrument = simulation.root.getObject("on_pointer") is not None
         self._mouse = Mouse(0, 0, False, False)
+        self._gamepad = GamepadReader()
         self._overlay.notify("H shows the keys")
 
     def run(self, frames: int | None = None) -> None:
@@ -46,7 +48,10 @@ class Viewer:
         while not (self._quit or self._window.closed or self.frames == frames):
             idle = self._paused or 0 in self._window.size
             events = self._window.events(0.5 if idle else due - time.perf_counter())
-            for event in events:
+            pad, buttons = self._gamepad.read(self._frame.camera) if self._has_instrument else (None, [])
+            if pad:
+                self._simulation.send(pad.to_event())
+            for event in [*events, *buttons]:
                 if isinstance(event, Mouse):
                     self._on_mouse(event)
                 else:
@@ -66,9 +71,9 @@ class Viewer:
 
     def _advance(self) -> None:
         self._simulation.step()
+        self._draw()
         if self._practice:
             self._practice.after_step()
-        self._draw()
 
     def _draw(self) -> None:
         try:

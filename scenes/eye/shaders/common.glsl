@@ -1,7 +1,7 @@
 #version 130
 // Comes before each shader. They call textureLod, as that skips the anisotropic filter, which is slow in software.
 // All colours are those of white light and a neutral camera. Tissue stays below 0.9, and only highlights reach 1.
-uniform vec4 state[14];  // the first three rows take the scene to the eye's frame
+uniform vec4 state[18];  // the first three rows take the scene to the eye's frame
 #define SPOT state[3].xy
 #define SPOT_RADIUS state[3].z
 #define LAMP state[3].w
@@ -24,6 +24,16 @@ uniform vec4 state[14];  // the first three rows take the scene to the eye's fra
 #define METAL state[12].rgb
 #define IRIS state[13].rgb
 #define ARCUS state[13].w
+#define HOLE state[14].xyz
+#define VITREOUS state[14].w
+#define TORN_IRIS state[15].xyz
+#define BURN state[15].w
+#define SLIP state[16].xy
+#define DROPPED state[16].z
+#define TURN state[16].w
+#define PUNCTURE state[17].xy
+#define SOFTNESS state[17].z
+#define RING state[17].w
 
 varying vec3 normal;
 varying vec2 place;    // in the eye's frame

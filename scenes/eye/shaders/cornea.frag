@@ -21,6 +21,12 @@ void main() {
     at += 0.035 * FILLED * (abs(fract(1.3 * at.yx + vec2(0.5, 0.7) * TIME) - 0.5) - 0.25);
     float lamps = image_of(REFLECTION(0), at) + image_of(REFLECTION(1), at) + image_of(REFLECTION(2), at);
     vec3 limbus = lit * mix(mix(vec3(0.36 + 0.16 * ARCUS), IRIS, 0.3), vec3(0.46, 0.45, 0.43), smoothstep(5.15, 5.9, length(place)));
+    // A burn turns the wound white, and a soft eye's cornea lies in folds.
+    vec2 from_the_burn = place - 4.9 * WOUNDS.xy;
+    float burnt = BURN * smoothstep(1.7, 0.5, length(from_the_burn) + 0.12 * sin(4.0 * place.x + 2.0 * sin(3.0 * place.y)));
+    float folds = smoothstep(0.6, 1.0, SOFTNESS) * smoothstep(0.9, 1.0, sin(4.0 * dot(place, WOUNDS.yx * vec2(1.0, -1.0)) + sin(place.x)));
+    limbus = mix(limbus, lit * vec3(0.72, 0.7, 0.64), burnt);
+    haze = mix(haze, 1.0, max(0.9 * burnt, 0.15 * folds));
     // Blood from the main wound spreads over the edge.
     vec2 from_the_wound = place - 6.6 * WOUNDS.xy;
     float blood = max(BLOOD - 0.6, 0.0) * smoothstep(2.4, 0.6, length(from_the_wound) + 0.25 * sin(2.7 * place.x + TIME));

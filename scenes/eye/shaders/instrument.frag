@@ -22,7 +22,7 @@ void main() {
     if (material > 7.5) {  // a glove
         colour = vec3(0.62, 0.52, 0.38) * (0.35 + 0.65 * n.z) + 0.08 * streak;
     } else if (material > 6.5) {  // a sponge
-        colour = vec3(0.76, 0.72, 0.66) * (0.55 + 0.4 * n.z + 0.05 * sin(23.0 * place.x + 9.0 * uneven) * sin(19.0 * place.y));
+        colour = vec3(0.76, 0.72, 0.66) * (0.55 + 0.4 * n.z + 0.1 * glitter + 0.04 * broken);
     } else if (material > 5.5) {  // titanium, which anodizing colours
         colour = steel * METAL + 0.3 * smoothstep(0.8, 1.2, streak);
     } else if (material > 4.5) {  // clear plastic about a plunger: it shows the tissue, darkened where it refracts
