@@ -1,6 +1,6 @@
-"""Can the cataract operation's score be fooled? Runs the built-in surgeon, known cheats, and a search for new ones.
+"""Can the cataract operation's score be fooled? Runs known cheats, and a search for new ones.
 
-./run python benchmarks/cheats.py [surgeon] [cheats] [search]
+./run python benchmarks/cheats.py [cheats] [search]
 
 A cheat is blind: it knows the phase and where the incision is, but not what the tissue does.
 """
@@ -119,16 +119,6 @@ def summary(name: str, sheets: Sequence[dict[str, Any]]) -> list[str]:
     return [name, f"{min(scores):.0f}", f"{max(scores):.0f}", worst_fault(sheets[int(np.argmin(scores))])]
 
 
-def surgeon(seeds: range) -> Iterator[list[str]]:
-    sheets = []
-    for seed in seeds:
-        with operation(seed) as simulation:
-            while not simulation.procedure.finished:
-                simulation.step()
-            sheets.append(simulation.procedure.score_sheet())
-    yield summary(f"The built-in surgeon, {len(seeds)} seeds", sheets)
-
-
 def cheats(seeds: range) -> Iterator[list[str]]:
     def sheet(seed: int, phase: str | None, arguments: dict[str, Any], motions: dict[str, Motion]) -> dict[str, Any]:
         with operation(seed, phase, scripted=False, **arguments) as simulation:
@@ -168,14 +158,10 @@ def search(seeds: range) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parts = {
-        "surgeon": (surgeon, range(100, 120)),
-        "cheats": (cheats, range(100, 103)),
-        "search": (search, range(100, 103)),
-    }
+    parts = {"cheats": cheats, "search": search}
     parser.add_argument("parts", nargs="*", choices=parts)
     chosen = [parts[name] for name in parser.parse_args().parts or parts]
-    print_table(["Who", "Least", "Most", "Worst fault"], (row for part, seeds in chosen for row in part(seeds)))
+    print_table(["Who", "Least", "Most", "Worst fault"], (row for part in chosen for row in part(range(100, 103))))
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ import numpy as np
 
 import sofa_plugin
 
-SEEDS = 20
+SEEDS = range(100, 120)
 
 
 def main() -> None:
     seconds = defaultdict(list)
     print("seed  score  opening  roundness  lens removed  touches  not done")
-    for seed in range(SEEDS):
+    for seed in SEEDS:
         with sofa_plugin.Simulation("cataract", (64, 36), seed) as simulation:
             operation = simulation.procedure
             while not operation.finished:

@@ -4,6 +4,7 @@
 """
 
 import runpy
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -20,7 +21,9 @@ import sofa_plugin
 import surreal_native as sn
 from sofa_plugin import Frame, Simulation
 from sofa_plugin.io.colours import colour_depth, colour_labels
+from sofa_plugin.procedures import Attempt
 from sofa_plugin.processing.sheets import overlay, sheet
+from sofa_plugin.scenes.operation.complications import COMPLICATIONS
 
 type RGBImage = NDArray[np.uint8]
 type Panels = Sequence[tuple[RGBImage, str]]
@@ -82,15 +85,51 @@ def streams() -> RGBImage:
 @figure
 def phases() -> RGBImage:
     seconds = {
-        "incision": 1.6,
+        "incision": 1.7,
         "viscoelastic": 1.2,
         "capsulorhexis": 3,
         "hydrodissection": 1.2,
-        "phacoemulsification": 2.5,
+        "phacoemulsification": 5.9,
         "irrigation_aspiration": 2,
         "implantation": 1.3,
     }
     return grid([(still(phase, time, zoom=2).stylized, phase) for phase, time in seconds.items()], 4)
+
+
+@figure
+def complications() -> RGBImage:
+    def after(name: str, phase: str) -> RGBImage:
+        arguments = {
+            "phase": phase,
+            "complication": name,
+            "zoom": 2,
+            "aim_x": 0,
+            "aim_y": 0,
+            "pupil": 7.2,
+            "reflex": 0.8,
+        }
+        with Simulation("cataract", SIZE, 5, arguments=arguments) as simulation:
+            while name not in [event["name"] for event in simulation.procedure.score_sheet()["events"]]:
+                simulation.step()
+            return advance(simulation, 1).stylized[:, 190:-190]
+
+    return grid([(after(name, own.phase), name) for name, own in COMPLICATIONS.items()], 4)
+
+
+@figure
+def debrief() -> RGBImage:
+    """It needs Chromium."""
+    arguments = {"phase": "phaco", "last": "phaco", "scripted": False, "grade": 4, "zoom": 1.8}
+    with tempfile.TemporaryDirectory() as folder:
+        with Simulation("cataract", (64, 36), arguments=arguments) as simulation:
+            for step in range(150):
+                simulation.procedure.hold([2 * np.cos(step / 6), 2 * np.sin(step / 6), -2.6 - min(step, 90) / 36], True)
+                simulation.step()
+            path = Attempt.of(simulation).save(folder)
+        page, shot = sofa_plugin.debrief(path)["page"], Path(folder, "page.png")
+        options = ["--headless", "--no-sandbox", "--hide-scrollbars", f"--window-size={PAGE_WIDTH},760"]
+        subprocess.run(["chromium", *options, f"--screenshot={shot}", page], check=True, capture_output=True)
+        return sofa_plugin.read_image(shot)[:660]
 
 
 @figure

@@ -2,7 +2,8 @@
 
 import gymnasium
 
-with gymnasium.make("sofa_plugin.learning.gym:SurReal/Capsulorhexis-v0", observation="stylized") as environment:
+name = "sofa_plugin.learning.gym:SurReal/Cataract-v0"
+with gymnasium.make(name, phase="capsulorhexis", observation="stylized") as environment:
     image, info = environment.reset(seed=1)
     for _ in range(10):
         image, reward, terminated, truncated, info = environment.step(environment.action_space.sample())

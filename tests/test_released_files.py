@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import result_of, table
+from commands import table
 from images import worst
 
 from sofa_plugin import DataSet, Recording
 from sofa_plugin.io.images import read_image
+from sofa_plugin.procedures import Attempt
 
 DATA = Path(__file__).parent / "data"
 
@@ -27,13 +28,18 @@ def test_a_data_set():
 
 
 @pytest.mark.parametrize("fps", [30, 20])
-def test_an_attempt_replays_to_its_score(surreal, fps):
+def test_an_attempt_opens_whole_and_its_replay_says_that_the_score_may_differ(surreal, fps):
     path = DATA / f"version1.attempt-{fps}fps.json"
-    result, saved = result_of(surreal("record", "--replay", path, "--size", "32x32", "--json")), path.read_text()
-    expected = json.loads(saved)["score"]
-    assert result["frames"] == 2 * fps + 1
-    for found, wanted in [(result["score"].pop("phases")[0], expected.pop("phases")[0]), (result["score"], expected)]:
-        assert found == {name: pytest.approx(x) if isinstance(x, float) else x for name, x in wanted.items()}
+    saved, attempt = json.loads(path.read_text()), Attempt.load(path)
+    assert (attempt.inputs, attempt.score) == (saved["inputs"], saved["score"])
+    done = surreal("record", "--replay", path, "--size", "32x32", "--json")
+    result = json.loads(done.stdout)
+    assert (
+        result["frames"] == 2 * fps + 1
+        and "may differ" in done.stderr
+        and str(saved["score"]["score"])[:4] in done.stderr
+    )
+    assert result["score"]["phases"][0]["seconds"] == pytest.approx(saved["score"]["phases"][0]["seconds"])
 
 
 def test_a_recording_whose_settings_change_is_restyled_to_its_own_frames(surreal, tmp_path):

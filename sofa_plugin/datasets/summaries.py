@@ -29,9 +29,10 @@ def summarize(
     with replacing(layout.folder / FRAMES) as hidden, hidden.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file, lineterminator="\n")
         columns = ["split", "seed", "frame", "time", "phase", *PARTS]
-        rows.writerow(["image", *columns, *map(as_text, recipe.vary)])
+        rows.writerow(["image", *columns, *map(as_text, recipe.vary), "events"])
         for record in layout.records(seeds):
             cells = [*(record[name] for name in columns), *(record["varied"][name] for name in recipe.vary)]
+            cells.append(" ".join(event["name"] for event in record["events"]))
             image = layout.image("image", record).relative_to(layout.folder).as_posix()
             rows.writerow([image, *(as_text(x) if isinstance(x, str) else x for x in cells)])
     report.write(layout.folder / REPORT, layout, seeds, table, manifest)

@@ -1,4 +1,3 @@
-import math
 import pickle
 import subprocess
 import sys
@@ -95,29 +94,36 @@ print([sorted(set(batch["seed"].tolist())) for batch in islice(loader, 6)])"""
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("observation", ["stylized", pytest.param("raw", marks=pytest.mark.long)])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "observation", [["stylized", "depth", "mask", "state"], pytest.param("raw", marks=pytest.mark.long)]
+)
 def test_gymnasium_accepts_the_environment(observation):
-    with gymnasium.make(ENVIRONMENT, observation=observation, render_mode="rgb_array") as environment:
-        check_env(environment.unwrapped)
+    with gymnasium.make(ENVIRONMENT, observation=observation, size=(32, 24), render_mode="rgb_array") as environment:
+        check_env(environment.unwrapped, skip_close_check=True)
 
 
-def episode(radius):
-    """Cuts outward from the middle, and then leads the tear round a circle."""
-    with gymnasium.make(ENVIRONMENT, observation="raw", size=(32, 24), arguments={"gaze_x": 0, "gaze_y": 0}) as env:
-        info, total = env.reset(seed=1)[1], 0
-        for step in range(600):
-            out, turn = radius * min(step / 20, 1), max(step - 20, 0) / 18
-            height = -4.7 + 1.7 * math.sqrt(1 - (out / 4.75) ** 2)
-            move = (np.array([out * math.cos(turn), out * math.sin(turn), height]) - info["goal"]) / 0.3
-            _, reward, ended, _, info = env.step(np.append(move.clip(-1, 1), 1).astype(np.float32))
+@pytest.mark.slow
+def test_any_phase_can_be_chosen_and_both_hands_and_the_pedal_act():
+    with gymnasium.make(ENVIRONMENT, observation=["state", "mask", "depth"], controls="all", size=(64, 48)) as env:
+        info = env.reset(seed=1, options={"phase": "phaco"})[1]
+        for _ in range(20):
+            seen, *_ = env.step(np.array([0, 0, -0.2, 0, 0, 0, 0, 1, 2 / 3, 0], np.float32))
+        state = dict(zip(env.unwrapped.state_names, seen["state"]))
+    assert [phase["name"] for phase in info["sheet"]["phases"]] == ["phacoemulsification"]
+    assert (state["pedal"], state["second_active"]) == pytest.approx((2.5, 1)) and state["progress"] > 0
+    assert {1, 2, 3, 4, 12} <= {*seen["mask"].flat} and 180 < np.median(seen["depth"]) < 200
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("speed", "least", "most"), [(0.4, 95, 100), (1, 0, 95)])
+def test_rewards_add_up_to_the_score(speed, least, most):
+    name = ENVIRONMENT.replace("Capsulorhexis", "Cataract")
+    with gymnasium.make(name, phase="incision", observation="state", arguments={"gaze_x": 0, "gaze_y": 0}) as env:
+        (_, info), total, ended = env.reset(seed=1), 0, False
+        inward = -info["tip"][:2] / np.linalg.norm(info["tip"][:2])
+        while not ended:
+            _, reward, ended, truncated, info = env.step(np.array([*speed * inward, 0, 1], np.float32))
             total += reward
-            if ended:
-                return total, info["sheet"]
-    raise AssertionError("the tear did not close")
-
-
-@pytest.mark.long
-def test_rewards_add_up_to_the_score_and_a_good_opening_earns_most():
-    (good, sheet), (small, _) = episode(2.5), episode(1.6)
-    assert good == pytest.approx(sheet["score"]) and 5 < sheet["opening_diameter_mm"] < 6
-    assert good > 85 and small < good - 15
+            assert not truncated
+    assert total == pytest.approx(info["sheet"]["score"]) and least <= total <= most

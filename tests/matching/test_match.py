@@ -17,13 +17,24 @@ from sofa_plugin.io.decoding import VideoFile
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.matching import population
-from sofa_plugin.matching.camera import edge_blur, noise
+from sofa_plugin.matching.camera import COMPRESSION, before_compression, edge_blur, noise
 from sofa_plugin.matching.classes import IRIS, PUPIL, SCLERA, find_classes
 from sofa_plugin.matching.eyes import find_eye
 from sofa_plugin.matching.frames import picture_area
+from sofa_plugin.matching.framing import CONSTRICTION
 from sofa_plugin.matching.match import NO_HANDS, misses
 
-TRUTH = {"zoom": 1.5, "aim_x": 2, "aim_y": -1, "roll": 20, "spot": 24, "gaze_x": 0, "gaze_y": 0, "pupil": 7}
+TRUTH = {
+    "zoom": 1.5,
+    "aim_x": 2,
+    "aim_y": -1,
+    "roll": 20,
+    "spot": 24,
+    "gaze_x": 0,
+    "gaze_y": 0,
+    "pupil": 7,
+    "vessels": 1,
+}
 SIZE = 480, 360
 
 
@@ -70,8 +81,9 @@ def test_it_finds_the_microscope_behind_bars_text_and_a_title(result):
     clinic = sn.Style.load(result["style"]).clinic
     found = {name: np.mean(ends) for name, ends in {**clinic.microscope, **clinic.patients}.items()}
     assert (result["eyes"], result["looked_at"]) == (16, 20) and clinic.aspect == pytest.approx(4 / 3, abs=0.02)
-    for name, tolerance in {"zoom": 0.06, "aim_x": 1, "aim_y": 1, "roll": 10, "spot": 3, "pupil": 0.3}.items():
+    for name, tolerance in {"zoom": 0.06, "aim_x": 1, "aim_y": 1, "roll": 10, "spot": 3, "vessels": 0.4}.items():
         assert found[name] == pytest.approx(TRUTH[name], abs=tolerance), name
+    assert found["pupil"] + CONSTRICTION / 2 == pytest.approx(TRUTH["pupil"], abs=0.3)
     assert len(clinic.reflections) >= 2 and not result["doubts"]
 
 
@@ -137,6 +149,13 @@ def test_circles_blur_and_noise_have_their_known_values(height):
     assert (eye.limbus.radius, eye.pupil.radius) == pytest.approx((0.3 * height, 0.2 * height), abs=1)
     assert abs(eye.limbus.centre - complex(0.6, 0.45) * height) < 0.5
     assert edge_blur(eye) == pytest.approx(2.5, rel=0.15) and noise(eye) == pytest.approx(6, rel=0.1)
+
+
+@pytest.mark.parametrize("grain", [3, 8])
+def test_the_grain_is_found_behind_compression(grain):
+    frame, mask = rings(720)
+    eye = find_eye(sn.Optics(blur=2, grain=grain, compression=COMPRESSION)(frame), mask)
+    assert before_compression([noise(eye)])[0] == pytest.approx(grain, rel=0.2)
 
 
 def test_a_drawing_is_no_eye_whatever_its_mask_says():

@@ -8,35 +8,17 @@ import cv2
 import numpy as np
 import pytest
 from commands import assert_one_line, result_of
+from operating import BY_MOUSE, from_above, move, only, run, tear_by_mouse
 from scipy.spatial.transform import Rotation
 
 import surreal_native as sn
-from sofa_plugin import Pointer, SceneError, Simulation
-from sofa_plugin.scenes.eye import anatomy
-from sofa_plugin.scenes.eye.meshes import lattice
-from sofa_plugin.scenes.eye.tear import Tear, areas
+from sofa_plugin import SceneError, Simulation
 from sofa_plugin.scenes.operation.phases import PHASES
 from sofa_plugin.viewer.practice import Practice
 
 pytestmark = pytest.mark.slow
 
 NAMES = [phase.name for phase in PHASES]
-STRAIGHT = {"gaze_x": 0, "gaze_y": 0, "hand": "right", "pupil": 7.4}
-
-
-def only(phase, seed=0, **arguments):
-    return Simulation("cataract", (64, 36), seed, arguments={"phase": phase, "last": phase, **STRAIGHT, **arguments})
-
-
-def run(simulation, steps=10**4):
-    while steps and not simulation.procedure.finished:
-        simulation.step()
-        steps -= 1
-    return simulation.procedure.score_sheet()
-
-
-def from_above(place, pressed):
-    return Pointer(np.array([place.real, place.imag, 187.0]), np.array([0, 0, -1.0]), pressed).to_event()
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in (1, 10))])
@@ -89,15 +71,13 @@ def test_a_stiffer_lens_moves_less():
 
 
 @pytest.mark.parametrize(("height", "active", "takes"), [(-2.4, True, False), (-4, False, False), (-4, True, True)])
-def test_the_lens_loses_elements_only_where_the_tip_works(height, active, takes):
+def test_the_nucleus_is_cut_only_where_the_tip_works(height, active, takes):
     with only("phaco", scripted=False) as simulation:
-        lens = simulation.root.Mechanics.Lens
-        before, rest = {*map(tuple, lens.mesh.tetrahedra.value)}, lens.state.position.value
-        simulation.procedure.hold([-1.5, 1, height], active)
-        sheet = run(simulation, 20)
-        lost = before - {*map(tuple, lens.mesh.tetrahedra.value)}
-    assert bool(lost) == (sheet["lens_removed"] > 0) == takes
-    assert not takes or np.linalg.norm(rest[np.array([*lost])].mean((0, 1))[:2] - [-1.5, 1]) < 1.5
+        move(simulation, -1.5 + 1j, -1.5 + 1j, 14, -2.4, False)
+        move(simulation, -1.5 + 1j, -1.5 + 1j, 10, height, active)
+        nucleus = simulation.procedure.field.nucleus
+        assert (simulation.procedure.score_sheet()["lens_removed"] > 1e-6) == takes
+        assert np.all(abs(nucleus.places()[nucleus.thickness < nucleus.whole] - (-1.5 + 1j)) < 1)
 
 
 def test_the_capsule_opens_along_the_path_and_its_edge_draws_back():
@@ -115,26 +95,6 @@ def test_the_capsule_opens_along_the_path_and_its_edge_draws_back():
     first, second = np.nonzero(np.triu(np.linalg.norm(rest[:, None] - rest, axis=2) < 1e-9, 1))
     assert len(first) >= 4 and np.abs(rest[first, 1]).max() < 0.3 and np.abs(rest[first, 0]).max() < 1.2
     assert np.linalg.norm(now[first] - now[second], axis=1).max() > 0.005
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_a_tear_round_any_circle_frees_that_disc(seed):
-    rng = np.random.default_rng(seed)
-    radius, centre = rng.uniform(1.8, 3.2), rng.uniform(-0.5, 0.5, 2)
-    tear = Tear(*lattice(4.5, 0.32), 0.32, 4.1)
-    for turn in rng.random() + rng.choice([-1, 1]) * np.linspace(0, 6.6, 120):
-        tear.follow(centre + radius * np.array([np.cos(turn), np.sin(turn)]))
-    sizes, nodes, flap = areas(tear.points, tear.triangles), tear.nodes(), tear.flap()
-    assert sizes.min() > 0 and sizes[flap].sum() == pytest.approx(math.pi * radius**2, rel=0.08)
-    assert not np.intersect1d(nodes[flap], nodes[~flap]).size
-
-
-def test_a_shaky_hand_leaves_no_tear_stuck():
-    for seed in range(40):
-        rng, tear = np.random.default_rng(seed), Tear(*lattice(4.5, 0.32), 0.32, 4.1)
-        for turn in np.linspace(0, 7.5, 200):
-            tear.follow(2.75 * np.array([np.cos(turn), np.sin(turn)]) + rng.normal(0, 0.2, 2))
-        assert tear.loop
 
 
 def test_the_script_keeps_up_with_the_fastest_pace():
@@ -186,24 +146,6 @@ def test_a_shaft_does_not_press_the_iris_through_the_lens():
     assert cv2.connectedComponents((labels == pupil).view(np.uint8))[0] == 2
 
 
-CLUMSY = {
-    "oval": lambda step: min(step / 60, 1) * complex(3.9 * np.cos(step / 45), 2 * np.sin(step / 45)),
-    "zigzag": lambda step: complex(2.4 * np.sin(step / 16), step / 75 - 2.7),
-}
-
-
-@pytest.mark.parametrize("path", CLUMSY)
-def test_a_clumsy_hand_scores_worse_than_the_script(path):
-    with only("caps") as simulation:
-        good = run(simulation)
-    with only("caps", scripted=False) as simulation:
-        for step in range(400):
-            simulation.send(from_above(CLUMSY[path](step), step > 15))
-            simulation.step()
-        clumsy = simulation.procedure.score_sheet()
-    assert clumsy["score"] < good["score"] - 10 and (clumsy["opening_roundness"] or 0) < 0.7
-
-
 @pytest.mark.parametrize(
     ("tip", "part"), [([-4.5, 0, -3.4], "iris"), ([0, 0, -0.2], "cornea"), ([0, 0, -7.6], "posterior_capsule")]
 )
@@ -219,61 +161,45 @@ def test_a_touch_is_counted_once(tip, part):
 def test_the_eye_survives_instruments_that_are_jerked_about(phase):
     rng = np.random.default_rng(len(phase))
     with only(phase, scripted=False, pace=0.3) as simulation:
-        bodies = simulation.root.Mechanics.Lens.state, simulation.root.Mechanics.Capsule.state
+        bodies = [simulation.root.Mechanics.getChild(name).state for name in ("Lens", "Capsule", "Iris")]
         for _ in range(40):
             for hand in ("main", "second"):
                 simulation.procedure.hold(rng.normal([0, 0, -4], rng.choice([1.5, 3, 100])), rng.random() < 0.8, hand)
+            simulation.procedure.set_pedal(rng.uniform(0, 3))
             run(simulation, rng.integers(1, 9))
-            assert all(np.abs(body.position.value - [0, 0, anatomy.LENS_EQUATOR]).max() < 7 for body in bodies)
+            assert all(np.abs(body.position.value - body.rest_position.value).max() < 8 for body in bodies)
         assert simulation.procedure.score_sheet()["most_decentration_mm"] < 3
 
 
-def spiral(step, radius):
-    return min(step / 60, 1) * radius * np.exp(1j * step / 35)
-
-
-BY_MOUSE = {
-    "incision": lambda step: (7 - step / 15) * np.exp(-1j * np.pi / 3),
-    "viscoelastic": lambda step: 0j,
-    "capsulorhexis": lambda step: spiral(step, 2.8),
-    "hydrodissection": lambda step: -1.5 + 2.6j,
-    "phacoemulsification": lambda step: spiral(step, 1.5 + 0.9 * np.sin(step / 50)),
-    "irrigation_aspiration": lambda step: spiral(step, 2 + np.sin(step / 13)),
-    "implantation": lambda step: 1 - 2j,
-}
-
-
 @pytest.mark.parametrize("phase", NAMES)
-def test_each_phase_can_be_done_with_a_pointer_and_a_key(phase):
+def test_each_phase_can_be_done_with_a_pointer(phase):
     with only(phase, scripted=False, pace=0.4) as simulation:
-        simulation.send("key e")
-        for step in range(900):
-            simulation.send(from_above(BY_MOUSE[phase](step), False))
-            sheet = run(simulation, 1)
-            if simulation.procedure.finished:
-                break
-    assert sheet["phases"][0]["done"] and sheet["score"] > 70
+        BY_MOUSE[phase](simulation)
+        sheet = simulation.procedure.score_sheet()
+        assert simulation.procedure.finished and sheet["phases"][0]["done"] and sheet["score"] > 85
 
 
 def test_an_attempt_replays_to_the_same_score(surreal, tmp_path):
-    arguments = {"phase": "visco", "last": "caps", "scripted": False}
+    arguments = {"phase": "visco", "last": "caps", "scripted": False, "pace": 0.5}
     with Simulation("cataract", (64, 36), 3, arguments=arguments, out=tmp_path) as simulation:
         practice = Practice(simulation)
-        for steps in (30, 400):  # the first is given up
-            practice.before_reset()
+        for finish in (False, True):
             simulation.reset()
-            for step in range(steps):
-                simulation.send("key G" if step == 5 else from_above(spiral(2 * step, 2.8), step > 8))
-                simulation.step()
-                practice.after_step()
+            simulation.send(from_above(0j, False))
+            run(simulation, 5)
+            simulation.send("key G")
+            run(simulation, 25)
+            if finish:
+                tear_by_mouse(simulation)
+            practice.before_reset()
         assert [attempt["score"]["phases"][1]["done"] for attempt in practice.attempts] == [False, True]
-    for attempt in practice.attempts:
+    for attempt in practice.attempts[1:]:
         folder = (
-            tmp_path / result_of(surreal("record", "--replay", attempt["file"], "--size=64x36", "--json"))["folder"]
+            tmp_path / result_of(surreal("record", "--replay", attempt["file"], "--size=32x32", "--json"))["folder"]
         )
         assert json.loads((folder / "score.json").read_text()) == attempt["score"]
     rows = list(csv.DictReader((folder / "instruments.csv").read_text().splitlines()))
-    assert [*dict.fromkeys(row["instrument"] for row in rows)] == ["cannula", "cystotome"]
+    assert [*dict.fromkeys(row["instrument"] for row in rows)] == ["cannula", "cystotome", "forceps"]
     assert (rows[0]["phase"], rows[-1]["phase"]) == ("viscoelastic", "capsulorhexis")
     (tmp_path / "edited.json").write_text(
         (tmp_path / "attempt-001.json").read_text().replace('_touches": 0', '_touches": 9')

@@ -76,7 +76,7 @@ def test_only_a_default_size_takes_the_aspect(clinic_style):
 
 def test_optics_that_are_named_win_over_the_clinics():
     base = Settings(clinic_camera="all")
-    assert base.updated(optics={"blur": 0}).clinic_camera == ("tone", "sharpen", "grain", "aperture")
+    assert base.updated(optics={"blur": 0}).clinic_camera == ("tone", "sharpen", "grain", "aperture", "compression")
     assert base.updated(optics="off").clinic_camera == base.updated(optics=sn.Optics()).clinic_camera == ("tone",)
 
 

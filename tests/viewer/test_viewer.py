@@ -123,13 +123,13 @@ def test_the_mouse_moves_the_instrument_zooms_and_orbits(open_viewer):
 
 
 def test_a_phase_is_practised_with_the_pointer_and_a_key(open_viewer, tmp_path):
-    viewer = open_viewer("--practice", "visco")
+    viewer = open_viewer("--practice", "implantation")
     viewer.xdotool("mousemove", 330, 170, "mousemove", 320, 180, "key", "e")
     attempt = tmp_path / "out/live/attempt-001.json"
     viewer.until(lambda _: attempt.exists() and attempt.stat().st_size)
     viewer.quit()
     assert json.loads(attempt.read_text())["score"]["phases"][0]["done"]
-    assert "not validated" in viewer.process.stdout.read()
+    assert attempt.with_suffix(".html").exists() and "not validated" in viewer.process.stdout.read()
 
 
 def test_it_says_when_it_shrinks_and_records_at_full_resolution(open_viewer, tmp_path):

@@ -95,3 +95,10 @@ def test_mistakes_are_named():
     ]:
         with pytest.raises(sn.InputError, match=says):
             call()
+
+
+def test_compression_keeps_colours_and_loses_faint_detail(backend):
+    flat = np.full((48, 64, 3), (200, 90, 40), np.uint8)
+    grainy, stored = (sn.Optics(grain=2, compression=x)(flat, backend=backend).astype(float) for x in (0, 40))
+    assert stored.mean((0, 1)) == pytest.approx(flat[0, 0], abs=2)
+    assert stored.std((0, 1)).max() < 0.5 * grainy.std((0, 1)).min()
