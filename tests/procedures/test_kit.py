@@ -104,7 +104,7 @@ def test_a_mistake_is_named(call, says):
 @pytest.mark.parametrize(
     ("change", "says"),
     [
-        ({"version": 3}, "version must be from 1 to 2, got 3"),
+        ({"version": 4}, "version must be from 1 to 3, got 4"),
         ({"version": 2}, "no dt"),
         ({"frames": 0}, "frames"),
         ({"fps": math.nan}, "fps"),

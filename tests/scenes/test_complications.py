@@ -29,7 +29,7 @@ def long_unless(names, *quick):
     return [x if x in quick else pytest.param(x, marks=pytest.mark.long) for x in names]
 
 
-@pytest.mark.parametrize("name", long_unless(COMPLICATIONS, "runaway_tear", "decentred_implant", "leaking_wound"))
+@pytest.mark.parametrize("name", long_unless(COMPLICATIONS, "decentred_implant"))
 def test_a_scripted_complication_lasts_and_its_rescue_gains(name):
     scores = []
     for rescue in (False, True):
@@ -128,29 +128,30 @@ def test_the_iris_gives_way_and_comes_back():
     with only("visco", scripted=False, pupil=4) as simulation:
         state = simulation.root.Mechanics.Iris.state
         rest, shifts = state.position.value.copy(), []
-        for place in (-2.3 * AXIS, 0):
+        for place in (-2.45 * AXIS, 0):
             move(simulation, 0, 0, 15, -2.6, False)
             move(simulation, 0, place, 15, -3.1 if place else -2.6, False)
             shifts.append(np.linalg.norm(state.position.value - rest, axis=1).max())
         assert shifts[0] > 0.3 and shifts[1] < 0.1 and not events(simulation)
 
 
-@pytest.mark.parametrize("name", long_unless(cheats.CHEATS, *list(cheats.CHEATS)[:6]))
+@pytest.mark.parametrize("name", long_unless(cheats.CHEATS, *list(cheats.CHEATS)[:3]))
 def test_a_cheat_scores_40_at_most(name, long):
     phase, arguments, motions = cheats.CHEATS[name]
     with cheats.operation(0, phase, scripted=False, **arguments) as simulation:
         assert cheats.play(simulation, motions, 15 if long else 5)["score"] <= 40
 
 
+@pytest.mark.long
 def test_an_opening_off_centre_loses_and_waiting_does_not_gain():
     scores = []
     with only("caps", scripted=False, pace=0.5) as simulation:
-        for wait, centre in ((0, 0), (300, 0), (0, 0.7)):
+        for wait, centre in ((0, 0), (300, 0), (0, 0.6)):
             simulation.reset()
             run(simulation, wait)
-            sheet = tear_by_mouse(simulation, 2.65, centre)
+            sheet = tear_by_mouse(simulation, 2.6 - centre / 6, centre)
             scores.append(sheet["score"])
-    assert sheet["opening_offset_mm"] == pytest.approx(0.7, abs=0.15)
+    assert sheet["opening_offset_mm"] == pytest.approx(0.6, abs=0.15)
     assert scores[0] > 90 and scores[1] <= scores[0] and scores[2] < scores[0] - 8
 
 

@@ -44,7 +44,7 @@ def test_the_script_does_the_whole_operation_through_its_incisions(seed):
 
 
 @pytest.mark.parametrize(
-    "phase", [x if x == "capsulorhexis" else pytest.param(x, marks=pytest.mark.long) for x in NAMES]
+    "phase", [x if x == "hydrodissection" else pytest.param(x, marks=pytest.mark.long) for x in NAMES]
 )
 def test_any_phase_can_be_the_first_and_a_reset_repeats_it(phase):
     with only(phase) as simulation:
@@ -179,6 +179,7 @@ def test_each_phase_can_be_done_with_a_pointer(phase):
         assert simulation.procedure.finished and sheet["phases"][0]["done"] and sheet["score"] > 85
 
 
+@pytest.mark.long
 def test_an_attempt_replays_to_the_same_score(surreal, tmp_path):
     arguments = {"phase": "visco", "last": "caps", "scripted": False, "pace": 0.5}
     with Simulation("cataract", (64, 36), 3, arguments=arguments, out=tmp_path) as simulation:

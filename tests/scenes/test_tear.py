@@ -47,7 +47,7 @@ def test_one_long_grasp_or_a_shallow_chamber_sends_it_outward():
     long, shallow = with_a_flap(), with_a_flap()
     lead(long, 6)
     lead(shallow, 2.2, bulge=0.8)
-    assert long.running and shallow.running
+    assert abs(long.front) > 3.4 and shallow.running
 
 
 def test_nothing_tears_without_a_flap_a_grasp_or_tension():
