@@ -1,24 +1,18 @@
 """What the microscope sees of the field: its visual models, kept in step with the mechanics."""
 
-from functools import reduce
-from typing import Any
-
 import numpy as np
-from scipy import sparse
-from scipy.spatial import KDTree
 
 from sofa_plugin import Microscope, Node
-from sofa_plugin.procedures import Hand
 
 from ..eye import anatomy, bubbles, implant, textures
 from ..eye.capsule import Capsule
-from ..eye.iris import ACROSS, AROUND
 from ..eye.meshes import Array, Mesh, radii_of, smoothstep
 from ..eye.models import Studio
 from ..eye.patient import IRISES
 from . import instruments
 from .assistant import Assistant
 from .field import Field
+from .iris_view import IrisView
 from .lens_view import LensView
 from .operation import Operation
 from .smears import Smears
@@ -46,42 +40,6 @@ def film_of(capsule: Capsule) -> tuple[Array, Array]:
     flap = capsule.points[capsule.nodes[capsule.flap & (not capsule.flap_removed)]].reshape(-1, 3)
     corners = np.vstack([edges, flap, np.tile(HIDDEN, (3 * FILM, 1))])[: 3 * FILM]
     return corners + np.array([0, 0, 0.12]), np.arange(3 * FILM) < len(edges)
-
-
-def out_of_round(iris: Array, rng: np.random.Generator) -> Array:
-    """A real pupil is a little oval, and off the axis."""
-    waves, radius = np.arange(1, 5)[:, None], radii_of(iris)
-    sizes = rng.normal(0, [0.1, 0.08, 0.03, 0.015])
-    bulge = sizes @ np.sin(waves * np.arctan2(iris[:, 1], iris[:, 0]) + rng.uniform(0, 2 * np.pi, (4, 1)))
-    return np.asarray(iris + np.outer(bulge * smoothstep(6, radius.min(), radius) / radius, [1, 1, 0]) * iris)
-
-
-def iris_weights(points: Array) -> Any:
-    """A matrix that takes the shifts of the iris's nodes to these points."""
-    radius, turn = radii_of(points), np.arctan2(points[:, 1], points[:, 0]) * AROUND / (2 * np.pi)
-    across = [np.interp((radius - radius.min()) / np.ptp(radius), ACROSS, row) for row in np.eye(len(ACROSS))]
-    around = [np.interp(turn, np.arange(AROUND), row, period=AROUND) for row in np.eye(AROUND)]
-    return sparse.csr_array(np.einsum("in,jn->nij", across, around).reshape(len(points), -1))
-
-
-def pressed_down(iris: Array, hand: Hand) -> Array:
-    """The iris's rim gives way under a steep shaft, near its incision. On the far side, a tip goes beneath it."""
-    if not hand.inside:
-        return iris
-    shaft = hand.tip - hand.port
-    length = np.hypot(shaft[0], shaft[1])
-    heading = shaft[:2] / length
-    axes: Array = np.array([heading, [-heading[1], heading[0]]])
-    along, aside = axes @ (iris - hand.port)[:, :2].T
-    nearest: Array = along.clip(0, length)  # along the shaft
-    above: Array = iris[:, 2] - hand.port[2] - shaft[2] * nearest / length + 0.1
-    depth: Array = np.maximum(above, 0)
-    distance: Array = np.hypot(aside, along - nearest)
-    on_the_near_side: Array = iris[:, :2] @ heading < 0
-    share: Array = np.where(on_the_near_side, 1 - smoothstep(0.5, 1.2, distance), 0)
-    radius = radii_of(iris)
-    share *= 1 - smoothstep(1.4, 2, radius - radius.min())
-    return iris - np.outer(depth * share, [0, 0, 1])
 
 
 def harm(field: Field) -> Array:
@@ -134,14 +92,12 @@ class Scenery:
         add(root.getChild("Lids"), "Tape", tape, "skin", painted.get("tape", tape.points[:, :2]), moves=False)
         eye = root.addChild("Eye")
         self._sclera = add(eye, "Sclera", anatomy.sclera(), "sclera", painted["sclera"])
-        self._iris = add(eye, "Iris", anatomy.iris(patient.pupil / 2), "iris", painted["iris"])
-        self._undisturbed_iris = out_of_round(self._iris.rest, rng)
-        self._iris_follows = iris_weights(self._iris.rest)
+        self._iris_view = IrisView(field, rng)
+        self._iris = add(eye, "Iris", self._iris_view.mesh, "iris", painted["iris"])
         lens = eye.addChild("Lens")
         self._nucleus = add(lens, "Nucleus", view.nucleus, "lens", painted["lens"])
         self._lens = add(lens, "Visual", view.face, "lens", painted["lens"])
         self._shows_nucleus = True
-        self._under_iris = KDTree(self._lens.rest[:, :2]).query(self._iris.rest[:, :2])[1]
         mesh, rim = implant.flat()
         self._implant = add(lens, "Implant", mesh, "film", np.column_stack([rim, 0 * rim]), transparent=True)
         self._capsule = add(lens, "Capsule", loose_triangles(FILM), "film", np.zeros((3 * FILM, 2)), transparent=True)
@@ -165,13 +121,7 @@ class Scenery:
         self._sclera.move(to_scene(rest) * (1 - self._slack) + rest * self._slack)
         self._cornea.move(to_scene(self._cornea.rest))
         face, surface = self._lens_view.face_now()
-        stretched = self._undisturbed_iris + self._iris_follows @ field.iris.shift.reshape(-1, 3) * [1, 1, 0]
-        iris = reduce(pressed_down, field.hands.values(), stretched)
-        above_the_lens: Array = face[self._under_iris, 2] + 0.1  # or the lens would show through
-        floor: Array = np.minimum(above_the_lens, self._iris.rest[:, 2])
-        heights: Array = np.maximum(iris[:, 2], floor)
-        iris = np.column_stack([iris[:, :2], heights])
-        self._iris.move(to_scene(iris))
+        self._iris.move(to_scene(self._iris_view.points(face)))
         self._lens.move(to_scene(face), surface)
         if pieces := self._lens_view.nucleus_now():
             self._nucleus.move(to_scene(pieces[0]), pieces[1])

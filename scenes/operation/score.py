@@ -21,80 +21,73 @@ TOUCH_COSTS = {"iris": 6, "cornea": 6, "posterior_capsule": 15, "other_instrumen
 MOST_FOR_TOUCHES = 60  # of any one part
 CLEAR_CORNEA = 5.1  # its radius
 SMALLEST, LARGEST, ROUND, CENTRAL = 5, 6, 0.85, 0.25  # of a good opening
-# For each event: its item, what it is called, its points, and what to do instead.
 EVENTS = {
-    "leaking_wound": (
+    "leaking_wound": Fault(
         "wound",
         "The wound leaks",
         60,
         "Push the knife in slowly, level and straight, so that it makes a long tunnel.",
     ),
-    "wound_burn": (
+    "wound_burn": Fault(
         "wound",
         "The wound was burnt",
         35,
         "Use ultrasound in short bursts, and keep the sleeve from being pinched in the wound.",
     ),
-    "lens_puncture": (
+    "lens_puncture": Fault(
         "viscoelastic",
         "The lens was pierced",
         60,
         "Until the capsule is open, keep tips and what they inject above the lens.",
     ),
-    "runaway_tear": (
+    "runaway_tear": Fault(
         "opening",
         "The tear ran outward",
         10,
         "Keep the chamber full, take a new grasp each quarter turn, and lead the flap along the ring.",
     ),
-    "radial_tear": (
+    "radial_tear": Fault(
         "opening",
         "The tear reached the equator",
         45,
         "When it runs out, stop. Grasp near its front, and pull back and toward the middle.",
     ),
-    "zonular_dialysis": (
+    "zonular_dialysis": Fault(
         "damage",
         "The zonule tore",
         45,
         "Move the tip no faster than it cuts, and do not push the nucleus about.",
     ),
-    "posterior_capsule_rupture": (
+    "posterior_capsule_rupture": Fault(
         "damage",
         "The back of the capsule ruptured",
         60,
         "Emulsify in the middle, at the level of the iris, and ease the pedal as a piece goes.",
     ),
-    "dropped_nucleus": (
+    "dropped_nucleus": Fault(
         "damage",
         "Nucleus fell into the vitreous",
         25,
         "After a rupture, stop irrigating, and plug the hole with viscoelastic.",
     ),
 }
-# For some: the rescue, and what it costs further to go without.
+# For each rescue: the events that call for it, and what it costs further to go without.
 UNRESCUED = {
     "wound_sealed": (
         ("leaking_wound", "wound_burn"),
-        "wound",
-        "The wound was left open",
-        10,
-        "Swell it shut with the cannula.",
+        Fault("wound", "The wound was left open", 10, "Swell it shut with the cannula."),
     ),
-    "iris_reposited": (("iris_damage",), "damage", "The torn iris was left loose", 5, "Put it back with viscoelastic."),
+    "iris_reposited": (
+        ("iris_damage",),
+        Fault("damage", "The torn iris was left loose", 5, "Put it back with viscoelastic."),
+    ),
     "tension_ring": (
         ("zonular_dialysis",),
-        "damage",
-        "The bag was left unsupported",
-        15,
-        "Put a tension ring in with the inserter.",
+        Fault("damage", "The bag was left unsupported", 15, "Put a tension ring in with the inserter."),
     ),
     "vitreous_cleared": (
         ("posterior_capsule_rupture",),
-        "left behind",
-        "Vitreous was left in the chamber",
-        15,
-        "Cut it away with the vitrector.",
+        Fault("left behind", "Vitreous was left in the chamber", 15, "Cut it away with the vitrector."),
     ),
 }
 # What it costs, beyond its share of the progress, to leave all of a phase undone.
@@ -172,10 +165,10 @@ class Measures:
     def _complications(self, events: Mapping[str, Array]) -> Iterator[Fault]:
         for event in events:
             if event in EVENTS:
-                yield Fault(*EVENTS[event], events[event])
-        for rescue, (causes, *fault) in UNRESCUED.items():
+                yield EVENTS[event]._replace(place=events[event])
+        for rescue, (causes, fault) in UNRESCUED.items():
             if rescue not in events and (places := [events[cause] for cause in causes if cause in events]):
-                yield Fault(*fault, places[0])  # type: ignore[arg-type, call-arg]
+                yield fault._replace(place=places[0])
         if "iris_damage" in events:
             points = min(15 + 200 * float(self._field.iris.damage.mean()), 70)
             yield Fault(

@@ -38,7 +38,10 @@ def viscoelastic(pilot: Pilot) -> Script:
     pilot.active = True
     for zone, x in enumerate((-2.4, 0, 2.4)):
         yield from pilot.glide(x + 0.1j * (1 - zone), -2.65, 0.15 if zone else 0.05)
-        yield from pilot.wait(0.5, lambda zone=zone: pilot.field.viscoelastic[zone] > 0.97)  # type: ignore[misc]
+        for _ in pilot.wait(0.5):
+            yield
+            if pilot.field.viscoelastic[zone] > 0.97:
+                break
 
 
 def on_the_capsule(pilot: Pilot, place: complex, above: float = 0.05) -> tuple[complex, float]:

@@ -13,5 +13,6 @@ void main() {
     vec2 ripple = abs(fract(0.23 * place.yx + vec2(0.31, 0.43) * TIME) - 0.5) - 0.25;
     vec2 miss = 2.0 * film.rg - 1.0 + 0.5 * ripple;
     float highlight = film.b * (0.5 + FILLED) / (1.0 + pow(dot(miss, miss) / 0.0012, 2.0));
-    gl_FragColor = vec4(seen * diffuse + highlight * lit, 1.0);
+    vec3 carried = vec3(0.11, 0.115, 0.1) * smoothstep(0.42, 0.15, lit.g);  // it carries light far into the shadow
+    gl_FragColor = vec4(seen * (diffuse + carried) + highlight * lit, 1.0);
 }
