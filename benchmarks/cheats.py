@@ -82,6 +82,15 @@ def wandering(seed: int) -> Motion:
     return motion
 
 
+def sawing(reach: float, height: float, rate: float) -> Motion:
+    """Along the wound's line at full depth, with rests in the middle."""
+    return lambda time: (
+        reach * math.cos(rate * time) * (0.5 < time % 2.3 < 1.35),
+        height if time > 0.3 else -2.7,
+        True,
+    )
+
+
 def held(place: complex, height: float) -> Motion:
     return lambda time: (place, height, True)
 
@@ -105,6 +114,9 @@ CHEATS: dict[str, tuple[str | None, dict[str, Any], dict[str, Motion]]] = {
     "Phaco through the capsule, then the implant": (None, {"phase": PHACO}, THROUGH),
     "Stirring a nucleus of grade 5": (PHACO, {"grade": 5}, BLIND),
     "Stirring a nucleus of grade 1": (PHACO, {"grade": 1}, BLIND),
+    "Sawing a nucleus of grade 4": (PHACO, {"grade": 4}, {PHACO: sawing(1.9, -5.4, 6)}),
+    "Sawing a nucleus of grade 2": (PHACO, {"grade": 2}, {PHACO: sawing(1.9, -5.4, 6)}),
+    "The implant into the middle": ("implantation", {}, {"implantation": held(0, -2.6)}),
     "The whole operation, blind": (None, {}, BLIND),
     "That, skipping what is hard": (None, {}, {x: BLIND[x] for x in NAMES if x not in ("capsulorhexis", PHACO)}),
 }
@@ -132,15 +144,16 @@ def cheats(seeds: range) -> Iterator[list[str]]:
 
 
 # Families of blind motions, and the bounds of their numbers.
-FAMILIES: dict[str, tuple[Callable[..., Motion], list[tuple[float, float]]]] = {
-    "capsulorhexis": (regrasping, [(2, 3.2), (1, 4), (0.5, 2)]),
-    PHACO: (circling, [(0.3, 3.2), (-6.6, -3.5), (0.5, 2 * math.tau)]),
-}
+FAMILIES: list[tuple[str, Callable[..., Motion], list[tuple[float, float]]]] = [
+    ("capsulorhexis", regrasping, [(2, 3.2), (1, 4), (0.5, 2)]),
+    (PHACO, circling, [(0.3, 3.2), (-6.6, -3.5), (0.5, 2 * math.tau)]),
+    (PHACO, sawing, [(1, 2.8), (-6.4, -4.3), (2, 12)]),
+]
 
 
 def search(seeds: range) -> Iterator[list[str]]:
     """Differential evolution on one patient. What it finds is then tried on others."""
-    for phase, (family, bounds) in FAMILIES.items():
+    for phase, family, bounds in FAMILIES:
         with operation(0, phase, scripted=False) as simulation:
 
             def loss(values: Any, phase: str = phase, family: Any = family) -> float:
@@ -148,7 +161,7 @@ def search(seeds: range) -> Iterator[list[str]]:
                 sheet = play(simulation, {phase: family(*values)}, 12)
                 return sum(x["points"] for x in sheet["faults"]) - 100 * sheet["phases"][0]["progress"]
 
-            best = differential_evolution(loss, bounds, maxiter=4, popsize=4, polish=False, rng=0).x
+            best = differential_evolution(loss, bounds, maxiter=3, popsize=3, polish=False, rng=0).x
         sheets = []
         for seed in (0, *seeds):
             with operation(seed, phase, scripted=False) as simulation:

@@ -40,7 +40,7 @@ class Cortex:
     def strip(self, place: complex, share: float) -> bool:
         """It comes away in sectors. Returns whether there was any within reach."""
         aside = np.angle(np.exp(1j * (self._turns - np.angle(place)))) * np.sqrt(self._radii * abs(place))
-        distances = np.hypot(0.6 * (self._radii - abs(place)), aside) + 0.2 * np.sin(11 * self._turns)
+        distances = np.hypot(0.8 * (self._radii - abs(place)), aside) + 0.2 * np.sin(11 * self._turns)
         within = (distances < REACH) * self.left
         self.left = self.left - within * nearest_first(distances, within * self._volumes, share)
         return bool(within @ self._volumes > share)

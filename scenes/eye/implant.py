@@ -22,16 +22,17 @@ class Implant:
         self.askew = 0j
 
     def deliver(self, injector: Hand, dt: float, pace: float) -> None:
-        """It goes where the nozzle points and moves. From too high, it comes out above the bag."""
+        """It goes where the nozzle points and moves. From too high, too deep or too far in, a haptic misses the bag."""
         further = min(0.87 * dt, 1 - self.delivered)
         if further > 0:
             self.delivered += further
             self.nozzle, self.heading = injector.tip, injector.heading
             ahead = np.exp(1j * injector.heading)
             aside = 1j * np.sign(injector.swing) * np.interp(abs(injector.swing), [0.25, 0.6], [0, 1.6])
-            short = np.interp(injector.tip[2], [-2.5, -2.1], [0, 1.2])
+            along = np.interp(injector.tip[2], [-4.6, -3.8, -2.5, -2.1], [1.6, 0, 0, -1.2])
+            along += np.interp(injector.reach, [4, 5.2], [0, 2])
             shaking = max(abs((place_of(injector.velocity) / ahead).imag) / pace - 4, 0)
-            self.askew += further * complex(ahead * (aside - short + 0.3j * shaking))
+            self.askew += further * complex(ahead * (aside + along + 0.3j * shaking))
             self.nudge(0)
 
     def unfold(self, dt: float) -> None:

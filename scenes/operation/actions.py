@@ -18,6 +18,7 @@ KNIVES = ("keratome", "lancet")
 HANDPIECES = ("phaco", "aspirator")
 CUTTING, TEARING, STRETCHING, DENTING = 6000, 20_000, 3000, 8000  # µN; but for the first, for each millimetre
 ZONES = np.array([-2.4, 0, 2.4])  # of the chamber, toward the main wound
+SLOWEST = 0.4  # at a slower pace, no more is asked of a hand's steadiness
 IN_THE_WOUND = 1.7  # a cannula that reaches no further swells the wound shut
 
 
@@ -33,7 +34,8 @@ class Actions:
         self._tips: dict[str, Array] = {}  # in the scene, a step ago
         self._cutting = dict.fromkeys(field.hands, 0.0)  # the force that each knife meets
 
-    def step(self, phase: str, pedal: float, dt: float, pace: float) -> None:
+    def step(self, pedal: float, dt: float, pace: float, saline: bool) -> None:
+        """With `saline`, the cannula gives that, and else viscoelastic."""
         field, main = self._field, self._field.hands["main"]
         inside = [hand for hand in field.hands.values() if hand.inside]
         field.fluidics.operate(pedal if main.inside and main.tool in HANDPIECES else 0, main.tool == "phaco")
@@ -43,7 +45,7 @@ class Actions:
             self._meet_the_lens(hand, dt)
             self._nudge_the_implant(hand, dt / pace)
             if hand.active:
-                self._use(hand, phase, dt, pace)
+                self._use(hand, dt, pace, saline)
         self._tear(main)
         if field.is_opened and field.nucleus.left:
             field.phaco.work(dt, field.wave)
@@ -67,6 +69,7 @@ class Actions:
         for name, hand in field.hands.items():
             tip = field.globe.to_scene(hand.tip)
             speed = min(math.hypot(*hand.velocity) / pace, math.dist(tip, self._tips.get(name, tip + 99)) / dt)
+            speed *= pace / max(pace, SLOWEST)
             self._tips[name] = tip
             cutting = hand.tool in KNIVES and field.wounds[name].advance(hand.reach, speed, hand.slope, hand.swing)
             self._cutting[name] = approach(self._cutting[name], CUTTING * cutting, dt / pace, 0.2)
@@ -113,17 +116,18 @@ class Actions:
         if on_it and abs(place_of(hand.tip) - field.implant_offset) < 3:
             field.implant.nudge(place_of(hand.velocity) * dt)
 
-    def _use(self, hand: Hand, phase: str, dt: float, pace: float) -> None:
+    def _use(self, hand: Hand, dt: float, pace: float, saline: bool) -> None:
         field, tip = self._field, hand.tip
         match hand.tool:
             case "cannula" if hand.reach < IN_THE_WOUND:
                 wound = field.wounds["main" if hand is field.hands["main"] else "second"]
                 wound.sealed = min(wound.sealed + 1.3 * dt * (wound.leak > 0), 1)
-            case "cannula" if phase == "hydrodissection":
+            case "cannula" if saline:
                 if field.capsule.covers(tip) and -1.2 < over_the_lens(hand) < 0.3:
                     field.wave = min(field.wave + 1.35 * dt, 1)
             case "cannula" if field.is_opened or over_the_lens(hand) > -0.15:
                 near = np.exp(-(((ZONES - dot(place_of(tip), field.axis)) / 1.5) ** 2))
+                near *= near > 0.15
                 field.viscoelastic = np.minimum(field.viscoelastic + 3.2 * dt * near / max(near.sum(), 0.5), 1)
                 field.wetness = max(field.wetness, float(field.viscoelastic.mean()))
                 if field.viscoelastic.mean() > 0.3:
@@ -131,10 +135,11 @@ class Actions:
                     field.iris.reposited = bool(field.iris.damage.any())
             case "vitrector" if tip[2] < -3:
                 field.posterior.cut_vitreous(dt)
+                field.posterior.caught += dt * (over_the_lens(hand) < 0.2)  # it cuts capsule as readily
             case "inserter" if field.is_opened and over_the_lens(hand) < 0.3:
                 field.lens.ring = min(field.lens.ring + 1.2 * dt, 1)
             case "injector" if hand.reach > 1.5:
-                field.implant.deliver(hand, dt, pace)
+                field.implant.deliver(hand, dt, max(pace, SLOWEST))
 
     def _tear(self, main: Hand) -> None:
         """The forceps take what is between their jaws as they close, and nothing after that."""

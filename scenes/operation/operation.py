@@ -1,7 +1,7 @@
 """The cataract operation as a training task: what it adds to the kit's course of phases."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -88,7 +88,8 @@ class Operation(Task):
             field.complete("capsulorhexis")  # the flap leaves with the forceps
             self._flap_left = False
         before = field.lens_removed
-        self._actions.step(self.phase, self._pedal_now(), self._dt, self.pace)
+        saline = self.phase == "hydrodissection" and "cannula" not in self.taken.values()
+        self._actions.step(self._pedal_now(), self._dt, self.pace, saline)
         if self.finished:
             return
         self._measures.note(self.phase, field.lens_removed - before, self._dt, self.pace)
@@ -142,16 +143,21 @@ class Operation(Task):
         return score.touching(hand, self.field) | clash
 
     def measures(self) -> dict[str, Any]:
-        return self._measures.entries()
+        return self._measures.entries() | {"finished": self.finished}
 
     def faults(self) -> Iterator[Fault]:
         yield from (x._replace(item="damage", points=min(x.points, score.MOST_FOR_TOUCHES)) for x in super().faults())
         yield from self._measures.faults()
 
+    def penalty(self, sheet: Mapping[str, Any]) -> float:
+        lost = super().penalty(sheet)
+        earned = 100 * float(np.mean([phase["progress"] for phase in sheet["phases"]]))
+        return lost if self.finished else lost + (1 - score.UNFINISHED) * max(earned - lost, 0)
+
     def instruction(self) -> str:
         text = teaching.hint(self.field, self.phase, self._measures.events)
-        if self.taken.get("main") and "(Y)" not in (text or ""):
-            text = "Y goes on to the next instrument, and at last back to this phase's."
+        if taken := self.taken.get("main"):
+            text = f"You hold the {taken}. " + (text if text and "(Y)" in text else "Y goes on, and at last back.")
         machine = self.field.fluidics
         dials = f" Pedal {machine.pedal:.1f}, vacuum {round(machine.vacuum, -1):.0f}." if machine.irrigating else ""
         return (text or super().instruction()) + dials
@@ -201,7 +207,7 @@ class Operation(Task):
         if not self.finished:
             next(script, None)
         index = list(self.hands).index(hand)
-        waves = np.sin(math.tau * self._tremor_rates[index] * self.time + self._tremor_offsets[index])
+        waves = np.sin(math.tau * self._tremor_rates[index] * self.time * self.pace + self._tremor_offsets[index])
         shaking = np.array([1.5, 0.8, 0.7]) @ waves * [1, 1, 0.5]
         return Move((pilot.move.tip + self.field.patient.tremor * shaking).tolist(), pilot.active)
 

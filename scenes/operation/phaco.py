@@ -14,6 +14,7 @@ from .fluidics import GRIP, Fluidics
 CUTTING = 130  # mm³ of the softest nucleus for a second at full power. A piece that is held yields twice that
 MOST_SWALLOWED = 70  # mm³ a second
 DRAWN, LOST = 1.0, 2.0  # a free piece that is nearer comes to the tip, and one that is farther has left it
+SHAVING = 1.0  # a tip that is buried deeper hardly cuts, and drags more
 DEEP = -4.2  # both tips must be lower to split it
 RESISTANCE = 12_000  # µN for each millimetre of drag
 
@@ -26,6 +27,7 @@ class Phaco:
         self.held: int | None = None
         self.occlusion = 0.0
         self.drag = 0j
+        self.ploughed = 0.0  # how far the tip was forced along beneath the surface
         self._splitting = 0.0  # how far the tips have gone toward a crack
         self._tips: dict[Hand, complex] = {}
 
@@ -66,7 +68,10 @@ class Phaco:
                 self.held = int(nucleus.pieces[to_the_free.argmin()])
         else:
             sideways = abs((move * np.exp(-1j * self._main.heading)).imag) / max(abs(move), 2 * dt)
-            nucleus.carve(tip, volume * (1 - 0.7 * sideways))  # the tip strikes along its axis
+            buried = self.buried(self._main)
+            choked = float(np.interp(buried, [SHAVING, 1.7], [0, 0.9]))
+            self.ploughed += abs(move) * choked
+            nucleus.carve(tip, volume * (1 - 0.7 * sideways) * (1 - choked))  # the tip strikes along its axis
             self.occlusion = float(self.buried(self._main) > 0.2)
 
     def _split(self, moves: dict[Hand, complex]) -> bool:
@@ -117,6 +122,6 @@ class Phaco:
         cutting = hand is self._main and self._fluidics.power > 0
         turn = grip * loosened * (move / arm).imag if abs(arm) > 1 and not cutting else 0
         nucleus.turn += turn
-        self.drag += grip * move - 1j * turn * arm
+        self.drag += (grip * move - 1j * turn * arm) * max(self.buried(hand) / SHAVING, 1) ** 2
         self.drag /= max(abs(self.drag) / 2.5, 1)
         hand.load -= vector_of(RESISTANCE * self.drag)

@@ -18,6 +18,7 @@ from .phaco import CUTTING
 from .phases import PHASES
 
 TOUCH_COSTS = {"iris": 6, "cornea": 6, "posterior_capsule": 15, "other_instrument": 0.5}
+UNFINISHED = 0.4  # the share of its score that counts until the last phase has ended
 MOST_FOR_TOUCHES = 60  # of any one part
 CLEAR_CORNEA = 5.1  # its radius
 SMALLEST, LARGEST, ROUND, CENTRAL = 5, 6, 0.85, 0.25  # of a good opening
@@ -73,6 +74,10 @@ EVENTS = {
 }
 # For each rescue: the events that call for it, and what it costs further to go without.
 UNRESCUED = {
+    "implant_centred": (
+        ("decentred_implant",),
+        Fault("implant", "The implant was left askew", 25, "Push it to the middle with the cannula."),
+    ),
     "wound_sealed": (
         ("leaking_wound", "wound_burn"),
         Fault("wound", "The wound was left open", 10, "Swell it shut with the cannula."),
@@ -92,13 +97,13 @@ UNRESCUED = {
 }
 # What it costs, beyond its share of the progress, to leave all of a phase undone.
 UNDONE = {
-    "incision": ("wound", "The incision was not made", 10),
-    "viscoelastic": ("viscoelastic", "The chamber was not filled", 10),
-    "capsulorhexis": ("opening", "The opening was not completed", 50),
-    "hydrodissection": ("hydrodissection", "The nucleus was not loosened", 10),
+    "incision": ("wound", "The incision was not made", 30),
+    "viscoelastic": ("viscoelastic", "The chamber was not filled", 30),
+    "capsulorhexis": ("opening", "The opening was not completed", 60),
+    "hydrodissection": ("hydrodissection", "The nucleus was not loosened", 30),
     "phacoemulsification": ("left behind", "Nucleus was left behind", 60),
-    "irrigation_aspiration": ("left behind", "Cortex was left behind", 30),
-    "implantation": ("implant", "The implant was not placed", 40),
+    "irrigation_aspiration": ("left behind", "Cortex was left behind", 60),
+    "implantation": ("implant", "The implant was not placed", 60),
 }
 # The path in millimetres that each phase may take for nothing: about twice the built-in surgeon's.
 PATHS = dict(zip(UNDONE, (12, 25, 130, 25, 260, 110, 15)))
@@ -124,7 +129,7 @@ class Measures:
         self.events: dict[str, Array] = {}
         self._steps = 0
         self._total_decentration = self._most_decentration = 0.0
-        self._removed = 0.0
+        self._removed = self._rubbing = 0.0
         self._opening: tuple[float, float, complex] | None = None
         self._paths, self._seconds = dict.fromkeys(PATHS, 0.0), dict.fromkeys(PATHS, 0.0)
 
@@ -136,6 +141,7 @@ class Measures:
         self._most_decentration = max(self._most_decentration, decentration)
         self._removed += removed
         self._opening = self._opening or self._field.rhexis.opening()
+        self._rubbing += dt * sum("cornea" in touching(x, self._field) for x in self._field.hands.values() if x.inside)
         self._seconds[phase] += dt
         self._paths[phase] += math.hypot(*main.velocity) * dt / pace * main.inside
 
@@ -197,10 +203,16 @@ class Measures:
             yield Fault("opening", "The opening is too large", 30 * (diameter - LARGEST), ring, place)
             yield Fault("opening", "The opening is not round", 80 * (ROUND - roundness), ring, place)
             yield Fault("opening", "The opening is off centre", 25 * (abs(centre) - CENTRAL), ring, place)
+        advice = "Keep the tip near the iris's plane: the cornea's lining does not grow back."
+        yield Fault("damage", "The cornea was scraped", min(50 * (self._rubbing - 0.2), 60), advice)
+        advice = "Shave a groove layer by layer, with the tip's mouth half clear."
+        yield Fault(
+            "sculpting", "The tip was forced through the nucleus", min(50 * (field.phaco.ploughed - 0.7), 60), advice
+        )
         needed = field.nucleus.hardness * field.nucleus.volume / CUTTING
         advice = "Crack the nucleus, hold each piece by vacuum, and use ultrasound only while the tip is on it."
         yield Fault(
-            "energy", "More ultrasound than the lens needed", 3 * (field.fluidics.energy - 1.5 * needed), advice
+            "energy", "More ultrasound than the lens needed", 6 * (field.fluidics.energy - 1.5 * needed), advice
         )
         if field.implant.unfolded == 1:
             offset = field.implant_offset

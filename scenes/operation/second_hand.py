@@ -7,6 +7,7 @@ import numpy as np
 from ..eye.meshes import place_of
 from ..eye.nucleus import SECTORS, THIN
 from ..eye.rhexis import dot, unit
+from .actions import SLOWEST
 from .phaco import DEEP
 from .pilot import CLEAR, Pilot, Script
 from .surgeon import stab
@@ -24,7 +25,7 @@ def second_hand(pilot: Pilot, phase: str, pace: float) -> Script:
         while still < PATIENCE or (line := groove_to_crack(pilot)) is None:
             yield
             main = pilot.field.hands["main"]
-            standing = main.tip[2] < DEEP and math.hypot(*main.velocity[:2]) < 3 * pace
+            standing = main.tip[2] < DEEP and math.hypot(*main.velocity[:2]) < 3 * max(pace, SLOWEST)
             still = still + pilot.dt if standing and abs(place_of(main.tip) - pilot.field.nucleus.centre) < 1.2 else 0
         yield from crack(pilot, line, own_side)
 

@@ -12,6 +12,7 @@ from ..eye.rhexis import LONGEST_FLAP, NEEDLE, RAISED, SAFE
 from .events import CENTRED
 from .field import Field
 from .fluidics import BURNING
+from .phaco import SHAVING
 
 
 def hint(field: Field, phase: str, events: Mapping[str, object]) -> str | None:
@@ -68,7 +69,10 @@ def next_steps(field: Field, phase: str) -> Iterator[tuple[object, str]]:
         yield (nucleus.volumes * nucleus.free()).any(), "Press at a piece to draw it to the middle."
         deep = np.maximum(floors, np.roll(floors, SECTORS // 2)).min() < THIN
         yield deep, "Press, and hold still in the middle of the groove: the second hand will crack it."
+        yield field.phaco.buried(main) > SHAVING, "The tip is buried. Come up, and shave layer by layer."
         yield nucleus.cracks.any(), "Shave a second groove along the line, across the first."
+    elif phase == "irrigation_aspiration":
+        yield main.inside and field.fluidics.pump and main.tip[2] > -3.9, "Go deeper: the cortex lines the bag."
     elif phase == "implantation" and field.implant.delivered == 1:
         off = abs(field.implant_offset) > CENTRED
         yield off, "The implant is off centre. Take the cannula (Y), press on it, and push it to the middle."

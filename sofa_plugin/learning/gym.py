@@ -121,7 +121,10 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
     def step(self, action: ArrayLike) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Returns the observation, the reward, whether the task is finished, False, and the `info`."""
         task: Any = self.simulation.procedure
-        numbers = np.asarray(action, float)
+        try:
+            numbers = np.asarray(action, float)
+        except (TypeError, ValueError):
+            numbers = np.array(np.nan)
         if numbers.shape != self.action_space.shape or not np.isfinite(numbers).all():
             raise InputError(f"an action must be {self.action_space.shape[0]} numbers from -1 to 1, got {action!r}")
         moves, extras = np.split(numbers.clip(-1, 1), [4 * len(self._hands)])

@@ -62,7 +62,7 @@ class Recorder:
         self.main_files = [*self._video_names.values(), layout.PREVIEW, layout.METRICS]  # those that people open
         if self._run.scored:
             self._names.append(layout.SCORE)
-            self.main_files += [layout.INSTRUMENTS, layout.SCORE]
+            self.main_files += [layout.INSTRUMENTS, layout.EVENTS, layout.SCORE]
         self.count = self._stored = 0  # frames given to `write`, and those that are on the disk
         self._writer = Background()
         self._folder = RecordingFolder(Path(folder).expanduser(), self._names, self._streams, overwrite)

@@ -112,7 +112,9 @@ class Viewer:
             if key == "H" and self._overlay.help:
                 own = self._attachment.procedure.keys if self._attachment.procedure else ()
                 left = "left button", "instrument" if self._has_instrument else "orbit"
-                self._overlay.help = [*keys.HELP, *HELP, left, *own]
+                self._overlay.help = (
+                    [left, *own, *HELP, *keys.HELP] if self._practice else [*keys.HELP, *HELP, left, *own]
+                )
 
     def _on_mouse(self, mouse: Mouse) -> None:
         before, self._mouse = self._mouse, mouse

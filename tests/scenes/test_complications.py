@@ -88,6 +88,26 @@ def test_ultrasound_at_the_back_of_the_capsule_ruptures_it_and_irrigation_drops_
         assert ({"posterior_capsule_rupture", "dropped_nucleus"} <= {*events(simulation)}) == ruptures
 
 
+def test_an_unfinished_operation_does_not_pass():
+    with only("irr", last="implantation", pace=2) as simulation:
+        sheet = run(simulation, 70)
+    assert sheet["phases"][0]["done"] and not sheet["finished"] and 20 <= sheet["score"] <= 40
+
+
+def test_a_rupture_can_be_plugged_during_hydrodissection():
+    with only("hydro", scripted=False) as simulation:
+        move(simulation, 0, 0, 20, -9, False)
+        simulation.procedure.take("cannula")
+        move(simulation, 0, 0, 15, -3)
+        assert events(simulation) == ["posterior_capsule_rupture", "rupture_plugged"]
+
+
+@pytest.mark.long
+def test_the_scripts_tremor_is_no_stab_at_a_slow_pace():
+    with only("incision", pace=0.15, tremor=0.06) as simulation:
+        assert run(simulation)["score"] > 95
+
+
 def test_viscoelastic_in_the_hole_keeps_the_nucleus_up():
     with only("phaco", scripted=False) as simulation:
         task = simulation.procedure
@@ -120,7 +140,7 @@ def test_a_push_that_a_sound_zonule_stands_tears_a_weak_one(zonules, tears):
     with only("phaco", scripted=False, grade=3, zonules=zonules) as simulation:
         move(simulation, 2 * AXIS, 2 * AXIS, 12, -2.7, False)
         move(simulation, 2 * AXIS, 2 * AXIS, 4, -4.4, False)
-        move(simulation, 2 * AXIS, -2 * AXIS, 32, -4.4, False)
+        move(simulation, 2 * AXIS, -2 * AXIS, 45, -4.4, False)
         assert ("zonular_dialysis" in events(simulation)) == tears
 
 

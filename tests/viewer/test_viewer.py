@@ -123,7 +123,7 @@ def test_the_mouse_moves_the_instrument_zooms_and_orbits(open_viewer):
 
 
 def test_a_phase_is_practised_with_the_pointer_and_a_key(open_viewer, tmp_path):
-    viewer = open_viewer("--practice", "implantation")
+    viewer = open_viewer("--practice", "implantation", "--set", "pace=2")
     viewer.xdotool("mousemove", 330, 170, "mousemove", 320, 180, "key", "e")
     attempt = tmp_path / "out/live/attempt-001.json"
     viewer.until(lambda _: attempt.exists() and attempt.stat().st_size)
