@@ -30,7 +30,7 @@ def operation(seed: int, phase: str | None = None, /, **arguments: Any) -> Simul
     return Simulation("cataract", (32, 32), seed, arguments={**only, **arguments})
 
 
-def play(simulation: Simulation, motions: dict[str, Motion], patience: float = 15) -> dict[str, Any]:
+def play(simulation: Simulation, motions: dict[str, Motion], patience: float = 12) -> dict[str, Any]:
     """Each phase is skipped if it has no motion, or has not ended in time. The last one only if that pays."""
     task: Any = simulation.procedure
     while not task.finished:
@@ -174,7 +174,7 @@ def main() -> None:
     parts = {"cheats": cheats, "search": search}
     parser.add_argument("parts", nargs="*", choices=parts)
     chosen = [parts[name] for name in parser.parse_args().parts or parts]
-    print_table(["Who", "Least", "Most", "Worst fault"], (row for part in chosen for row in part(range(100, 103))))
+    print_table(["Who", "Least", "Most", "Worst fault"], (row for part in chosen for row in part(range(100, 102))))
 
 
 if __name__ == "__main__":

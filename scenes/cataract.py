@@ -72,7 +72,13 @@ def createScene(
 
     scenery = Scenery(root, operation, microscope, Studio(root, temporary_folder(show)), seed)
     sofa_plugin.connect_task(root, operation, show)
-    classes = {"/Lids": "skin", "/Eye/Lens": "pupil", "/Glove": "instrument", "/Blur": "instrument"}
+    classes = {
+        "/Lids": "skin",
+        "/Eye/Lens": "pupil",
+        "/Eye/Tears": "sclera",
+        "/Glove": "instrument",
+        "/Blur": "instrument",
+    }
     if style.clinic and "instrument" not in style.classes:  # its video showed none, so their names do not tell
         classes["/Instrument"] = "instrument"
     attachment = sofa_plugin.attach(

@@ -11,7 +11,7 @@ from .bodies import SoftBody, Tether
 from .meshes import Array, angles, revolve
 
 AROUND, ACROSS = 32, np.array([0, 0.4, 1])
-FREE, PUSHED, ROOTED = 25, 2000, 4000  # the springs on a node
+FREE, PUSHED, ROOTED = 25, 4000, 4000  # the springs on a node
 GIVES = 0.7  # how far the pupil's margin stretches without harm
 NOTCH = 1.1  # how far a torn margin draws back
 

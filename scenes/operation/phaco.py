@@ -114,7 +114,8 @@ class Phaco:
     def _shove(self, hand: Hand, move: complex, loosened: float) -> None:
         """A buried tip that moves takes the nucleus along: round, as far as that is loose, and else aside."""
         nucleus = self._nucleus
-        if not move or not (grip := min(self.buried(hand) / 0.4, 1)):
+        rising = hand.velocity[2] > 0.3 * abs(place_of(hand.velocity))  # it leaves by the way that it came
+        if not move or rising or not (grip := min(self.buried(hand) / 0.4, 1)):
             return
         if nucleus.free()[nucleus.gaps(hand.tip).min(1).argmin()] and (hand is self._main or self.held is not None):
             return  # a free piece gets out of the way

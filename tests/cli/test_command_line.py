@@ -23,7 +23,7 @@ def test_a_recording_holds_what_the_simulation_gives(surreal, tmp_path):
     folder = tmp_path / "my run é"
     manifest = manifest_of(folder)
     assert [manifest[key] for key in ("version", "finished", "frames", "seed", "units")] == [1, True, 5, 2, "mm"]
-    assert {"id": 18, "name": "/Eye/Iris/model", "class": "iris"} in manifest["labels"]
+    assert {"id": 20, "name": "/Eye/Iris/model", "class": "iris"} in manifest["labels"]
     assert manifest["camera"]["matrix"] == frames[0].camera.matrix.tolist()
     metrics, cameras = table(folder / "metrics.csv"), table(folder / "cameras.csv")
     with av.open(folder / "stylized.mp4") as video:

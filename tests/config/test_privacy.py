@@ -106,6 +106,7 @@ def test_what_may_name_a_file_is_withheld(value, monkeypatch):
     assert public({"a": [value, "blue", 1.5, "1.5", None]}) == {"a": [WITHHELD, "blue", 1.5, "1.5", None]}
 
 
+@pytest.mark.long
 def test_text_of_which_a_scene_makes_a_files_name(surreal, patients, tmp_path):
     options = ["Doe.py", "--size", "32x32", "--seed", 2]
     assert surreal("record", *options, "--set", "photo=Doe_1", "--frames", 1, "--out", "out/one").returncode == 0

@@ -179,8 +179,7 @@ def operation(tmp_path_factory):
 def test_the_operation_has_every_phase_with_its_instruments_and_their_tips(operation):
     table = Table.load("cataract-1k")
     assert [frame["phase"] for frame in operation] == [name for name in table.phases.values() for _ in range(3)]
-    used = table.classes.keys() - {"Katena Forceps"}  # this surgeon does not hold the eye
-    assert {thing["class"] for frame in operation for thing in frame["objects"]} == used
+    assert {thing["class"] for frame in operation for thing in frame["objects"]} == table.classes.keys()
     seen = [(frame, tool) for frame in operation for tool in frame["instruments"] if tool["visible"]]
     assert len(seen) > 15
     for frame in operation:

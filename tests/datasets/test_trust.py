@@ -62,6 +62,7 @@ def test_a_view_that_another_split_has_is_left_out(ring_recipe, tmp_path):
         assert not [*tmp_path.glob("*/val/*"), *tmp_path.glob("coco/val.json")]
 
 
+@pytest.mark.long
 def test_resuming_notices_an_edited_mesh_or_module(tmp_path):
     (tmp_path / "scene.py").write_text(MESHES), (tmp_path / "helper.py").write_text("SCALE = 1")
     for number in range(2):
@@ -93,6 +94,7 @@ def test_resuming_notices_an_edited_material(tmp_path):
         make_dataset(tmp_path / "set", **options)
 
 
+@pytest.mark.long
 def test_groups_keep_the_table_or_are_refused_by_name(surreal, tmp_path):
     options = ["dataset", "--count", 1, "--size", "48x32", "--phases", "incision"]
     assert_one_line(surreal(*options, "--groups", "/Instrument"), "keratome needs /Instrument/Keratome")

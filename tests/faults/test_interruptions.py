@@ -29,7 +29,7 @@ def assert_whole_but_unfinished(folder, lost_from_video):
     assert not recording.manifest["finished"] and len(recording) > 10
     assert len(recording) >= len(list(folder.glob("labels/*.png"))) - 1
     for index, frame in enumerate(recording):
-        assert frame.time == pytest.approx(index / 10, abs=1e-5) and frame.labels.max() == 19
+        assert frame.time == pytest.approx(index / 10, abs=1e-5) and frame.labels.max() == 22
         assert frame.raw.any() and frame.phase and frame.camera.width == 160
     with av.open(folder / "stylized.mp4") as video:
         played = sum(1 for _ in video.decode())
@@ -58,7 +58,7 @@ def test_a_signal_in_mid_recording(number, surreal, tmp_path):
     assert not [*folder.glob("**/.*"), *folder.glob("*/*")]
 
 
-@pytest.mark.parametrize("kilobytes", [1400, 1528, 1660])
+@pytest.mark.parametrize("kilobytes", [1400, *(pytest.param(x, marks=pytest.mark.long) for x in (1528, 1660))])
 def test_a_full_disk(own_mounts, tmp_path, kilobytes):
     (tmp_path / "disk").mkdir()
     script = f'mount -t tmpfs -o size={kilobytes}k none disk && "$@"; status=$?; cp -r disk/take take; exit $status'

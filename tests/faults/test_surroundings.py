@@ -135,6 +135,7 @@ def test_a_display_and_a_sofa_root_that_lead_nowhere(usual, surreal, tmp_path):
     assert_one_line(surreal("view", "square.scn", DISPLAY=":4711"), "cannot open a window")
 
 
+@pytest.mark.long
 def test_a_decimal_comma(tmp_path):
     if not shutil.which("localedef") or not Path("/usr/share/i18n/locales/de_DE").exists():
         pytest.skip("needs the sources of locales")

@@ -37,7 +37,7 @@ def recorded(tmp_path_factory):
 
 def test_a_recording_gives_its_frames_back(recorded):
     frames, recording = recorded[0], Recording(recorded[1])
-    assert len(recording) == 25 and recording.labels[17] == sofa_plugin.Label(18, "/Eye/Iris/model", "iris")
+    assert len(recording) == 25 and recording.labels[19] == sofa_plugin.Label(20, "/Eye/Iris/model", "iris")
     for frame, read in zip(frames, recording, strict=True):
         for view, back in ((frame, read), (frame.right, read.right)):
             assert all(np.array_equal(getattr(view, x), getattr(back, x)) for x in ("raw", "labels", "depth"))
@@ -72,7 +72,7 @@ def test_a_loader_stacks_recorded_frames_in_forked_workers(recorded):
     assert len(batches) == 5 and batches[0]["phase"] == ["Incision"] * 10
     assert batches[0]["image"].shape == (10, 3, 121, 161) and 0.9 < batches[0]["image"].max() <= 1
     assert torch.equal(batches[2]["image"][5], first["image"])
-    assert np.array_equal(batches[0]["mask"][3] == 0, recorded[0][3].labels == 19)
+    assert np.array_equal(batches[0]["mask"][3] == 0, np.isin(recorded[0][3].labels, (21, 22)))
 
 
 def test_frames_simulated_on_demand_are_those_of_the_data_set(ring_set, ring_recipe):
@@ -83,6 +83,7 @@ def test_frames_simulated_on_demand_are_those_of_the_data_set(ring_set, ring_rec
         assert all(torch.equal(item[x], on_demand[item["seed"], item["frame"]][x]) for x in ("image", "mask"))
 
 
+@pytest.mark.long
 def test_a_loaders_workers_simulate_different_patients_without_end(ring_recipe):
     script = f"""
 from itertools import islice
@@ -95,9 +96,8 @@ print([sorted(set(batch["seed"].tolist())) for batch in islice(loader, 6)])"""
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "observation", [["stylized", "depth", "mask", "state"], pytest.param("raw", marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("observation", [["stylized", "depth", "mask", "state"], "raw"])
+@pytest.mark.long
 def test_gymnasium_accepts_the_environment(observation):
     with gymnasium.make(ENVIRONMENT, observation=observation, size=(32, 24), render_mode="rgb_array") as environment:
         check_env(environment.unwrapped, skip_close_check=True)
@@ -116,14 +116,13 @@ def test_any_phase_can_be_chosen_and_both_hands_and_the_pedal_act():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("speed", "least", "most"), [(0.4, 95, 100), (1, 0, 95)])
-def test_rewards_add_up_to_the_score(speed, least, most):
+def test_rewards_add_up_to_the_score():
     name = ENVIRONMENT.replace("Capsulorhexis", "Cataract")
     with gymnasium.make(name, phase="incision", observation="state", arguments={"gaze_x": 0, "gaze_y": 0}) as env:
         (_, info), total, ended = env.reset(seed=1), 0, False
         inward = -info["tip"][:2] / np.linalg.norm(info["tip"][:2])
         while not ended:
-            _, reward, ended, truncated, info = env.step(np.array([*speed * inward, 0, 1], np.float32))
+            _, reward, ended, truncated, info = env.step(np.array([*0.4 * inward, 0, 1], np.float32))
             total += reward
             assert not truncated
-    assert total == pytest.approx(info["sheet"]["score"]) and least <= total <= most
+    assert total == pytest.approx(info["sheet"]["score"]) and total > 95

@@ -21,7 +21,7 @@ from sofa_plugin.matching.camera import COMPRESSION, before_compression, edge_bl
 from sofa_plugin.matching.classes import IRIS, PUPIL, SCLERA, find_classes
 from sofa_plugin.matching.eyes import find_eye
 from sofa_plugin.matching.frames import picture_area
-from sofa_plugin.matching.framing import CONSTRICTION
+from sofa_plugin.matching.framing import CONSTRICTION, fit_opening
 from sofa_plugin.matching.match import NO_HANDS, misses
 
 TRUTH = {
@@ -57,7 +57,7 @@ def filmed():
     camera = {"red": (1.15, 1.15), "blue": (0.7, 0.7), "blur": (2, 2), "grain": (2, 2)}
     neutral = sn.Style.load("any-clinic")
     style = replace(neutral, clinic=sn.Clinic({"drift": (0.5, 0.5)}, camera=camera, maps=neutral.clinic.maps))
-    arguments = TRUTH | {"phase": "phaco", "last": "irrigation", "pace": 2, "hand": "right", "iris": "hazel"}
+    arguments = TRUTH | {"phase": "phaco", "last": "irrigation", "pace": 2, "hand": "right", "iris": "hazel", "tape": 1}
     with Simulation("cataract", SIZE, 77, style=style, arguments=arguments, fps=4) as simulation:
         return list(simulation.frames(16))
 
@@ -97,6 +97,12 @@ def test_a_recording_takes_the_videos_colours_and_the_file_names_nobody(result, 
     for path in (result["style"], result["report"]):
         with open(path, "rb") as file:  # noqa: PTH123
             assert b"Jane Doe" not in file.read()
+
+
+@pytest.mark.slow
+def test_true_masks_give_the_roll_closely(filmed):
+    eyes = [find_eye(frame.stylized, population.classes_of(frame)) for frame in filmed[::2]]
+    assert fit_opening(eyes).roll == pytest.approx(TRUTH["roll"], abs=2)
 
 
 @pytest.mark.slow

@@ -38,7 +38,7 @@ def test_it_has_the_size_of_an_eye(eye):
     assert np.linalg.norm(points["Cornea"] - [0, 0, apex - 7.7], axis=1) == pytest.approx(7.7)
     assert apex - points["Lens"][:, 2].max() == pytest.approx(3.0)
     assert np.ptp(points["Lens"][:, 2]) == pytest.approx(4.5)
-    pupil = frame.labels == next(value for value, name in classes.items() if name == "pupil")
+    pupil = np.isin(frame.labels, [value for value, name in classes.items() if name == "pupil"])
     distance = np.median(frame.depth[pupil])
     assert 175 < distance < 200
     assert pupil.any(0).sum() * distance / frame.camera.matrix[0, 0] == pytest.approx(7.4, abs=0.1)
