@@ -151,6 +151,7 @@ def test_the_iris_gives_way_and_comes_back():
         for place in (-2.45 * AXIS, 0):
             move(simulation, 0, 0, 15, -2.6, False)
             move(simulation, 0, place, 15, -3.1 if place else -2.6, False)
+            run(simulation, 8)
             shifts.append(np.linalg.norm(state.position.value - rest, axis=1).max())
         assert shifts[0] > 0.3 and shifts[1] < 0.1 and not events(simulation)
 
