@@ -19,6 +19,7 @@ HANDPIECES = ("phaco", "aspirator")
 CUTTING, TEARING, STRETCHING, DENTING = 6000, 20_000, 3000, 8000  # µN; but for the first, for each millimetre
 ZONES = np.array([-2.4, 0, 2.4])  # of the chamber, toward the main wound
 SLOWEST = 0.4  # at a slower pace, no more is asked of a hand's steadiness
+STEADY = 5.5  # mm/s
 IN_THE_WOUND = 1.7  # a cannula that reaches no further swells the wound shut
 
 
@@ -123,8 +124,10 @@ class Actions:
                 wound = field.wounds["main" if hand is field.hands["main"] else "second"]
                 wound.sealed = min(wound.sealed + 1.3 * dt * (wound.leak > 0), 1)
             case "cannula" if saline:
-                if field.capsule.covers(tip) and -1.2 < over_the_lens(hand) < 0.3:
-                    field.wave = min(field.wave + 1.35 * dt, 1)
+                placed = field.capsule.covers(tip) and -1.2 < over_the_lens(hand) < 0.3
+                steady = abs(place_of(hand.velocity)) < STEADY * max(pace, SLOWEST)
+                if placed and field.wave < 1:  # beside a tip that moves, the fluid runs back
+                    field.wave = min(max(field.wave + (1.35 if steady else -1.35) * dt, 0), 1)
             case "cannula" if field.is_opened or over_the_lens(hand) > -0.15:
                 near = np.exp(-(((ZONES - dot(place_of(tip), field.axis)) / 1.5) ** 2))
                 near *= near > 0.15

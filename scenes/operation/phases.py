@@ -12,7 +12,7 @@ PHASES = (
         None,
         "Press in the middle, cut out to the ring and a little along it, and let go.",
     ),
-    Phase("hydrodissection", 1.5, "cannula", None, "Press with the tip just under the edge of the opening."),
+    Phase("hydrodissection", 1.5, "cannula", None, "Press, and hold the tip still just under the edge of the opening."),
     Phase(
         "phacoemulsification",
         9.5,
