@@ -111,6 +111,11 @@ class Nucleus:
         cracked = np.convolve(np.tile(self.cracks, 3), np.ones(15), "same")[SECTORS:-SECTORS] > 0
         return np.where(cracked | self.free(), np.inf, floors)
 
+    def grooves_across(self) -> Array:
+        """The same for each line right across: the thicker of its two halves."""
+        floors = self.grooves()
+        return np.asarray(np.maximum(floors, np.roll(floors, SECTORS // 2)))
+
     def border(self, direction: complex) -> int:
         """The one that points this way."""
         return round((cmath.phase(direction) - self.turn) / WEDGE) % SECTORS
@@ -146,11 +151,9 @@ class Nucleus:
         self._shifts = self._shifts[before]
         self._particles.positions = self._shifts
 
-    def drop(self, sectors: Array) -> bool:
-        """Returns whether anything fell."""
+    def drop(self, sectors: Array) -> None:
         falling = sectors & (self.volumes > 0)
         self.dropped |= np.isin(self.pieces, self.pieces[falling])
-        return bool(falling.any())
 
     def pull(self, held: int | None, tip: Array) -> None:
         """For the next step. The nearest part of a held piece is drawn to the tip, and the others lie apart."""

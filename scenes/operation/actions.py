@@ -77,6 +77,9 @@ class Actions:
             hand.force = hand.force - self._cutting[name] * hand.axes[0] * (hand.reach > 0)
         field.globe.push([(hand.port, hand.force) for hand in field.hands.values()])
 
+    def _is_sucking(self, hand: Hand) -> bool:
+        return hand.tool in HANDPIECES and self._field.fluidics.pump > 0.3
+
     def _meet_the_iris(self, hand: Hand, dt: float) -> None:
         field, tip, port = self._field, hand.tip, hand.port
         place = place_of(tip)
@@ -88,7 +91,7 @@ class Actions:
             place = place_of(port + (tip - port) * (port[2] - level) / (port[2] - tip[2]))
             if dot(unit(place), unit(place_of(port))) > 0.25:  # under its own wound, a shaft presses the iris down
                 return
-        sucking = hand.tool in HANDPIECES and field.fluidics.pump > 0.3
+        sucking = self._is_sucking(hand)
         biting = at_the_tip and (
             sucking or hand.tool in KNIVES or (hand.active and hand.tool in ("cystotome", "vitrector"))
         )
@@ -102,7 +105,7 @@ class Actions:
         if not field.is_opened and field.puncture is None and depth > (0.15 if piercing else 0.9):
             field.puncture = place
         clearance = hand.tip[2] - field.floor(place)
-        sucking = hand.tool in HANDPIECES and field.fluidics.pump > 0.3
+        sucking = self._is_sucking(hand)
         if sucking and clearance < 0.15:
             field.posterior.caught += dt * (10 if hand.tool == "phaco" else 1)
         emulsifying = hand.tool == "phaco" and field.fluidics.power > 0 and clearance < 0.35

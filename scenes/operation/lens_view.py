@@ -33,14 +33,15 @@ class LensView:
 
     def face_now(self) -> tuple[Array, Array]:
         field, cortex = self._field, self._field.cortex
-        left = cortex.left * cortex.thickness / cortex.whole if field.nucleus.is_opened else cortex.left
         points = self.face.points.copy()
-        # Beneath the nucleus, the cortex is the bowl that it lies in.
-        depth = (
-            np.minimum(left, 0.15 + 0.85 * (radii_of(points) > RADII[-1] + 0.3)) if field.nucleus.is_opened else left
-        )
-        points[:, 2] = self._back + depth * (points[:, 2] - self._back)
-        if not field.nucleus.is_opened:
+        if field.nucleus.is_opened:
+            left = cortex.left * cortex.thickness / cortex.whole
+            # Beneath the nucleus, the cortex is the bowl that it lies in.
+            depth = np.minimum(left, 0.15 + 0.85 * (radii_of(points) > RADII[-1] + 0.3))
+            points[:, 2] = self._back + depth * (points[:, 2] - self._back)
+        else:
+            left = cortex.left
+            points[:, 2] = self._back + left * (points[:, 2] - self._back)
             points += self._follow @ field.lens.shift
         return points, np.column_stack([left, 0 * left])
 

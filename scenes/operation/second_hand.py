@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..eye.meshes import place_of
-from ..eye.nucleus import SECTORS, THIN
+from ..eye.nucleus import THIN
 from ..eye.rhexis import dot, unit
 from .actions import SLOWEST
 from .phaco import DEEP
@@ -33,8 +33,7 @@ def second_hand(pilot: Pilot, phase: str, pace: float) -> Script:
 def groove_to_crack(pilot: Pilot) -> complex | None:
     """The direction of the deepest that goes right across, if it is deep enough."""
     nucleus = pilot.field.nucleus
-    floors = nucleus.grooves()
-    both = np.maximum(floors, np.roll(floors, SECTORS // 2))
+    both = nucleus.grooves_across()
     # A groove is several sectors wide.
     middle = sum(np.roll(np.minimum(both, 9), shift) for shift in range(-2, 3)) + np.where(both < THIN, 0, np.inf)
     return pilot.from_eye(nucleus.direction(int(middle.argmin()))) if np.isfinite(middle.min()) else None

@@ -7,7 +7,7 @@ import numpy as np
 from ..eye import anatomy
 from ..eye.capsule import RHEXIS
 from ..eye.meshes import Array
-from ..eye.nucleus import SECTORS, THIN
+from ..eye.nucleus import THIN
 from ..eye.rhexis import LONGEST_FLAP, NEEDLE, RAISED, SAFE
 from .events import CENTRED
 from .field import Field
@@ -64,10 +64,9 @@ def next_steps(field: Field, phase: str) -> Iterator[tuple[object, str]]:
         yield main.tool == "forceps", "Press at the mark to grasp the flap."
         yield rhexis.length >= NEEDLE - 0.1, "Let go. The forceps will take over."
     elif phase == "phacoemulsification":
-        floors = nucleus.grooves()
         yield field.phaco.held is not None, "Keep the piece in the middle, and press until it is gone."
         yield (nucleus.volumes * nucleus.free()).any(), "Press at a piece to draw it to the middle."
-        deep = np.maximum(floors, np.roll(floors, SECTORS // 2)).min() < THIN
+        deep = nucleus.grooves_across().min() < THIN
         yield deep, "Press, and hold still in the middle of the groove: the second hand will crack it."
         yield field.phaco.buried(main) > SHAVING, "The tip is buried. Come up, and shave layer by layer."
         yield nucleus.cracks.any(), "Shave a second groove along the line, across the first."
