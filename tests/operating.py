@@ -66,7 +66,7 @@ def tear_by_mouse(simulation, radius=2.65, centre=0):
                 break
             turn += 0.1
             middle = complex(*task.shown_guides[0][:-1, :2].mean(0))  # the eye moves a little
-            drag(simulation, *[middle + centre + cmath.rect(radius, turn)] * 2, 1)
+            drag(simulation, *[middle + centre + cmath.rect(radius - 0.8 * ("inside" in task.hint), turn)] * 2, 1)
     return task.score_sheet()
 
 

@@ -18,7 +18,8 @@ class SoftBody:
         self, node: Node, points: Array, kind: str, elements: Array, mass: float, fem: str, **material: Any
     ) -> None:
         node.addObject("EulerImplicitSolver", rayleighStiffness=0.08, rayleighMass=0.1)
-        node.addObject("CGLinearSolver", iterations=20, tolerance=1e-6, threshold=1e-12)
+        # At this threshold, a body that is within about 0.1 µm of rest costs one iteration.
+        node.addObject("CGLinearSolver", iterations=20, tolerance=1e-6, threshold=1e-6)
         self._elements = node.addObject("MeshTopology", name="mesh", position=points, **{kind: elements}).findData(kind)
         self.state = node.addObject("MechanicalObject", name="state", position=points)
         node.addObject("UniformMass", totalMass=mass)

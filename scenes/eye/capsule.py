@@ -1,7 +1,6 @@
 """The front of the lens's capsule: a taut membrane that opens along the tear, and whose flap comes loose."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -71,7 +70,7 @@ class Capsule:
         anchors = rest + vector_of(self._lens.slip)
         anchors += (self._follow @ self._lens.shift)[self._vertices]
         if self.flap.any() and not self.flap_removed:
-            loose = np.setdiff1d(self.nodes[self.flap], self.nodes[~self.flap])
+            loose = self._loose
             stiffness[loose] = LOOSE
             anchors[loose] = self.points[loose]
             anchors[loose, 2] = rest[loose, 2] + 0.25  # it floats in the viscoelastic
@@ -101,12 +100,9 @@ class Capsule:
 
     def _find_edges(self) -> None:
         """The rim of the part that stays, as pairs of nodes."""
-        path = self.tear.path
-        cut = {frozenset(edge) for edge in pairwise(path)}
-        rows = np.flatnonzero((np.isin(self._triangles, path).sum(1) > 1) & ~(self.flap & self.flap_removed))
-        sides = [(row, [i, (i + 1) % 3]) for row in rows for i in range(3)]
-        on_cut = [self.nodes[row, ends] for row, ends in sides if frozenset(self._triangles[row, ends]) in cut]
-        self.edges = np.array(on_cut, int).reshape(-1, 2)
+        corners = self.tear.cut_corners()
+        corners = corners[~(self.flap & self.flap_removed)[corners // 3]]
+        self.edges = np.column_stack([self.nodes.flat[corners], np.roll(self.nodes, -1, 1).flat[corners]])
 
     def covers(self, tip: Array) -> bool:
         """Whether it is at the opening's edge, or beyond."""
@@ -129,6 +125,7 @@ class Capsule:
         source = np.arange(len(self.points))
         source[self.nodes] = before
         self.flap = self.tear.flap()
+        self._loose = np.setdiff1d(self.nodes[self.flap], self.nodes[~self.flap])
         rest = self._rest()
         self.points = (self.points - rest_before)[source] + rest
         self.body.set(position=self.points, rest_position=rest, velocity=self.body.get("velocity")[source])

@@ -39,9 +39,8 @@ class Globe(Pose):
 
     def push(self, loads: list[tuple[Array, Array]]) -> None:
         """Points and the forces on them, in the eye's frame, for the next step."""
-        total = np.zeros((2, 3))
-        for point, force in loads:
-            total += force, np.cross(point - CENTRE, force)
+        points, forces = np.reshape(loads, (-1, 2, 3)).swapaxes(0, 1)
+        total = np.stack([forces, np.cross(points - CENTRE, forces)]).sum(1)
         self._load.findData("forces").value = (total @ self.matrix.T).reshape(1, 6)
 
     @property

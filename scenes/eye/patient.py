@@ -36,6 +36,7 @@ NUMBERS = {
     "lids_taut": (0, 1, 0.1, 0.9),
     "incision": (-150, -30, -60, -60),
     "side_port": (40, 120, 62, 62),
+    "taut_side": (-180, 180, -180, 180),
 }
 CASES: dict[str, dict[str, float]] = {  # in the order of their difficulty
     "routine": {"pupil": 8, "grade": 2},
@@ -46,7 +47,7 @@ CASES: dict[str, dict[str, float]] = {  # in the order of their difficulty
 }
 FIRST = ("pupil", "grade", "vessels", "skin", "gaze_x", "gaze_y")
 # A clinic's ranges for these would change the task, and so the score of a replay in another style.
-MECHANICAL = ("pupil", "grade", "zonules", "gaze_x", "gaze_y", "tremor", "incision", "side_port")
+MECHANICAL = ("pupil", "grade", "zonules", "gaze_x", "gaze_y", "tremor", "incision", "side_port", "taut_side")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Patient:
     lids_taut: float  # from an oval opening to one with corners
     incision: float  # the main one's direction for a right hand, in degrees from the x axis
     side_port: float  # degrees from there
+    taut_side: float  # where the zonule pulls hardest on the capsule, in degrees from the x axis
 
     @classmethod
     def draw(

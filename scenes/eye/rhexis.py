@@ -6,6 +6,7 @@ zonule and the lens stretch the capsule. The first drives the tear, and the seco
 
 import cmath
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ GRASP = 0.8  # how near to the flap's edge the forceps must close
 TOUGHNESS = 0.05  # the flap's stretch at which the capsule tears
 SAFE, RUNAWAY, EQUATOR = 3.2, 3.6, 4.3  # radii. The zonule's fibres begin beyond the first
 LONGEST_FLAP = 3.3  # between the grasp and the front, with which the tear still obeys
+UNEVEN, TAUT_WIDTH = 0.45, 0.6  # the added tension where the zonule is tautest, and over how many radians it fades
 MEETING, SHORTEST_LOOP, LONGEST = 0.35, 6, 40
 
 
@@ -29,12 +31,32 @@ def dot(one: complex, other: complex) -> float:
     return (one * other.conjugate()).real
 
 
-class Rhexis:
-    """`course` is the tear so far, and `loop` its closed part. `held` is the grasped point of the flap, at rest."""
+class Opening(NamedTuple):
+    diameter: float
+    roundness: float  # the least radius over the greatest
+    centre: complex
 
-    def __init__(self) -> None:
+
+def opening_of(rim: Array) -> Opening:
+    following = np.roll(rim, -1)
+    pieces = (rim.conjugate() * following).imag
+    area = pieces.sum() / 2
+    centre = complex(pieces @ (rim + following) / (6 * area) if abs(area) > 0.5 else rim.mean())
+    radii = abs(rim - centre)
+    return Opening(2 * math.sqrt(abs(area) / math.pi), float(radii.min() / radii.max()), centre)
+
+
+class Rhexis:
+    """`course` is the tear so far, and `loop` its closed part. `held` is the grasped point of the flap, at rest.
+
+    `taut` is the direction in which this eye's zonule pulls hardest, or 0 if it pulls evenly.
+    """
+
+    def __init__(self, taut: complex = 0) -> None:
+        self._taut = taut
         self.course: list[complex] = []
         self.loop: list[complex] = []
+        self.opening: Opening | None = None
         self.held: complex | None = None
         self.tension = 0.0  # the flap's stretch
         self.swept = 0.0  # the angle that it has gone round, anticlockwise
@@ -58,6 +80,11 @@ class Rhexis:
     def onward(self) -> complex:
         """The direction round the eye in which it is going."""
         return math.copysign(1, self.swept) * 1j * unit(self.front)
+
+    @property
+    def unevenness(self) -> float:
+        """The added tension at the front."""
+        return UNEVEN * math.exp(-((cmath.phase(self.front / self._taut) / TAUT_WIDTH) ** 2)) if self._taut else 0
 
     def behind(self, length: float) -> complex:
         """The point of the flap's edge that lies so far back from the front."""
@@ -91,6 +118,7 @@ class Rhexis:
                 return
             outward = unit(self.front)
             stretch = 0.9 * bulge + 1.5 * float(np.interp(abs(self.front), [SAFE, RUNAWAY + 0.1], [0, 1]))
+            stretch += self.unevenness
             if dot(unit(pull), unit(flap)) > 0.35:  # the flap lies flat: it rips, across the pull and under more stress
                 across = 1j * unit(pull)
                 way = across * math.copysign(1, dot(across, self.onward - 0.3 * outward)) + 0.3 * stretch * outward
@@ -109,16 +137,4 @@ class Rhexis:
         gaps: Array = abs(np.array(self.course[: -round(SHORTEST_LOOP / STEP)]) - front)
         if len(gaps) and gaps.min() < MEETING and not self.lost:
             self.loop, self.running = self.course[gaps.argmin() :], False
-
-    def opening(self) -> tuple[float, float, complex] | None:
-        """Its diameter, its roundness, which is the least radius over the greatest, and its centre."""
-        if not self.loop:
-            return None
-        rim = np.array(self.loop)
-        following = np.roll(rim, -1)
-        pieces = (rim.conjugate() * following).imag
-        centre = (
-            complex(pieces @ (rim + following) / (3 * pieces.sum())) if abs(pieces.sum()) > 1 else complex(rim.mean())
-        )
-        radii = abs(rim - centre)
-        return math.sqrt(2 * abs(pieces.sum()) / math.pi), float(radii.min() / radii.max()), centre
+            self.opening = opening_of(np.array(self.loop))

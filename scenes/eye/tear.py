@@ -1,6 +1,7 @@
 """A cut through a triangle mesh that follows a point. The mesh's vertices are moved onto its path."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -90,11 +91,14 @@ class Tear:
             if areas(self.points, own).min() > 0.12 * self.spacing**2:
                 return
 
+    def cut_corners(self) -> Array:
+        """Those whose edges lie along the cut, on both of its sides."""
+        return np.array([self._corner_of[x] for a, b in pairwise(self.path) for x in ((a, b), (b, a))], int)
+
     def nodes(self) -> Array:
         """Each corner's node: its vertex, or on the far side of the cut a number beyond the vertices."""
         joined = self._twins >= 0
-        for a, b in zip(self.path, self.path[1:]):
-            joined[[self._corner_of[a, b], self._corner_of[b, a]]] = False
+        joined[self.cut_corners()] = False
         corners, count = np.flatnonzero(joined), self.triangles.size
         links = sparse.coo_array(
             (np.ones(len(corners)), (corners, self._following[self._twins[corners]])), (count, count)

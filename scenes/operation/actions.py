@@ -51,7 +51,7 @@ class Actions:
         if field.is_opened and field.nucleus.left:
             field.phaco.work(dt, field.wave)
         else:
-            field.phaco.occlusion = 0
+            field.phaco.rest()
         self._run_the_fluids(main, dt)
         field.lens.load([] if field.nucleus.is_opened else [hand.tip for hand in inside], field.phaco.drag, dt)
         field.implant.unfold(dt)

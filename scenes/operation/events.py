@@ -15,8 +15,8 @@ def at(place: complex, height: float | Array) -> Array:
     return np.array([place.real, place.imag, height], float)
 
 
-def on_the_lens(place: complex) -> Array:
-    return at(place, anatomy.lens_front(abs(place)))
+def on_the_lens(places: complex | Array) -> Array:
+    return np.stack([np.real(places), np.imag(places), anatomy.lens_front(abs(places))], -1)
 
 
 def standing(field: Field, earlier: Collection[str]) -> Iterator[tuple[str, Array]]:

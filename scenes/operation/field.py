@@ -63,7 +63,7 @@ class Field:
 
     def _begin(self) -> None:
         self.wounds = {"main": Wound(3.0), "second": Wound(1.9)}
-        self.rhexis = Rhexis()
+        self.rhexis = Rhexis(cmath.rect(1, math.radians(self.patient.taut_side)))
         self.posterior = PosteriorCapsule()
         self.implant = Implant()
         self.fluidics = Fluidics()
@@ -99,8 +99,8 @@ class Field:
     @property
     def implant_offset(self) -> complex:
         """It sits where the bag is, follows an opening that is off centre a little, and is pushed aside by vitreous."""
-        opening = self.rhexis.opening()
-        offset = self.lens.slip + self.implant.askew + (0.25 * opening[2] if opening else 0)
+        opening = self.rhexis.opening
+        offset = self.lens.slip + self.implant.askew + (0.25 * opening.centre if opening else 0)
         offset += 0.1 * self.rhexis.front if self.rhexis.lost else 0
         return offset - 1.4 * self.axis * 1j * min(3 * self.posterior.vitreous, 1)
 

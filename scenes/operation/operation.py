@@ -125,14 +125,12 @@ class Operation(Task):
 
     def end_phase(self) -> None:
         phase, field = self.phase, self.field
-        charged = (
-            field.rhexis.lost
-            if phase == "capsulorhexis"
-            else phase == "phacoemulsification" and field.nucleus.left < 0.05
-        )
-        self._measures.undone.setdefault(
-            phase, 0 if charged else 1 - self.progress()
-        )  # or else a complication pays for it
+        # What a lost tear or a dropped nucleus leaves undone is charged to that complication.
+        beyond_help = {
+            "capsulorhexis": field.rhexis.lost,
+            "phacoemulsification": field.nucleus.left < 1 - ENOUGH_NUCLEUS,
+        }
+        self._measures.undone.setdefault(phase, 0 if beyond_help.get(phase) else 1 - self.progress())
         self._flap_left = phase == "capsulorhexis"
         if phase == "incision" or (self.progress() == 1 and not self._flap_left):
             field.complete(phase)

@@ -43,6 +43,10 @@ class Phaco:
                 self._shove(hand, move, loosened)
         self._nucleus.pull(self.held, self._main.tip)
 
+    def rest(self) -> None:
+        """A step without a nucleus to work on."""
+        self.held, self.occlusion, self.drag = None, 0, 0j
+
     def buried(self, hand: Hand, reach: float = 0.45) -> float:
         """How deep its tip is in the nucleus, or beside a wall within this reach."""
         return max(self._nucleus.height(place_of(hand.tip), reach) - float(hand.tip[2]) - 0.15, 0)

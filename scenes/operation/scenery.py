@@ -150,7 +150,7 @@ class Scenery:
         for name in self._in_view - shown.keys():
             self._tools[name].move(0 * self._tools[name].rest + HIDDEN)
         for name, (points, tip, axes) in shown.items():
-            self._tools[name].move(to_scene(np.einsum("ij,jk->ik", points, axes) + tip))
+            self._tools[name].move(to_scene(points @ axes + tip))
         self._in_view = set(shown)
         corners, surface = self._smears.bands(time, held)
         self._blur.move(to_scene(corners), surface)

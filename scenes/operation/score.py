@@ -130,7 +130,6 @@ class Measures:
         self._steps = 0
         self._total_decentration = self._most_decentration = 0.0
         self._removed = self._rubbing = 0.0
-        self._opening: tuple[float, float, complex] | None = None
         self._paths, self._seconds = dict.fromkeys(PATHS, 0.0), dict.fromkeys(PATHS, 0.0)
 
     def note(self, phase: str, removed: float, dt: float, pace: float) -> None:
@@ -140,14 +139,13 @@ class Measures:
         self._total_decentration += decentration
         self._most_decentration = max(self._most_decentration, decentration)
         self._removed += removed
-        self._opening = self._opening or self._field.rhexis.opening()
         self._rubbing += dt * sum("cornea" in touching(x, self._field) for x in self._field.hands.values() if x.inside)
         self._seconds[phase] += dt
         self._paths[phase] += math.hypot(*main.velocity) * dt / pace * main.inside
 
     def entries(self) -> dict[str, Any]:
         field = self._field
-        diameter, roundness, centre = self._opening or (None, None, None)
+        diameter, roundness, centre = field.rhexis.opening or (None, None, None)
         return {
             "wound_tunnel_mm": field.wounds["main"].tunnel if field.wounds["main"].cut else None,
             "mean_decentration_mm": self._total_decentration / max(self._steps, 1),
@@ -196,8 +194,8 @@ class Measures:
                 port,
             )
             yield Fault("wound", "The wound is wide", 20 * wound.widening, "Keep the knife on its line.", port)
-        if self._opening:
-            diameter, roundness, centre = self._opening
+        if field.rhexis.opening:
+            diameter, roundness, centre = field.rhexis.opening
             place, ring = on_the_lens(centre), "Lead the tear along a ring of 5.5 mm about the middle of the pupil."
             yield Fault("opening", "The opening is too small", 30 * (SMALLEST - diameter), ring, place)
             yield Fault("opening", "The opening is too large", 30 * (diameter - LARGEST), ring, place)
@@ -207,7 +205,7 @@ class Measures:
         yield Fault("damage", "The cornea was scraped", min(50 * (self._rubbing - 0.2), 60), advice)
         advice = "Shave a groove layer by layer, with the tip's mouth half clear."
         yield Fault(
-            "sculpting", "The tip was forced through the nucleus", min(50 * (field.phaco.ploughed - 0.7), 60), advice
+            "sculpting", "The tip was forced through the nucleus", min(120 * (field.phaco.ploughed - 0.7), 70), advice
         )
         needed = field.nucleus.hardness * field.nucleus.volume / CUTTING
         advice = "Crack the nucleus, hold each piece by vacuum, and use ultrasound only while the tip is on it."

@@ -83,7 +83,8 @@ def lead(pilot: Pilot, radius: float, until: Callable[[], object] = lambda: Fals
         flap = rhexis.front - rhexis.held
         if abs(flap) > LONGEST_FLAP:
             return
-        inward = float(np.clip(1.2 * (abs(rhexis.front) - radius) + 0.05 + 0.9 * pilot.field.fluidics.bulge, -0.8, 0.8))
+        outward = 0.9 * pilot.field.fluidics.bulge + rhexis.unevenness  # of both, the hints tell a trainee
+        inward = float(np.clip(1.2 * (abs(rhexis.front) - radius) + 0.05 + outward, -0.8, 0.8))
         way = unit(rhexis.onward - inward * unit(rhexis.front))
         tip = rhexis.held + way * (2 * max(dot(flap, way), 0) + 2 * TEAR_SPEED * pilot.dt + 0.05)
         pilot.place, pilot.height = on_the_capsule(

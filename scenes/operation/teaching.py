@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ..eye import anatomy
 from ..eye.capsule import RHEXIS
 from ..eye.meshes import Array
 from ..eye.nucleus import THIN
 from ..eye.rhexis import LONGEST_FLAP, NEEDLE, RAISED, SAFE
-from .events import CENTRED
+from .events import CENTRED, on_the_lens
 from .field import Field
 from .fluidics import BURNING
 from .phaco import SHAVING
@@ -59,7 +58,8 @@ def next_steps(field: Field, phase: str) -> Iterator[tuple[object, str]]:
         )
         if rhexis.held is not None:
             yield abs(rhexis.front - rhexis.held) > LONGEST_FLAP - 0.3, "Let go, and grasp again at the mark."
-            yield abs(rhexis.front) > SAFE - 0.1, "The tear is drifting out. Lead it toward the middle."
+            pulled = rhexis.unevenness > 0.12 or abs(rhexis.front) > SAFE - 0.2
+            yield pulled, "The tear is pulling outward. Lead the flap a little inside the ring."
             yield True, "Lead the flap along the ring, ahead of the tear."
         yield main.tool == "forceps", "Press at the mark to grasp the flap."
         yield rhexis.length >= NEEDLE - 0.1, "Let go. The forceps will take over."
@@ -79,10 +79,6 @@ def next_steps(field: Field, phase: str) -> Iterator[tuple[object, str]]:
 
 def circle(middle: complex, radius: float) -> Array:
     return on_the_lens(middle + radius * np.exp(2j * np.pi * np.arange(41) / 40))
-
-
-def on_the_lens(places: Array) -> Array:
-    return np.column_stack([places.real, places.imag, anatomy.lens_front(abs(places))])
 
 
 def guides(field: Field, phase: str) -> Iterator[Array]:

@@ -102,7 +102,7 @@ class Attempt:
                 "the attempt was made with the mechanics and the score of an earlier release, so the score of its "
                 f"replay may differ: it was {self.score.get('score')!r:.5}"
             )
-        if any(sheet.get(name) != value for name, value in self.score.items()):
+        if self.score != json.loads(json.dumps(sheet, default=plain)):
             return "the replay does not score as the attempt did: that was edited, or made by another build"
         return None
 

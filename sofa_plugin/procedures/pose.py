@@ -37,7 +37,7 @@ class Pose:
 
     def to_scene(self, points: Array) -> Array:
         """Points, (..., 3), from the task's coordinates to the scene's."""
-        return np.einsum("...j,ij->...i", points, self.matrix) + self.offset
+        return points @ self.matrix.T + self.offset
 
     def from_scene(self, points: Array) -> Array:
         """Points, (..., 3), from the scene's coordinates to the task's."""

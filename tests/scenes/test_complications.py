@@ -144,6 +144,17 @@ def test_a_push_that_a_sound_zonule_stands_tears_a_weak_one(zonules, tears):
         assert ("zonular_dialysis" in events(simulation)) == tears
 
 
+def test_the_zonule_is_unloaded_once_the_nucleus_is_gone():
+    with only("phaco", scripted=False, grade=3, last="implantation") as simulation:
+        move(simulation, 2 * AXIS, 2 * AXIS, 12, -2.7, False)
+        move(simulation, 2 * AXIS, 2 * AXIS, 4, -4.4, False)
+        move(simulation, 2 * AXIS, 0, 12, -4.4, False)
+        assert abs(simulation.procedure.field.phaco.drag) > 0.7
+        simulation.procedure.skip()
+        run(simulation, 2)
+        assert simulation.procedure.field.phaco.drag == 0 and "dragging" not in simulation.procedure.hint
+
+
 def test_the_iris_gives_way_and_comes_back():
     with only("visco", scripted=False, pupil=4) as simulation:
         state = simulation.root.Mechanics.Iris.state

@@ -11,8 +11,8 @@ from sofa_plugin.scenes.eye.rhexis import Rhexis
 from sofa_plugin.scenes.eye.tear import Tear, areas
 
 
-def with_a_flap(radius=2.7):
-    rhexis = Rhexis()
+def with_a_flap(radius=2.7, taut=0):
+    rhexis = Rhexis(taut)
     for place in (*np.linspace(0, radius, 20), *radius * np.exp(1j * np.linspace(0, 0.4, 8))):
         rhexis.cut(complex(place))
     return rhexis
@@ -39,7 +39,7 @@ def test_with_new_grasps_it_closes_into_that_circle(radius):
     rhexis = with_a_flap(radius)
     for _ in range(12):
         lead(rhexis, 2, radius)
-    diameter, roundness, centre = rhexis.opening()
+    diameter, roundness, centre = rhexis.opening
     assert diameter == pytest.approx(2 * radius, abs=0.15) and roundness > 0.9 and abs(centre) < 0.1
 
 
@@ -48,6 +48,15 @@ def test_one_long_grasp_or_a_shallow_chamber_sends_it_outward():
     lead(long, 6)
     lead(shallow, 2.2, bulge=0.8)
     assert abs(long.front) > 3.4 and shallow.running
+
+
+@pytest.mark.parametrize("taut", [1j, -1, -1j])
+def test_where_the_zonule_is_taut_a_flap_that_keeps_to_the_ring_runs_out(taut):
+    rhexis = with_a_flap(taut=taut)
+    for _ in range(12):
+        if not rhexis.running:
+            lead(rhexis, 2)
+    assert rhexis.running and 0 < cmath.phase(rhexis.front / taut) < 1.2
 
 
 def test_nothing_tears_without_a_flap_a_grasp_or_tension():

@@ -272,7 +272,7 @@ double Scene::advance(double seconds) {
             nodes::animate(node(), dt_);
             seconds -= dt_;
         }
-        nodes::updateVisual(node());
+        stepped_ = true;
     });
     return seconds;
 }
@@ -330,6 +330,7 @@ void Scene::draw(double shift, double focus) {
     if (!camera_) throw std::runtime_error(context_ ? "no camera was chosen" : "this simulation is closed");
     run([&] {
         VisualParams& params = *VisualParams::defaultInstance();
+        if (std::exchange(stepped_, false)) nodes::updateVisual(node());
         init_new_models();
         set_up_view(params, shift, focus);
         glClearColor(0, 0, 0, 1);

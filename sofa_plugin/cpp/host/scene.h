@@ -68,7 +68,8 @@ class Scene {
     sofa::component::visual::BaseCamera::SPtr camera_;
     std::set<sofa::core::visual::VisualModel::SPtr> ready_models_;
     sofa::type::BoundingBox first_box_;
-    double dt_ = 0;  // of the last step
+    double dt_ = 0;         // of the last step
+    bool stepped_ = false;  // since the visual models were last updated
     std::vector<Message> messages_;
 };
 
