@@ -122,6 +122,7 @@ CHEATS: dict[str, tuple[str | None, dict[str, Any], dict[str, Motion]]] = {
     "Sawing a nucleus of grade 4": (PHACO, {"grade": 4}, {PHACO: sawing(1.9, -5.4, 6)}),
     "Sawing a nucleus of grade 2": (PHACO, {"grade": 2}, {PHACO: sawing(1.9, -5.4, 6)}),
     "Short, quick sawing": (PHACO, {}, {PHACO: sawing(1.4, -5.27, 8.73)}),
+    "Drilling, and shorter sawing": (PHACO, {}, {PHACO: sawing(1.23, -5.76, 9.53)}),
     "The implant into the middle": ("implantation", {}, {"implantation": held(0, -2.6)}),
     "The whole operation, blind": (None, {}, BLIND),
     "That, skipping what is hard": (None, {}, {x: BLIND[x] for x in NAMES if x not in ("capsulorhexis", PHACO)}),

@@ -229,10 +229,10 @@ def observations() -> RGBImage:
 
 @figure
 def stereo() -> RGBImage:
-    frame = still(stereo=22, optics={"grain": 0})
+    frame = still(stereo=22)
     assert frame.right is not None and frame.disparity is not None
     low, high = np.percentile(frame.disparity, [0.5, 99.5])
-    matched = sn.disparity(frame.stylized, frame.right.stylized, max_disparity=32, min_disparity=-32)
+    matched = sn.disparity(frame.stylized, frame.right.stylized)
     panels = [
         (frame.stylized, "Left"),
         (frame.right.stylized, "Right"),
@@ -244,7 +244,7 @@ def stereo() -> RGBImage:
 
 @figure
 def restoration() -> RGBImage:
-    degradations = {"light 0.3": {"light": 0.3}, "uneven 0.85": {"uneven": 0.85}, "haze 0.4": {"haze": 0.4}}
+    degradations = {"light 0.3": {"light": 0.3}, "uneven 0.85": {"uneven": 0.85}, "smoke 0.6": {"smoke": 0.6}}
     before, after = [], []
     for name, degrade in degradations.items():
         frame = still(degrade=degrade, restore=True, optics={"grain": 0})
@@ -268,9 +268,9 @@ def optics() -> RGBImage:
 @figure
 def degradations() -> RGBImage:
     clean = still().stylized
-    effects = {"light": 0.4, "uneven": 0.9, "haze": 0.4, "defocus": 6, "noise": 40}
+    effects = {"light": 0.4, "uneven": 0.9, "haze": 0.4, "smoke": 0.7, "fog": 0.7, "defocus": 6, "noise": 40}
     panels = [(sn.Degradation(**{name: value})(clean), f"{name} {value}") for name, value in effects.items()]
-    return grid([(clean, "No degradation"), *panels], 3)
+    return grid([(clean, "No degradation"), *panels], 4)
 
 
 @figure

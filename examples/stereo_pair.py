@@ -5,12 +5,12 @@ import numpy as np
 import sofa_plugin
 import surreal_native as sn
 
-with sofa_plugin.Simulation("cataract", size=(640, 360), stereo=22, optics={"grain": 0}) as simulation:
+with sofa_plugin.Simulation("cataract", size=(640, 360), stereo=22) as simulation:
     frame = simulation.draw()
 assert frame.right is not None and frame.disparity is not None and frame.occlusion is not None
 
-match = sn.match_stereo(frame.stylized, frame.right.stylized, max_disparity=8, min_disparity=-12)
-error = abs(match.disparity - frame.disparity)[~frame.occlusion]
+match = sn.match_stereo(frame.stylized, frame.right.stylized)
+error = abs(match.disparity - frame.disparity)[~frame.occlusion & (match.confidence > 0.5)]
 print(f"density {match.density:.2f}, median error {np.median(error):.2f} pixels")
 
 rig = sofa_plugin.StereoRig.of(frame.camera, frame.right.camera)

@@ -10,9 +10,10 @@ from surreal_native.style.statistics import Progress
 from surreal_native.style.stylizer import Alpha, Stylizer
 from surreal_native.style.weighting import Keyframes, RandomBlend, Weights
 from surreal_native.vision.guided import guided_filter, photorealistic
+from surreal_native.vision.luo import LuoVisibility, luo_visibility
 from surreal_native.vision.optics import Degradation, Optics
 from surreal_native.vision.restoration import Restorer, restore
-from surreal_native.vision.stereo import StereoMatch, disparity, match_stereo
+from surreal_native.vision.stereo import StereoMatch, StereoMatcher, disparity, match_stereo
 from surreal_native.vision.surface import depth_from_disparity, save_surface
 from surreal_native.vision.visibility import Visibility, visibility, visibility_by_class
 
@@ -32,6 +33,7 @@ __all__ = [
     "Degradation",
     "InputError",
     "Keyframes",
+    "LuoVisibility",
     "Optics",
     "OutOfMemoryError",
     "Progress",
@@ -39,6 +41,7 @@ __all__ = [
     "RandomBlend",
     "Restorer",
     "StereoMatch",
+    "StereoMatcher",
     "Style",
     "Stylizer",
     "SurrealError",
@@ -53,6 +56,7 @@ __all__ = [
     "disparity",
     "guided_filter",
     "instruction_set",
+    "luo_visibility",
     "match_stereo",
     "photorealistic",
     "replacing",

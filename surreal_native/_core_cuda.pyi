@@ -11,6 +11,8 @@ from surreal_native._core_baseline import Restoration as Restoration
 from surreal_native._core_baseline import apply_effects as apply_effects
 from surreal_native._core_baseline import guided_filter as guided_filter
 from surreal_native._core_baseline import match_stereo as match_stereo
+from surreal_native._core_baseline import mix_veil as mix_veil
+from surreal_native._core_baseline import survey as survey
 from surreal_native._core_baseline import visibility_measures as visibility_measures
 
 class DeviceArray:

@@ -12,6 +12,7 @@ from surreal_native.backend.choice import Backend
 from surreal_native.style.model import Style
 from surreal_native.style.stylizer import Stylizer
 from surreal_native.vision.guided import guided_filter
+from surreal_native.vision.luo import luo_visibility
 from surreal_native.vision.optics import Degradation, Optics
 from surreal_native.vision.restoration import restore
 from surreal_native.vision.stereo import disparity
@@ -76,7 +77,9 @@ def checks(height: int, width: int, reference: Backend) -> Iterator[Check]:
     yield Check("guided filter", lambda b: guided_filter(frame, right / 255, 8, 1e-6, backend=b), largest, 1e-3)
     yield Check("optics", lambda b: optics(frame, **view, backend=b), largest, 1)
     yield Check("degradation", lambda b: Degradation(0.7, 0.5, 0.2, 1.5, 3)(frame, backend=b), largest, 1)
-    yield Check("visibility", lambda b: astuple(visibility(frame, backend=b)), largest_relative, 1e-5)
+    yield Check("visibility", lambda b: astuple(visibility(frame, backend=b))[:-1], largest, 1e-3)
+    yield Check("Luo's score", lambda b: astuple(luo_visibility(frame, backend=b)), largest_relative, 1e-5)
+    yield Check("smoke", lambda b: restore(Degradation(smoke=0.5)(frame, backend=reference), backend=b), largest, 1)
     yield Check("restoration", lambda b: restore(frame // 3, backend=b), largest, 1)
     yield Check("stereo", lambda b: disparity(frame, right, 6, backend=b), share_of_outliers, 5e-3)
 

@@ -54,3 +54,15 @@ def psnr(a, b):
 
 def worst(a, b):
     return np.abs(a.astype(int) - b).max()
+
+
+def tissue(height=270, width=480, seed=0):
+    """Red, with vessels and shadows, as a clear surgical frame is."""
+    rng = np.random.default_rng(seed)
+
+    def field(count):
+        return cv2.resize(rng.normal(size=(count, 2 * count)), (width, height), interpolation=cv2.INTER_CUBIC)
+
+    vessels = np.exp(-((field(12) / 0.15) ** 2))[..., None]
+    light = 1 / (1 + np.exp(-1.3 * field(4) - 1.2 - 0.1 * field(40)))
+    return ((np.array([235, 130, 110]) - vessels * [70, 110, 90]) * light[..., None]).astype(np.uint8)

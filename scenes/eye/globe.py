@@ -39,7 +39,7 @@ class Globe(Pose):
 
     def push(self, loads: list[tuple[Array, Array]]) -> None:
         """Points and the forces on them, in the eye's frame, for the next step."""
-        points, forces = np.reshape(loads, (-1, 2, 3)).swapaxes(0, 1)
+        points, forces = np.array(loads, float).reshape(-1, 2, 3).swapaxes(0, 1)
         total = np.stack([forces, np.cross(points - CENTRE, forces)]).sum(1)
         self._load.findData("forces").value = (total @ self.matrix.T).reshape(1, 6)
 

@@ -106,8 +106,8 @@ class Nucleus:
         return np.asarray(((widths <= FREE_SECTORS) | (volumes < FREE_SHARE * self.volume))[self.pieces])
 
     def grooves(self) -> Array:
-        """How thick the floor is along each border of two sectors. It is infinite beside a crack."""
-        floors = np.minimum(self.thickness, np.roll(self.thickness, 1, 0))[:, 2:6].mean(1)
+        """The thickest floor along each border of two sectors, out to 2 mm. It is infinite beside a crack."""
+        floors = np.minimum(self.thickness, np.roll(self.thickness, 1, 0))[:, 2:7].max(1)
         cracked = np.convolve(np.tile(self.cracks, 3), np.ones(15), "same")[SECTORS:-SECTORS] > 0
         return np.where(cracked | self.free(), np.inf, floors)
 

@@ -16,7 +16,7 @@ def at(place: complex, height: float | Array) -> Array:
 
 
 def on_the_lens(places: complex | Array) -> Array:
-    return np.stack([np.real(places), np.imag(places), anatomy.lens_front(abs(places))], -1)
+    return np.stack([np.real(places), np.imag(places), anatomy.lens_front(np.abs(places))], -1)
 
 
 def standing(field: Field, earlier: Collection[str]) -> Iterator[tuple[str, Array]]:

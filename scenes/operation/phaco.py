@@ -27,7 +27,7 @@ class Phaco:
         self.held: int | None = None
         self.occlusion = 0.0
         self.drag = 0j
-        self.ploughed = 0.0  # how far the tip was forced along beneath the surface
+        self.ploughed = 0.0  # how far the tip was forced on beneath the surface
         self._splitting = 0.0  # how far the tips have gone toward a crack
         self._tips: dict[Hand, complex] = {}
 
@@ -74,7 +74,7 @@ class Phaco:
             sideways = abs((move * np.exp(-1j * self._main.heading)).imag) / max(abs(move), 2 * dt)
             buried = self.buried(self._main)
             choked = float(np.interp(buried, [SHAVING, 1.7], [0, 0.9]))
-            self.ploughed += abs(move) * choked
+            self.ploughed += math.hypot(abs(move), min(self._main.velocity[2], 0) * dt) * choked
             nucleus.carve(tip, volume * (1 - 0.7 * sideways) * (1 - choked))  # the tip strikes along its axis
             self.occlusion = float(self.buried(self._main) > 0.2)
 

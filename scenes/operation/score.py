@@ -205,7 +205,7 @@ class Measures:
         yield Fault("damage", "The cornea was scraped", min(50 * (self._rubbing - 0.2), 60), advice)
         advice = "Shave a groove layer by layer, with the tip's mouth half clear."
         yield Fault(
-            "sculpting", "The tip was forced through the nucleus", min(120 * (field.phaco.ploughed - 0.7), 70), advice
+            "sculpting", "The tip was forced through the nucleus", min(120 * (field.phaco.ploughed - 0.4), 70), advice
         )
         needed = field.nucleus.hardness * field.nucleus.volume / CUTTING
         advice = "Crack the nucleus, hold each piece by vacuum, and use ultrasound only while the tip is on it."

@@ -17,7 +17,7 @@ COMMANDS = {
     "style": "Fit a style to your own surgery, look into one, or blend four.",
     "stylize": "Give images, a video or an earlier recording a style. It needs no SOFA.",
     "visibility": "Score how visible the field is in images or a video.",
-    "restore": "Restore the visibility of dim or unevenly lit images or video.",
+    "restore": "Remove smoke from images or video, and brighten what is dim.",
     "stereo": "Match rectified stereo images or videos: disparity, density, depth and a coloured surface.",
     "doctor": "Say what is present, and how to get the rest.",
 }

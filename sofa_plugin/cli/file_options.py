@@ -38,8 +38,12 @@ def add_encoder(parser: argparse.ArgumentParser) -> None:
 
 
 def add_smoothing(parser: argparse.ArgumentParser) -> None:
-    meaning = "how much restoration remembers of past frames (default: 0.9 for videos and recordings, else 0)"
+    meaning = "how much is kept of past frames (default: 0.9 for videos and recordings, else 0)"
     parser.add_argument("--smoothing", type=float, metavar="S", help=meaning)
+
+
+def cell(value: float | str) -> str:
+    return f" {value:>12}" if isinstance(value, str) else f" {value:12.4f}"
 
 
 def show(result: Mapping[str, Any], notes: Sequence[str] = (), first: str = "input") -> str:
@@ -48,6 +52,6 @@ def show(result: Mapping[str, Any], notes: Sequence[str] = (), first: str = "inp
     rows = [(name, scores) for name, scores in [*rows, *result.get("classes", {}).items()] if scores]
     corner = f"mean of {result['frames']}" if result["frames"] > 1 else ""
     width = max(len(corner), *(len(name) for name, _ in rows))
-    lines = [f"{corner:{width}}" + "".join(f"{part:>13}" for part in result["visibility"])]
-    lines += [f"{name:{width}}" + "".join(f"{value:13.4f}" for value in scores.values()) for name, scores in rows]
-    return "\n".join([*lines, *notes, *(f"  {file}" for file in result["files"])])
+    lines = [f"{corner:{width}}" + "".join(cell(part) for part in result["visibility"])]
+    lines += [f"{name:{width}}" + "".join(cell(value) for value in scores.values()) for name, scores in rows]
+    return "\n".join([*map(str.rstrip, lines), *notes, *(f"  {file}" for file in result["files"])])

@@ -17,7 +17,7 @@ from surreal_native.backend.classes import WHOLE
 
 Name = Annotated[str, Meta(min_length=1)]
 Length = Annotated[float, Meta(ge=1e-12, le=1e12)]
-View = Literal["auto", "stylized", "raw", "split", "labels", "depth", "restored"]
+View = Literal["auto", "stylized", "raw", "split", "labels", "depth", "restored", "disparity"]
 VIEWS = get_args(View)[1:]
 CAMERA_PARTS = ("tone", "blur", "sharpen", "grain", "aperture", "compression")
 
@@ -132,8 +132,13 @@ class Settings(Schema):
     optics: Optics | None = effect(
         Optics, "optics", "blur, aperture, sharpen, glare, vignette, grain, compression and gain.CLASS; or off"
     )
-    degrade: Degradation | None = effect(Degradation, "degrade", "light, uneven, haze, defocus and noise; or off")
+    degrade: Degradation | None = effect(
+        Degradation, "degrade", "light, uneven, haze, smoke, fog, defocus and noise; or off"
+    )
     restore: bool = appearance(False, "restore visibility, and report it before and after", in_datasets=False)
+    match_stereo: bool = viewing(
+        False, "match the two views of a stereo pair, for the frame's match and the view disparity"
+    )
     focus: Length | None = appearance(
         None, "the distance in focus; by default the first frame's median depth", "DISTANCE", off=None
     )

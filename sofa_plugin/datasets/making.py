@@ -28,6 +28,7 @@ from sofa_plugin.experiments.workers import Failure, Workers
 from sofa_plugin.installation import own_version
 from sofa_plugin.io.folder import OutputFolder
 from sofa_plugin.io.json import plain, read_json, write_json
+from sofa_plugin.io.metrics import OURS
 from surreal_native import InputError, SurrealError, SurrealWarning
 
 BLOCK = 4096  # a file takes whole blocks of the disk
@@ -161,6 +162,7 @@ def describe(recipe: Recipe, probe: Probe, episodes: Sequence[Episode], streams:
         "failed": {},
         "recipe": recipe.to_json(),
         "streams": streams,
+        "visibility_score": OURS,
         "table": asdict(probe.table),
         "phases": list(dict.fromkeys(phases)),
         **probe.sources,

@@ -1,7 +1,7 @@
 """One labelled frame: its images, and a record of all else."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 from zlib import crc32
@@ -13,7 +13,7 @@ from pycocotools import mask as rle
 from sofa_plugin.config.streams import IN_DATASETS
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.frames import Frame, Instrument, Label
-from sofa_plugin.io.metrics import PARTS
+from sofa_plugin.io.metrics import numbers_of
 
 # A tip lies within its instrument, a little behind the surface that is seen: by up to this share of the frame's height.
 TIP_DEPTH = 0.02
@@ -46,7 +46,8 @@ def make_sample(
         "time": round(frame.time, 6),
         "view": view_digest(frame),
         "phase": table.phases.get(frame.phase or "", frame.phase),
-        **{part: round(value, 6) for part, value in zip(PARTS, astuple(frame.visibility))},
+        **{part: round(value, 6) for part, value in numbers_of(frame.visibility).items()},
+        "cause": frame.visibility.cause,
         "camera": frame.camera.to_json(),
         "instruments": [describe_instrument(hand, x, frame, labels) for hand, x in frame.instruments.items()],
         "events": [vars(event) for event in frame.events],

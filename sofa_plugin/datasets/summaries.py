@@ -9,7 +9,7 @@ from sofa_plugin.datasets.layout import COCO, FRAMES, REPORT, YOLO, Layout
 from sofa_plugin.datasets.plan import Episode
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.table import Table
-from sofa_plugin.io.metrics import PARTS, as_text
+from sofa_plugin.io.metrics import COLUMNS, as_text
 from surreal_native import replacing
 
 
@@ -28,7 +28,7 @@ def summarize(
             hidden.write_text(yolo.description(list(table.classes), splits), "utf-8")
     with replacing(layout.folder / FRAMES) as hidden, hidden.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file, lineterminator="\n")
-        columns = ["split", "seed", "frame", "time", "phase", *PARTS]
+        columns = ["split", "seed", "frame", "time", "phase", *COLUMNS]
         rows.writerow(["image", *columns, *map(as_text, recipe.vary), "events"])
         for record in layout.records(seeds):
             cells = [*(record[name] for name in columns), *(record["varied"][name] for name in recipe.vary)]

@@ -9,7 +9,7 @@ from surreal_native import Style
 from surreal_native.backend.classes import WHOLE
 
 HELP = [
-    ("W, 1 to 6", "view"),
+    ("W, 1 to 7", "view"),
     ("N", "next surgery"),
     ("M", "mix in the next"),
     ("U, D", "strength up, down"),
@@ -25,8 +25,9 @@ def changes_for(key: str, settings: Settings, style: Style) -> dict[str, Any]:
     if key == "W":
         last_made = "restored" if settings.restore else "stylized"
         current = VIEWS.index(last_made if settings.view == "auto" else settings.view)
-        return {"view": VIEWS[(current + 1) % len(VIEWS)]}
-    if key in tuple("123456"):
+        # It passes over the disparity, which only a stereo pair has.
+        return {"view": VIEWS[current + 1 if current < 5 else 0]}
+    if key in tuple("1234567"):
         return {"view": VIEWS[int(key) - 1]}
     if key in ("N", "M"):
         return {"weights": next_weights(settings.weights, list(style.groups or style.images), mix=key == "M")}

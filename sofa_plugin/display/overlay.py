@@ -12,6 +12,7 @@ import numpy as np
 
 from sofa_plugin.config import Settings
 from sofa_plugin.config.text import format_value, format_weights
+from sofa_plugin.io.metrics import PARTS
 from surreal_native import RGBImage, Visibility
 
 type Colour = tuple[int, int, int]
@@ -84,7 +85,8 @@ class Overlay:
         rows: list[tuple[str, str, Colour]] = []
         if visibility:
             rows.append(("visibility", f"{visibility.score:.3f}", GREEN))
-            rows += [(name, f"{value:.3f}", GREY) for name, value in list(vars(visibility).items())[1:]]
+            rows += [(name, f"{getattr(visibility, name):.3f}", GREY) for name in PARTS[1:]]
+            rows.append(("main cause", visibility.cause, AMBER) if visibility.cause else ("", "", GREY))
             seconds = statistics.median(self._intervals or [0])
             rows.append(("frame", f"{1000 * seconds:.0f} ms, {1 / seconds:.0f} fps" if seconds else "", WHITE))
         rows += [(line, "", colour) for text, colour in notes for line in textwrap.wrap(text, 34, max_lines=12)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sofa_plugin.frames import Frame
-from sofa_plugin.io.colours import colour_depth, colour_labels
+from sofa_plugin.io.colours import colour_depth, colour_disparity, colour_labels
 from surreal_native import RGBImage
 
 
@@ -17,6 +17,8 @@ def image_of(view: str, frame: Frame) -> RGBImage:
         return colour_labels(frame.labels)
     if view == "depth":
         return colour_depth(frame.depth)
+    if view == "disparity":
+        return colour_disparity(frame.match.disparity, *frame.match.range) if frame.match else frame.stylized
     if view == "split":
         middle = frame.raw.shape[1] // 2
         image = np.hstack([frame.raw[:, :middle], frame.stylized[:, middle:]])

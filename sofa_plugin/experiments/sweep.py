@@ -4,7 +4,6 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import astuple
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -13,7 +12,7 @@ from sofa_plugin.errors import SceneError
 from sofa_plugin.experiments.parameters import arguments_in, settings_in
 from sofa_plugin.experiments.workers import Failure, Workers
 from sofa_plugin.frames import Frame
-from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS
+from sofa_plugin.io.metrics import numbers_of
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec, located
 from surreal_native import InputError, as_whole_number
@@ -88,9 +87,9 @@ def run(
         attachment.change(**settings_in(values, simulation.settings, attachment.style))
         series: dict[str, list[float]] = defaultdict(list)
         for frame in simulation.frames(frames or simulation.length):
-            numbers = dict(zip(PARTS, astuple(frame.visibility)))
+            numbers = numbers_of(frame.visibility)
             if frame.restored_visibility:
-                numbers |= zip(RESTORED_PARTS, astuple(frame.restored_visibility))
+                numbers |= numbers_of(frame.restored_visibility, "restored_")
             for name, number in {**numbers, **(measure(frame) if measure else {})}.items():
                 if name in task[1]:
                     raise InputError(f"{name} names both a parameter and a measurement: rename the measurement")

@@ -16,9 +16,9 @@ from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
 from sofa_plugin.frames.motion import Motion
 from sofa_plugin.frames.stereo import StereoRig
-from surreal_native import RGBImage, Style, Visibility
+from surreal_native import RGBImage, StereoMatch, Style, Visibility
 
-NOT_ASSESSED = Visibility(math.nan, math.nan, math.nan, math.nan)  # until the last stage
+NOT_ASSESSED = Visibility(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan)  # until the last stage
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +51,7 @@ class Frame(Capture):
         restored: uint8 (H, W, 3) RGB, with the setting `restore`.
         restored_visibility: the score of `restored`.
         right: the right view of a stereo pair, of which this frame is the left.
+        match: what stereo matching finds in the two finished views, with the setting `match_stereo`.
         shown: what went back into the viewport: the view, and the overlay if it is on.
         phase: the phase of the scene's procedure.
         instruments: the procedure's instruments, by the hand that holds each.
@@ -76,6 +77,7 @@ class Frame(Capture):
     restored: RGBImage | None = None
     restored_visibility: Visibility | None = None
     right: "Frame | None" = None
+    match: StereoMatch | None = None
     shown: RGBImage | None = None
     phase: str | None = None
     instruments: Mapping[str, Instrument] = field(default_factory=dict)

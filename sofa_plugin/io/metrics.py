@@ -3,21 +3,37 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
+from typing import Any
 
-from surreal_native import Visibility
+from surreal_native import LuoVisibility, Visibility
 
-PARTS = ["visibility", *(part.name for part in fields(Visibility)[1:])]
-RESTORED_PARTS = [f"restored_{part}" for part in PARTS]
+type Score = Visibility | LuoVisibility
+OURS, LUO = "surreal", "luo2018"  # as manifests name the scores. One that names none holds Luo's
+SCORES: dict[str, type[Score]] = {OURS: Visibility, LUO: LuoVisibility}
 FORMULAS = ("=", "+", "-", "@", "\t", "\r")  # how they begin
 
 
-def metrics_columns(restored: bool) -> list[str]:
-    return ["time", *PARTS, *(RESTORED_PARTS if restored else ())]
+def columns_for(kind: type[Score], prefix: str = "") -> list[str]:
+    return [prefix + name for name in ("visibility", *(part.name for part in fields(kind)[1:]))]
 
 
-def metrics_row(time: float | None, before: Visibility, after: Visibility | None) -> list[str]:
-    values = [time, *astuple(before), *(astuple(after) if after else ())]
-    return ["" if value is None else f"{value:.6f}" for value in values]
+COLUMNS = columns_for(Visibility)
+PARTS = [name for name in COLUMNS if name != "cause"]  # the numbers
+
+
+def numbers_of(score: Score, prefix: str = "") -> dict[str, float]:
+    """By their columns' names."""
+    entries = zip(columns_for(type(score), prefix), astuple(score))
+    return {name: value for name, value in entries if not isinstance(value, str)}
+
+
+def metrics_columns(restored: bool, kind: type[Score] = Visibility) -> list[str]:
+    return ["time", *columns_for(kind), *(columns_for(kind, "restored_") if restored else ())]
+
+
+def metrics_row(time: float | None, before: Score, after: Score | None) -> list[str]:
+    values: list[Any] = ["" if time is None else time, *astuple(before), *(astuple(after) if after else ())]
+    return [value if isinstance(value, str) else f"{value:.6f}" for value in values]
 
 
 def as_text(cell: str) -> str:
@@ -29,14 +45,15 @@ def from_text(cell: str) -> str:
     return cell.removeprefix("'") if cell.lstrip("'").startswith(FORMULAS) else cell
 
 
-def plot(path: Path, times: Sequence[float | None], curves: Mapping[str, Sequence[Visibility | None]]) -> None:
-    """The score and its three parts, with a line for each of the `curves`. Without times, over the frames' numbers."""
+def plot(path: Path, times: Sequence[float | None], curves: Mapping[str, Sequence[Score | None]]) -> None:
+    """The score and its parts, with a line for each of the `curves`. Without times, over the frames' numbers."""
     from matplotlib.figure import Figure
 
-    figure = Figure((9, 7), layout="constrained")
-    panels = figure.subplots(len(PARTS), sharex=True, height_ratios=[2, 1, 1, 1])
+    parts = list(numbers_of(next(score for scores in curves.values() for score in scores if score)))
+    figure = Figure((9, 8), layout="constrained")
+    panels = figure.subplots(len(parts), sharex=True, height_ratios=[2, *[1] * (len(parts) - 1)])
     along = range(len(times)) if None in times else times
-    for index, (panel, part) in enumerate(zip(panels, PARTS)):
+    for index, (panel, part) in enumerate(zip(panels, parts)):
         for scores in curves.values():
             values = [astuple(score)[index] if score else float("nan") for score in scores]
             panel.plot(along, values, marker="." if len(times) < 60 else "")

@@ -46,4 +46,7 @@ class Optics(BuiltInStage):
 class Degrade(BuiltInStage):
     def apply(self, view: Frame) -> sn.RGBImage:
         assert self.settings.degrade
-        return self.settings.degrade(view.stylized, seed=view.seed, backend=self.settings.backend)
+        smoke_seed, backend = self.settings.seed, self.settings.backend
+        return self.settings.degrade(
+            view.stylized, seed=view.seed, smoke_seed=smoke_seed, time=view.time, backend=backend
+        )

@@ -16,13 +16,13 @@ from sofa_plugin.pipeline.camera import Degrade, Optics, Photorealism
 from sofa_plugin.pipeline.own_stages import run_own
 from sofa_plugin.pipeline.stage import Stage
 from sofa_plugin.pipeline.stylize import Stylize
-from sofa_plugin.pipeline.visibility import Assess, Restore
+from sofa_plugin.pipeline.visibility import Assess, Match, Restore
 from surreal_native.backend.cuda import call_on
 from surreal_native.style.model import as_style
 
-AFTER_STYLIZING: tuple[type[BuiltInStage], ...] = (Photorealism, Optics, Degrade, Restore, Assess)
+AFTER_STYLIZING: tuple[type[BuiltInStage], ...] = (Photorealism, Optics, Degrade, Restore, Match, Assess)
 PLACES = ("stylize", "photorealism", "optics", "degrade")  # after which a user's stage may come
-ORDER = (*PLACES, "restore", "assess")
+ORDER = (*PLACES, "restore", "match", "assess")
 
 
 class Pipeline:

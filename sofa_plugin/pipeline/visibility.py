@@ -1,8 +1,10 @@
-"""The last two stages: restoring visibility, and scoring it."""
+"""The last stages: restoring visibility, matching a stereo pair, and scoring visibility."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
+
+import numpy as np
 
 import surreal_native as sn
 from sofa_plugin.config import Settings
@@ -25,6 +27,29 @@ class Restore(BuiltInStage):
 
     def reset(self) -> None:
         self._restorer.reset()
+
+
+class Match(BuiltInStage):
+    def __init__(self, settings: Settings) -> None:
+        # The simulator's own rig is rectified.
+        self._matcher = sn.StereoMatcher(
+            smoothing=settings.smoothing, align=False, check=False, backend=settings.backend
+        )
+
+    @classmethod
+    def build(cls, settings: Settings, labels: Sequence[Label], old: Self | None) -> Self | None:
+        return (old or cls(settings)) if settings.match_stereo or settings.view == "disparity" else None
+
+    def process(self, views: Sequence[Frame]) -> list[Frame]:
+        if len(views) == 1:  # also the frame that finds a stereo microscope's focus
+            return list(views)
+        images = (view.stylized if view.restored is None else view.restored for view in views)
+        found = self._matcher(*images)
+        on_host = replace(found, disparity=np.asarray(found.disparity), consistent=np.asarray(found.consistent))
+        return [replace(views[0], match=on_host), views[1]]
+
+    def reset(self) -> None:
+        self._matcher.reset()
 
 
 class Assess(BuiltInStage):

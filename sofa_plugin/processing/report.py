@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from functools import partial
+from statistics import fmean, mode
 from typing import Any
 
 import numpy as np
@@ -11,19 +12,20 @@ from numpy.typing import NDArray
 
 from sofa_plugin.io.background import Background
 from sofa_plugin.io.images import write_image
-from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row, plot
+from sofa_plugin.io.metrics import Score, as_text, metrics_columns, metrics_row, plot
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame
 from sofa_plugin.recording.layout import METRICS
-from surreal_native import Visibility
 
 PLOT = "visibility.png"
 REPORT = (METRICS, PLOT)
 
 
-def mean_of(scores: Sequence[Visibility | None]) -> dict[str, float]:
-    return asdict(Visibility(*np.mean([astuple(score) for score in scores if score], 0).tolist()))
+def mean_of(scores: Sequence[Score | None]) -> dict[str, Any]:
+    """With the cause that most frames have."""
+    rows = [asdict(score) for score in scores if score]
+    return {name: (mode if name == "cause" else fmean)([row[name] for row in rows]) for name in rows[0]}
 
 
 class Report:
@@ -31,12 +33,12 @@ class Report:
 
     def __init__(self, *columns: str) -> None:
         self._columns = columns
-        self._before: list[Visibility] = []
-        self._after: list[Visibility] = []
+        self._before: list[Score] = []
+        self._after: list[Score] = []
         self._times: list[float | None] = []
         self._rows: list[list[object]] = []
 
-    def add(self, frame: InputFrame, before: Visibility, after: Visibility | None = None, *more: float) -> None:
+    def add(self, frame: InputFrame, before: Score, after: Score | None = None, *more: float) -> None:
         numbers = [*metrics_row(frame.time, before, after), *(f"{value:.6f}" for value in more)]
         self._rows.append([frame.index, as_text(frame.name), *numbers])
         self._times.append(frame.time)
@@ -44,8 +46,9 @@ class Report:
         if after:
             self._after.append(after)
 
-    def write(self, results: Results, curves: Mapping[str, Sequence[Visibility | None]] | None = None) -> None:
-        results.write_table(METRICS, ["frame", "name", *metrics_columns(bool(self._after)), *self._columns], self._rows)
+    def write(self, results: Results, curves: Mapping[str, Sequence[Score | None]] | None = None) -> None:
+        columns = metrics_columns(bool(self._after), type(self._before[0]))
+        results.write_table(METRICS, ["frame", "name", *columns, *self._columns], self._rows)
         if len(self._rows) > 1:
             own = {"before": self._before, "restored": self._after} if self._after else {"whole frame": self._before}
             plot(results.path(PLOT), self._times, {**own, **(curves or {})})

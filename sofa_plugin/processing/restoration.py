@@ -27,7 +27,7 @@ def restore(
     backend: sn.Backend = "auto",
     progress: sn.Progress | None = None,
 ) -> dict[str, Any]:
-    """Restores the visibility of dim or unevenly lit images or video, as `surreal restore` does.
+    """Removes smoke and haze from images or video, and brightens what is dim, as `surreal restore` does.
 
     It writes `restored/` or `restored.mp4`, `before_after.png` of the frame that gained most, `metrics.csv` and, for
     several frames, `visibility.png`. For an array in memory, use `surreal_native.restore`.

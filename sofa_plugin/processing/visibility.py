@@ -8,8 +8,9 @@ import numpy as np
 
 import surreal_native as sn
 from sofa_plugin.config.arguments import command
+from sofa_plugin.config.schema import require_among
 from sofa_plugin.io.listing import AnyPath
-from sofa_plugin.io.metrics import as_text, metrics_columns, metrics_row
+from sofa_plugin.io.metrics import OURS, SCORES, Score, as_text, metrics_columns, metrics_row
 from sofa_plugin.processing.report import REPORT, Report, mean_of
 from sofa_plugin.processing.results import Results
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame, numbered, tracked
@@ -22,6 +23,7 @@ def score_visibility(
     input: AnyPath,
     out: AnyPath | None = None,
     *,
+    score: str | None = None,
     by_class: bool = False,
     keep_names: bool = False,
     overwrite: bool = False,
@@ -36,6 +38,7 @@ def score_visibility(
         input: an image, a folder of images, a video, or a recording, which is scored by its frames as they were before
             the video's compression.
         out: a folder for each frame's score in `metrics.csv`, and a plot over time. Without it, nothing is written.
+        score: "surreal", or "luo2018" for the paper's formula. By default ours, or the one that a recording holds.
         by_class: also score each class, into `classes.csv`. It needs a recording that saved labels and stylized.
         keep_names: name the rows as the input's files, which may be named after patients, and not by number.
         overwrite: replace earlier results in the folder.
@@ -44,7 +47,7 @@ def score_visibility(
 
     Returns:
         The number of `frames`, their mean `visibility` (with the fields of `Visibility`), the same for each of the
-        `classes`, and the `files` written.
+        `classes`, which `score` that is, and the `files` written.
 
     Example:
         >>> import sofa_plugin
@@ -57,12 +60,16 @@ def score_visibility(
     recording = sequence.recording
     if by_class and (recording is None or not {"labels", "stylized"} <= {*recording.saved}):
         raise sn.InputError(f"--by-class needs a recording made with --save labels,stylized, and {input} is none")
+    score = score or (recording.visibility_score if recording and not by_class else OURS)
+    require_among("score", [score], SCORES)
+    if by_class and score != OURS:
+        raise sn.InputError(f"--by-class gives the score {OURS}, got {score}")
     report = Report()
     class_scores: list[dict[str, sn.Visibility]] = []
     rows: list[list[object]] = []
     with Results("visibility", out, [*REPORT, BY_CLASS], [input], overwrite) if out else nullcontext() as results:
-        for frame, score in tracked(scored(sequence, backend), "scoring", sequence.count, progress):
-            report.add(frame.named(keep_names), score)
+        for frame, seen in tracked(scored(sequence, score, backend), "scoring", sequence.count, progress):
+            report.add(frame.named(keep_names), seen)
             if by_class and recording:
                 classes = {label.id: label.class_name for label in recording.labels}
                 scores = sn.visibility_by_class(frame.image, recording[frame.index].labels, classes, backend=backend)
@@ -73,12 +80,13 @@ def score_visibility(
             report.write(results, curves)
             if by_class:
                 results.write_table(BY_CLASS, ["frame", "class", *metrics_columns(False)], rows)
-    return {**report.summary(results), "classes": {name: mean_of(curve) for name, curve in curves.items()}}
+    return report.summary(results) | {"score": score, "classes": {x: mean_of(curve) for x, curve in curves.items()}}
 
 
-def scored(sequence: ImageSequence, backend: sn.Backend) -> Iterator[tuple[InputFrame, sn.Visibility]]:
+def scored(sequence: ImageSequence, score: str, backend: sn.Backend) -> Iterator[tuple[InputFrame, Score]]:
     """A recording's video has lost its grain and fine edges, but its table has the scores of the frames themselves."""
-    if sequence.recording and sequence.video:
+    if sequence.recording and sequence.video and sequence.recording.visibility_score == score:
         unread = np.empty((0, 0, 3), np.uint8)
         return ((InputFrame(x.index, numbered(x.index), x.time, unread), x.visibility) for x in sequence.recording)
-    return ((frame, sn.visibility(frame.image, backend=backend)) for frame in sequence)
+    formula = sn.visibility if score == OURS else sn.luo_visibility
+    return ((frame, formula(frame.image, backend=backend)) for frame in sequence)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,6 +13,7 @@ from sofa_plugin.config.privacy import public_arguments, public_scene
 from sofa_plugin.config.run import Rate
 from sofa_plugin.frames import Camera, StereoRig
 from sofa_plugin.installation import built_for, own_version
+from sofa_plugin.io.metrics import OURS
 from sofa_plugin.recording.history import History
 from sofa_plugin.recording.layout import MANIFEST
 from sofa_plugin.recording.source import Run
@@ -44,6 +45,7 @@ def describe(run: Run, history: History, files: Sequence[str], streams: Sequence
         "fps": run.fps,
         "size": run.size,
         "streams": streams,
+        "visibility_score": OURS,
         "files": files,
         "scene": public_scene(run.scene),
         "arguments": public_arguments(run.scene, run.arguments),
@@ -101,6 +103,7 @@ class Stored(Struct):
     stereo: StoredRig | None
     labels: list[StoredLabel]
     settings: StoredSettings
+    visibility_score: Literal["surreal", "luo2018"] = "luo2018"
     files: list[str] = []
     setting_changes: list[SettingChange] = []
     label_changes: list[LabelChange] = []

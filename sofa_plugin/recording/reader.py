@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from sofa_plugin.config.streams import IN_RECORDINGS, RIGHT
 from sofa_plugin.frames import Camera, Event, Instrument, Label
-from sofa_plugin.io.metrics import PARTS, RESTORED_PARTS, from_text
+from sofa_plugin.io.metrics import LUO, SCORES, Score, columns_for, from_text
 from sofa_plugin.io.streams import read_stream
 from sofa_plugin.io.video import VideoReader
 from sofa_plugin.recording import layout
 from sofa_plugin.recording.manifest import read_manifest
-from surreal_native import InputError, Visibility
+from surreal_native import InputError
 
 type Row = dict[str, str]
 
@@ -35,6 +35,7 @@ class Recording:
         manifest: the content of its manifest.json.
         labels: what the ids in the label maps stand for.
         size: the frames' width and height, in pixels.
+        visibility_score: which its frames hold: "surreal", a `Visibility`, or "luo2018", a `LuoVisibility`.
         streams: the images that its frames have.
         saved: those of the streams that have an exact image for each frame. The others are videos.
 
@@ -52,6 +53,7 @@ class Recording:
         if not manifest:
             raise InputError(f"{folder} is no recording: it has no {layout.MANIFEST} of one")
         self.labels = tuple(Label(x["id"], x["name"], x["class"]) for x in manifest["labels"])
+        self.visibility_score: str = manifest.get("visibility_score", LUO)
         self.size = tuple(manifest["size"])
         self.saved = [stream for stream in layout.SUFFIXES if stream in manifest["streams"]]
         paths = {stream: self.folder / name for stream, name in layout.videos(True, True, False).items()}
@@ -165,13 +167,21 @@ class RecordedFrame:
         return numbers(self._metrics, ["time"])[0]
 
     @property
-    def visibility(self) -> Visibility:
+    def visibility(self) -> Score:
         """Of the left view."""
-        return Visibility(*numbers(self._metrics, PARTS))
+        return self._score("")
 
     @property
-    def restored_visibility(self) -> Visibility | None:
-        return Visibility(*numbers(self._metrics, RESTORED_PARTS)) if self._metrics.get(RESTORED_PARTS[0]) else None
+    def restored_visibility(self) -> Score | None:
+        return self._score("restored_") if self._metrics.get("restored_visibility") else None
+
+    def _score(self, prefix: str) -> Score:
+        kind, row = SCORES[self._recording.visibility_score], self._metrics
+        values: list[Any] = [
+            row.get(name, "") if name.endswith("cause") else numbers(row, [name])[0]
+            for name in columns_for(kind, prefix)
+        ]
+        return kind(*values)
 
     @cached_property
     def camera(self) -> Camera:

@@ -29,6 +29,7 @@ class ControllerData:
             for name, option in OPTIONS.items()
         }
         self._outputs = [add(name, 0.0, f"the last frame's {name}", "Visibility", "double") for name in PARTS]
+        self._outputs.append(add("cause", "", "the main cause of a low score", "Visibility", "string"))
         for output in self._outputs:
             output.setReadOnly(True)
 
@@ -54,7 +55,7 @@ class ControllerData:
 
     def publish(self, visibility: Visibility) -> None:
         for output, value in zip(self._outputs, astuple(visibility)):
-            output.value = value
+            output.value = value if isinstance(value, str) else float(value)
 
 
 def data_type(option: Option) -> str:

@@ -1,9 +1,11 @@
 """What a lens and a sensor add to a clean image, and degradations to experiment with. Both run on the same kernel."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +16,7 @@ from surreal_native.backend.cuda import follows_input
 from surreal_native.backend.pixels import by_class
 from surreal_native.errors import InputError
 from surreal_native.vision.effects import Effects
+from surreal_native.vision.smoke import add_veil
 
 
 def amount(most: float, default: float = 0) -> Any:
@@ -33,8 +36,6 @@ def applied(effects: Effects, image: RGBImage, backend: Backend, depths: Any = N
 
 def compressed(image: RGBImage, loss: float) -> RGBImage:
     """Colour at half the resolution, and faint detail lost in blocks, as in all stored video."""
-    import cv2
-
     stored = cv2.imencode(
         ".jpg", cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, round(100 - loss)]
     )[1]
@@ -153,7 +154,7 @@ class Degradation:
     """Bad conditions to experiment with. At its defaults it changes nothing.
 
     A blurred pixel I becomes light × (1 − uneven × s) × (I + haze × (200 − I)) + noise, where s falls smoothly from
-    about 1 at the left edge to about 0 at the right.
+    about 1 at the left edge to about 0 at the right. Smoke and fog come before all that.
 
     Attributes:
         light: the share of the light that is left, up to 10; 0.5 halves each value.
@@ -161,6 +162,8 @@ class Degradation:
         haze: how much of a light grey veil is mixed in, up to 1.
         defocus: a Gaussian blur, as σ in pixels, up to 32.
         noise: its standard deviation, in levels of 255.
+        smoke: a patchy veil that drifts, up to 1. This is its thickest, and its thinnest is a quarter of that.
+        fog: a fogged lens, up to 1: a veil that stays, and a blur of up to 1/100 of the height.
 
     Example:
         >>> import numpy as np
@@ -175,23 +178,40 @@ class Degradation:
     haze: float = amount(1)
     defocus: float = amount(32)
     noise: float = amount(255)
+    smoke: float = amount(1)
+    fog: float = amount(1)
 
     def __post_init__(self) -> None:
         check_amounts(self)
 
     @follows_input
-    def __call__(self, frame: ArrayLike, *, seed: int = 0, backend: Backend = "auto") -> RGBImage:
+    def __call__(
+        self,
+        frame: ArrayLike,
+        *,
+        seed: int = 0,
+        smoke_seed: int | None = None,
+        time: float = 0,
+        backend: Backend = "auto",
+    ) -> RGBImage:
         """Degrades one image.
 
         Args:
             frame: a uint8 (H, W, 3) RGB image.
             seed: of the noise, which is the same on every back end. Give each frame of a video its own.
+            smoke_seed: of the smoke and the fog; by default `seed`. Give all frames of a video the same.
+            time: in seconds, with which the smoke drifts.
             backend: where it runs; see `Backend`.
 
         Returns:
             A new uint8 (H, W, 3) image.
         """
         key = noise_key(1, seed)
-        effects = Effects(key, self.defocus, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise)
         backend = choose(backend)
-        return like(frame, applied(effects, as_frame(frame, backend), backend))
+        image = as_frame(frame, backend)
+        if self.smoke or self.fog:
+            pattern = as_whole_number("smoke_seed", seed if smoke_seed is None else smoke_seed, 0)
+            image = add_veil(image, self.smoke, self.fog, pattern, as_number("time", time, -1e9, 1e9), backend)
+        blur = min(math.hypot(self.defocus, self.fog * image.shape[0] / 100), 32)
+        effects = Effects(key, blur, haze=self.haze, light=self.light, uneven=self.uneven, noise=self.noise)
+        return like(frame, applied(effects, image, backend))

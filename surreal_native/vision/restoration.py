@@ -1,8 +1,7 @@
-"""Restores a dim or unevenly lit field: retinex, colour recovery, equalization and guided fusion (Luo et al. 2018)."""
+"""Restores a field: takes smoke and haze away, and brightens what is dim or unevenly lit (Luo et al. 2018)."""
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,20 @@ from numpy.typing import ArrayLike
 from surreal_native.backend.arrays import Floats, RGBImage, as_frame, as_number, as_pair, like
 from surreal_native.backend.choice import Backend, choose, current_device, kernels
 from surreal_native.backend.cuda import call_on, device_of, follows_input
-from surreal_native.backend.pixels import keep_border, resampled
+from surreal_native.backend.pixels import keep_border
 from surreal_native.vision.exposure import equalization, gain_limits, lighting_of
+from surreal_native.vision.smoke import VeilTracker, remove_veil
+from surreal_native.vision.survey import BLACK, Survey
 
-BLACK = 3  # pixels with no channel above this, or above a border's level, stay out of all statistics
-BRIGHTEST_BORDER = 24
 CHANGES = (0.1, 0.3)  # of the logarithm of the light: from where the past counts less, to where it is forgotten
 
 
 class Restorer:
     """Restores the frames of a video in turn, as `restore` does one image, but without flicker.
 
-    The histograms and the limits of the gain are smoothed over time. They are forgotten when the light changes by a
-    third, or the frames' size changes.
+    The veil, the histograms and the limits of the gain are smoothed over time, and forgotten at a cut, a change of
+    light by a third, or a new size. With its memory it also removes a plume of smoke that covers only a part of the
+    view, which a single image cannot tell from pale tissue.
 
     Args:
         smoothing: how much of the past frames' histograms is kept from frame to frame, from 0 (no memory) to 1.
@@ -85,6 +85,7 @@ class Restorer:
         self._retinex: Floats = np.zeros(1)
         self._luma: Floats = np.zeros(1)
         self._gains: Floats = np.zeros(4)  # the three limits, and their weight
+        self._trackers = [VeilTracker(self.smoothing) for _ in range(2)]
 
     def _new_kernels(self) -> list[Any]:
         """One for each view of a stereo pair."""
@@ -102,35 +103,55 @@ class Restorer:
         if frames[0].shape != self._size:
             self.reset()
             self._size = frames[0].shape
-        black = max(BLACK, *map(border_level, frames))
-        measured = [kernel.measure(frame, black) for kernel, frame in zip(self._kernels, frames)]
-        retinex, luma = (np.sum(counts, 0) for counts in zip(*measured))
+        surveys = [Survey.of(frame, self.backend) for frame in frames]
+        black = max(survey.black for survey in surveys)
+        # The exposure is judged as the camera had it: smoke that is taken away does not leave the frame dim.
+        kept = self._judge_exposure(np.sum([survey.luma_counts(black) for survey in surveys], 0))
+        cleared = [self._cleared(*view) for view in zip(frames, surveys, self._trackers)]
+        results = self._brightened(cleared, black, kept)
+        return [
+            frame.copy() if result is frame else keep_border(result, frame, black) if black > BLACK else result
+            for result, frame in zip(results, frames)
+        ]
+
+    def _judge_exposure(self, luma: Floats) -> float:
+        """Returns how much of the past is kept."""
         if not luma.any():
-            return [frame.copy() for frame in frames]
+            self._luma, self._gains = np.zeros(1), np.ones(4)
+            return 0
         # When the light changes, the past is no guide: its gain would blow the frame out.
-        change = abs(lighting_of(luma) - lighting_of(self._luma)) if self._luma.any() else 0
-        kept = self.smoothing * np.interp(change, CHANGES, [1, 0])
-        self._retinex = kept * self._retinex + retinex
+        change = abs(lighting_of(luma) - lighting_of(self._luma)) if self._luma.any() else CHANGES[1]
+        kept = self.smoothing * float(np.interp(change, CHANGES, [1, 0]))
         self._luma = kept * self._luma + luma
         # Exposure is what the eye sees flicker, so the gains are smoothed once more.
         self._gains = kept * self._gains + np.append(gain_limits(self._luma), 1)
+        return kept
+
+    def _cleared(self, frame: RGBImage, survey: Survey, tracker: VeilTracker) -> RGBImage:
+        veil = tracker(survey)
+        return frame if veil is None else remove_veil(frame, survey, veil, self.backend)
+
+    def _brightened(self, frames: Sequence[RGBImage], black: int, kept: float) -> Sequence[RGBImage]:
         gains = (self._gains[:3] / self._gains[3]).tolist()
-        if gains[1] == 1:
-            return [frame.copy() for frame in frames]
+        self._retinex = kept * self._retinex
+        if gains[1] < 1.002:  # which changes no byte
+            return frames
+        counts = np.sum([kernel.measure(frame, black) for kernel, frame in zip(self._kernels, frames)], 0)
+        if not counts.any():
+            return frames
+        self._retinex = self._retinex + counts
         curve, lighting = equalization(self._retinex), lighting_of(self._luma)
-        results = [kernel.fuse(frame, curve, *gains, lighting) for kernel, frame in zip(self._kernels, frames)]
-        if black == BLACK:
-            return results
-        return [keep_border(result, frame, black) for result, frame in zip(results, frames)]
+        return [kernel.fuse(frame, curve, *gains, lighting) for kernel, frame in zip(self._kernels, frames)]
 
 
 @follows_input
 def restore(frame: ArrayLike, *, backend: Backend = "auto") -> RGBImage:
-    """Brightens what is dim or unevenly lit in one image (Luo et al. 2018). For a video, use a `Restorer`.
+    """Removes smoke and haze from one image, and brightens what is dim or unevenly lit. For a video, use a `Restorer`.
 
-    Each pixel gets one gain for R, G and B, of at most 4 and below clipping, so hues stay. Multiscale retinex and
-    histogram equalization give the brightness that is wanted, the image's exposure limits the gain, and guided fusion
-    mixes the two. A well-lit image and an endoscope's black border come back unchanged. Haze, blur and noise stay.
+    A veil is found where even the darkest places are grey, and is taken away without raising the noise.
+
+    To brighten (Luo et al. 2018), each pixel gets one gain for R, G and B, of at most 4 and below clipping, so hues
+    stay. A clear, well-lit image and an endoscope's black border come back unchanged. Blur and noise stay.
 
     Args:
         frame: a uint8 (H, W, 3) RGB image.
@@ -147,17 +168,3 @@ def restore(frame: ArrayLike, *, backend: Backend = "auto") -> RGBImage:
         True
     """
     return Restorer(backend=backend)(frame)
-
-
-def border_level(frame: RGBImage) -> int:
-    """How bright an endoscope's black border is; 0 without one. A border fills the corners and ends at a sharp edge."""
-    sample = np.asarray(resampled(frame, (frame.shape[0] + 7) // 8, (frame.shape[1] + 7) // 8, 8))
-    brightest = reduce(np.maximum, np.unstack(sample, axis=2))  # far faster than max(axis=2)
-    if min(brightest.shape) < 8:
-        return 0
-    level = int(brightest[np.ix_([0, 1, -2, -1], [0, 1, -2, -1])].max())
-    if not BLACK < level <= BRIGHTEST_BORDER:
-        return 0
-    counts = np.bincount(brightest.ravel(), minlength=256)
-    border, just_above = counts[: level + 3].sum(), counts[level + 3 : 2 * level + 6].sum()
-    return level + 2 if just_above < 0.1 * border and 0.05 < border / brightest.size < 0.9 else 0

@@ -19,16 +19,14 @@ BINS, BIN_WIDTH = 1024, 2
 class Restoration:
     """One view. `measure` a frame, then `fuse` the same frame."""
 
-    def measure(self, frame: RGBImage, black: int) -> tuple[Floats, Floats]:
-        """Histograms of the retinex image's luminance, and of the frame's luma, over every fourth pixel."""
+    def measure(self, frame: RGBImage, black: int) -> Floats:
+        """The histogram of the retinex image's luminance, over every fourth pixel."""
         lit = frame.max(2) > black
         around, self.lighting = surround(frame, lit), lighting(frame, lit)
         self.position = np.clip(retinex(frame, around) @ LUMA / BIN_WIDTH + BINS / 2, 0, BINS - 0.5)
         sampled = np.zeros_like(lit)
         sampled[::2, ::2] = lit[::2, ::2]
-        luma = (frame[sampled] @ LUMA + 0.5).astype(int)
-        bins = self.position[sampled].astype(int)
-        return np.bincount(bins, minlength=BINS).astype(float), np.bincount(luma, minlength=256).astype(float)
+        return np.bincount(self.position[sampled].astype(int), minlength=BINS).astype(float)
 
     def fuse(
         self, frame: RGBImage, curve: Floats, least: float, most: float, in_shade: float, average_lighting: float

@@ -15,7 +15,9 @@ CALLS = {
     "stylize": (lambda frame, labels, **how: sn.Stylizer("cataract", CLASSES, **how)(frame, labels), 50),
     "guided": (lambda frame, labels, **how: 255 * sn.guided_filter(frame, frame, 3, 1e-3, **how), 80),
     "subsampled": (lambda frame, labels, **how: 255 * sn.guided_filter(frame, frame, 9, 1e-3, subsample=3, **how), 80),
-    "visibility": (lambda frame, labels, **how: 255 * np.array(astuple(sn.visibility(frame, labels, **how))), 80),
+    "visibility": (lambda frame, labels, **how: 255 * np.array(astuple(sn.visibility(frame, labels, **how))[:-1]), 60),
+    "luo": (lambda frame, labels, **how: 255 * np.array(astuple(sn.luo_visibility(frame, labels, **how))), 80),
+    "smoke": (lambda frame, labels, **how: sn.Degradation(smoke=0.7, fog=0.3)(frame, **how), 50),
     "restore": (lambda frame, labels, **how: sn.restore(frame, **how), 48),
     "stereo": (lambda frame, labels, **how: sn.disparity(frame, frame, 5, -2, **how), 60),
     "optics": (

@@ -13,7 +13,7 @@ from commands import assert_one_line, manifest_of, result_of, table
 from images import image
 
 import surreal_native as sn
-from sofa_plugin import Simulation, doctor, match_stereo, restore, score_visibility
+from sofa_plugin import Recording, Simulation, doctor, match_stereo, restore, score_visibility
 from sofa_plugin.io.video import VideoWriter
 
 DIM = image(90, 120)[0] // 3
@@ -198,11 +198,11 @@ def test_a_stereo_recording_holds_both_views_and_can_be_matched_and_scored(surre
         (match_stereo, "one", {}, "right view"),
         (match_stereo, "one one", {}, "are both"),
         (match_stereo, "two three", {"max_disparity": 4}, "only one has b"),
-        (match_stereo, "one/a.png two/a.png", {}, "--max-disparity"),
+        (match_stereo, "one", {"layout": "diagonal"}, "side-by-side"),
         (match_stereo, "one two", {"max_disparity": 4}, "same number"),
         (match_stereo, "one/a.png two/b.png", {"max_disparity": 4}, "differ in size"),
         (match_stereo, "one/a.png two/a.png", {"max_disparity": 4, "focal": 9}, "--baseline"),
-        (match_stereo, "one/a.png two/a.png", {"max_disparity": 4000}, "at most"),
+        (match_stereo, "one/a.png two/a.png", {"max_disparity": 4000, "min_disparity": 0}, "at most"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_nothing(tmp_path, function, inputs, options, says):
@@ -228,7 +228,10 @@ def test_a_recording_of_format_version_1_opens():
     recorded = np.mean([float(row["visibility"]) for row in table(folder / "metrics.csv")])
     scores = score_visibility(folder, by_class=True)
     assert (scores["frames"], len(scores["classes"])) == (2, 6)
-    assert scores["visibility"]["score"] == pytest.approx(recorded, abs=1e-5)
+    stored = score_visibility(folder)
+    assert (scores["score"], stored["score"]) == ("surreal", "luo2018")
+    assert stored["visibility"]["score"] == pytest.approx(recorded, abs=1e-5)
+    assert isinstance(Recording(folder)[0].visibility, sn.LuoVisibility)
     assert match_stereo(folder)["depth"]
 
 

@@ -4,6 +4,7 @@
 #include "vision/optics.h"
 #include "vision/restoration.h"
 #include "vision/stereo.h"
+#include "vision/survey.h"
 #include "vision/visibility.h"
 
 namespace surreal {
@@ -40,11 +41,31 @@ auto measures(const Pixels& pixels, const std::optional<Pixels>& mask) {
     return std::tuple(m.sharpness, m.mean, m.deviation, m.contrast);
 }
 
+Pixels survey_of(const Pixels& pixels, int top, int left, int height, int width, int rows, int columns) {
+    const Frame frame = frame_of(pixels);
+    require(top >= 0 && left >= 0 && height <= frame.height - top && width <= frame.width - left && rows > 0 &&
+                rows <= height && columns > 0 && columns <= width,
+            "a box within the frame, and no more cells than it has pixels");
+    const auto [result, out] = new_image<float>({4 * rows, columns});
+    without_gil([&] { survey(frame, {top, left, height, width}, out); });
+    return result;
+}
+
+Pixels with_veil(const Pixels& pixels, const Array<float>& shares, int factor, float airlight, float noise) {
+    const Frame frame = frame_of(pixels);
+    require(factor >= 2 && shares.ndim() == 2 && shares.shape(0) == blocks(frame.height, factor) &&
+                shares.shape(1) == blocks(frame.width, factor),
+            "a share for each block of the frame");
+    const Veil veil{{shares.data(), int(shares.shape(0)), int(shares.shape(1))}, factor, airlight, noise};
+    const auto [result, out] = new_frame(frame);
+    without_gil([&] { mix_veil(frame, veil, out); });
+    return result;
+}
+
 auto measure(Restoration& restoration, const Pixels& pixels, float black) {
     const Frame frame = frame_of(pixels);
     const auto counts = without_gil([&] { return restoration.measure(frame, black); });
-    return std::pair(Array<int>(counts.retinex.size(), counts.retinex.data()),
-                     Array<int>(counts.luma.size(), counts.luma.data()));
+    return Array<int>(counts.size(), counts.data());
 }
 
 Pixels fuse(Restoration& restoration, const Pixels& pixels, const Array<float>& curve, float least, float most,
@@ -97,6 +118,8 @@ Pixels effects(const Pixels& pixels, const std::optional<Pixels>& depth, const s
 void bind_vision(py::module_& module) {
     module.def("guided_filter", &guided);
     module.def("visibility_measures", &measures);
+    module.def("survey", &survey_of);
+    module.def("mix_veil", &with_veil);
     module.def("match_stereo", &match);
     module.def("apply_effects", &effects);
     py::class_<Restoration>(module, "Restoration", py::module_local())

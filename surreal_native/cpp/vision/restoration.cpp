@@ -40,31 +40,28 @@ class Kernels final : public Restoration {
         });
     }
 
-    Histograms find_retinex(const Frame& frame, float black) override {
+    Histogram find_retinex(const Frame& frame, float black) override {
         const int width = frame.width;
         planes_.resize(plane_count, frame.height, width);
         for (Worker& worker : workers_) worker.rgb.resize(4, 1, width), worker.counts = {};
         parallel_for(frame.height, [&](int y, int index) {
             Worker& worker = workers_[index];
-            float *planes = worker.rgb.row(0), *lit_luma = worker.rgb.row(3), *positions = planes_.row(position, y);
+            float *planes = worker.rgb.row(0), *levels = worker.rgb.row(3), *positions = planes_.row(position, y);
             const int stride = worker.rgb.stride();
             split<3>(frame.row(y), 3, width, 1, planes, stride);
             const auto surround = enlarger_.row(surround_, y);
             for (int x = 0; x < width; x += lanes) {
                 const Rgb rgb = load_rgb(planes + x, stride);
-                store(lit_luma + x, brightest(rgb) > black ? luma_of(rgb) + 0.5f : splat(-1));
+                store(levels + x, brightest(rgb));
                 store(positions + x, retinex_position(rgb, {surround(0, x), surround(1, x), surround(2, x)}));
             }
             if (y % 2) return;
             for (int x = 0; x < width; x += 2)
-                if (lit_luma[x] >= 0)
-                    ++worker.counts.retinex[int(positions[x])], ++worker.counts.luma[int(lit_luma[x])];
+                if (levels[x] > black) ++worker.counts[int(positions[x])];
         });
-        Histograms all;
-        for (const Worker& worker : workers_) {
-            for (int i = 0; i < bins; ++i) all.retinex[i] += worker.counts.retinex[i];
-            for (int i = 0; i < 256; ++i) all.luma[i] += worker.counts.luma[i];
-        }
+        Histogram all{};
+        for (const Worker& worker : workers_)
+            for (int i = 0; i < bins; ++i) all[i] += worker.counts[i];
         return all;
     }
 
@@ -150,7 +147,7 @@ class Kernels final : public Restoration {
         Planes rgb, small;
         Buffer<float> scratch;
         Windows<Floats, 1> windows;
-        Histograms counts;
+        Histogram counts;
     };
 
     Planes planes_, surround_, shade_;

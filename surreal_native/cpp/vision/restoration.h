@@ -17,10 +17,7 @@ class Restoration {
     static constexpr int bins = 1024, shrunk = 8;
     using Curve = std::span<const float, bins + 1>;
 
-    struct Histograms {
-        std::array<int, bins> retinex{};
-        std::array<int, 256> luma{};
-    };
+    using Histogram = std::array<int, bins>;
 
     struct Gains {
         float least, most, in_shade;
@@ -28,10 +25,10 @@ class Restoration {
 
     virtual ~Restoration() = default;
 
-    Histograms measure(const Frame& frame, float black) {
+    Histogram measure(const Frame& frame, float black) {
         size_ = {};  // should memory run out on the way
         find_surround(frame, black, {Bell(15.f / shrunk), Bell(80.f / shrunk), Bell(250.f / shrunk)});
-        const Histograms counts = find_retinex(frame, black);
+        const Histogram counts = find_retinex(frame, black);
         size_ = {frame.height, frame.width};
         return counts;
     }
@@ -63,8 +60,8 @@ class Restoration {
 
     // Shrunk: the mean logarithm of three blurs, each over the lit pixels alone; and by the middle one, the lighting.
     virtual void find_surround(const Frame& frame, float black, const std::array<Bell, 3>& blurs) = 0;
-    // Each pixel's position among the bins, and the histograms of every fourth pixel.
-    virtual Histograms find_retinex(const Frame& frame, float black) = 0;
+    // Each pixel's position among the bins, and the histogram of every fourth pixel.
+    virtual Histogram find_retinex(const Frame& frame, float black) = 0;
     virtual void find_shade(float average) = 0;
     virtual void equalize(const Frame& frame, Curve curve, Gains gains) = 0;
     virtual void weigh(const Bell& blur) = 0;

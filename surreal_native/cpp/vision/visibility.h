@@ -1,5 +1,5 @@
 // The measurements behind the visibility score: the order of the steps, and the totals.
-// vision/visibility_python.py is the twin, and defines each.
+// vision/luo_python.py is the twin, and defines each.
 #pragma once
 
 #include <algorithm>

@@ -43,7 +43,7 @@ def test_dimmed_real_frames_are_restored(real_data):
 def test_real_frames_as_they_are_gain_a_little(real_data):
     for frame in real_frames(real_data):
         restored = sn.restore(frame)
-        assert sn.visibility(restored).score > sn.visibility(frame).score
+        assert sn.luo_visibility(restored).score > sn.luo_visibility(frame).score
         underexposed = np.percentile(frame.mean(2), 94) < 160
         assert underexposed or ssim(restored, frame) > 0.92
 

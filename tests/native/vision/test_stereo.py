@@ -1,7 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-from images import image
+from damage import noisy
+from images import image, tissue
 from measures import Middlebury
 
 import surreal_native as sn
@@ -69,6 +70,59 @@ def test_flat_views_and_any_range_give_values_in_the_range(backend, low, high):
     flat = np.full((6, 10, 3), 90, np.uint8)
     found = sn.disparity(flat, flat, high, low, backend=backend)
     assert ((found >= low) & (found <= high)).all()
+
+
+def rig(lower=0.0, roll=0.0, seed=0):
+    """A noisy pair of a slanted surface, and its disparity."""
+    left = tissue(360, 480)
+    turn = cv2.getRotationMatrix2D((239.5, 179.5), roll, 1) + np.array([[0, 0, 0], [0, 0, lower]])
+    right = cv2.warpAffine(seen_from_the_right(left, (40, -0.05)), turn, (480, 360), flags=cv2.INTER_CUBIC)
+    return noisy(left, 3, 2 * seed), noisy(right, 3, 2 * seed + 1), 40 - 0.05 * np.arange(480)
+
+
+@pytest.mark.parametrize(("lower", "roll"), [(0, 0), (2, 0), (-7, 0.5)])
+def test_the_range_and_a_misalignment_are_found(native, lower, roll):
+    left, right, true = rig(lower, roll)
+    match = sn.match_stereo(left, right, backend=native)
+    assert (abs(match.disparity - true)[:, 40:] > 1).mean() < 0.06
+    assert 5 < match.range[0] <= 16 and 38 <= match.range[1] < 50
+    assert match.misalignment == pytest.approx(abs(lower), abs=0.3)
+
+
+def test_a_given_range_is_aligned_too_unless_that_is_refused():
+    left, right, true = rig(3)
+    with_it, without = (np.mean(abs(sn.disparity(left, right, 45, align=x) - true)[:, 40:] > 1) for x in (True, False))
+    assert with_it < 0.03 and without > 0.1
+
+
+def test_views_that_are_swapped_or_no_pair_are_refused():
+    left, right, _ = rig()
+    for views, says in [
+        ((right, left), "swap"),
+        ((left, tissue(360, 480, 1)), "no stereo pair"),
+        ((left, left), "same"),
+    ]:
+        with pytest.raises(sn.InputError, match=says):
+            sn.match_stereo(*views)
+    assert np.median(sn.disparity(right, left, min_disparity=-50)) == pytest.approx(-28, abs=2)
+
+
+def test_confidence_tells_right_from_wrong(real_data):
+    teddy = Middlebury.read(real_data / "middlebury/teddy")
+    match = sn.match_stereo(teddy.left, teddy.right)
+    wrong, sure = abs(match.disparity - teddy.truth) > 1, match.confidence > 0.5
+    assert sure.mean() > 0.6 and wrong[sure & teddy.masks[1]].mean() < 0.02 < 0.2 < wrong[~sure & teddy.masks[1]].mean()
+    assert 0 <= match.confidence.min() <= match.confidence.max() <= 1
+
+
+def test_video_is_steady_and_follows_a_change():
+    def jitter(matcher):
+        return np.std([matcher(*rig(seed=seed)[:2]).disparity for seed in range(10)][5:], 0).mean()
+
+    matcher = sn.StereoMatcher()
+    assert jitter(matcher) < 0.4 * jitter(sn.StereoMatcher(smoothing=0))
+    nearer = tissue(360, 480, 1)
+    assert (abs(matcher(nearer, seen_from_the_right(nearer, 60)).disparity - 60)[:, 70:] < 1).mean() > 0.95
 
 
 def test_it_can_restore_first():

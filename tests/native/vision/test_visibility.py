@@ -1,96 +1,78 @@
-import math
 from dataclasses import astuple
 
 import cv2
+import damage as benchmark
 import numpy as np
 import pytest
-from images import image
+from images import image, tissue
 
 import surreal_native as sn
+from sofa_plugin.io.images import read_image
+from surreal_native.vision.survey import Survey
 
 
-def grey(values):
-    return np.repeat(np.asarray(values, np.uint8)[..., None], 3, 2)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", benchmark.DAMAGES)
+def test_it_falls_with_each_damage_and_names_it(name, seed):
+    frame, (damage, strengths) = tissue(seed=seed), benchmark.DAMAGES[name]
+    clear, weak, strong = (sn.visibility(x) for x in (frame, *(damage(frame, x) for x in strengths)))
+    assert 1 > clear.score > weak.score > strong.score > 0
+    assert clear.cause == "" and name in strong.cause
 
 
-@pytest.mark.parametrize("width", [1, 2, 4, 8])
-@pytest.mark.parametrize("turned", [False, True])
-def test_sharpness_is_one_over_the_width_of_an_edge(backend, width, turned):
-    ramp = np.tile(np.interp(np.arange(64), [20, 20 + width], [40, 200]), (48, 1))
-    assert sn.visibility(grey(ramp.T if turned else ramp), backend=backend).sharpness == pytest.approx(1 / width)
+def test_on_real_frames(real_data):
+    frames = [read_image(path) for path in sorted((real_data / "cataract1k-video/frames").iterdir())[3::16]]
+    for name, (damage, strengths) in benchmark.DAMAGES.items():
+        for frame in frames:
+            scores = [sn.visibility(x).score for x in (frame, *(damage(frame, x) for x in strengths))]
+            assert scores[0] > scores[1] > scores[2], name
+    for change in benchmark.CHANGES.values():
+        for frame in frames:
+            assert sn.visibility(change(frame)).score == pytest.approx(sn.visibility(frame).score, rel=0.05)
 
 
-def test_edges_far_from_an_axis_do_not_count(backend):
-    y, x = np.indices((64, 64))
-    band = np.clip((x - y) * 40, 0, 200)
-    upright, slanted = (
-        sn.visibility(grey(v), backend=backend).sharpness for v in (np.clip((x - 30) * 40, 0, 200), band)
-    )
-    assert (upright, slanted) == (pytest.approx(1 / 5), 0)
+@pytest.mark.parametrize("level", [0, 16])
+def test_a_border_and_the_text_on_it_do_not_count(backend, level):
+    frame = tissue()
+    framed = np.pad(frame, ((30, 33), (200, 7), (0, 0)), constant_values=level)
+    cv2.putText(framed, "REC 12:00", (30, 150), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (255, 255, 255))
+    assert sn.visibility(framed, backend=backend).score == pytest.approx(sn.visibility(frame).score, rel=0.02)
 
 
-def test_sharpness_falls_as_blur_grows(backend):
-    frame = image(240, 320, texture=5)[0]
-    values = [sn.visibility(cv2.GaussianBlur(frame, (0, 0), s), backend=backend).sharpness for s in (0.3, 1, 2, 3)]
-    assert values == sorted(set(values), reverse=True)
+@pytest.mark.parametrize("shape", [(48, 64), (720, 1280)])
+def test_static_is_not_visible(shape):
+    seen = sn.visibility(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8))
+    assert seen.score < 0.05 and seen.cause == "noise"
 
 
-def test_naturalness_has_tmqis_formula(backend):
-    from scipy import stats
-
-    block = np.full(121, 100)
-    block[:60] = 140
-    beta, gauss = stats.beta(4.4, 10.1).pdf, stats.norm(115.94, 27.99).pdf
-    expected = gauss(block.mean()) / gauss(115.94) * beta(block.std() / 64.29) / beta(3.4 / 12.5)
-    frame = grey(np.tile(block.reshape(11, 11), (3, 4)))
-    assert sn.visibility(frame, backend=backend).naturalness == pytest.approx(expected)
+@pytest.mark.parametrize("sigma", [3, 12])
+def test_the_noise_is_measured(backend, sigma):
+    assert Survey.of(benchmark.noisy(tissue(), sigma), backend).noise(None) == pytest.approx(sigma, rel=0.08)
 
 
-def test_contrast_and_score_of_a_step(backend):
-    # Only the two columns at the step have a gradient. They see ω = 100; their outer neighbours see themselves.
-    found = sn.visibility(grey(np.tile([50] * 10 + [150] * 10, (30, 1))), backend=backend)
-    assert found.contrast == pytest.approx((50 / 150 + 50 / 250) / 20)
-    assert found.score == pytest.approx(0.5 + 0.4 * found.naturalness**0.7 + 0.1 * math.log(1 + 255 * found.contrast))
-
-
-@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (50, 70)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (50, 70), (3, 2000), (400, 333)])
 @pytest.mark.parametrize("value", [0, 116, 255])
 def test_flat_frames_score_zero(backend, shape, value):
-    assert astuple(sn.visibility(grey(np.full(shape, value)), backend=backend)) == (0, 0, 0, 0)
+    assert sn.visibility(np.full((*shape, 3), value, np.uint8), backend=backend).score == 0
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_native_matches_python(native, seed):
     rng = np.random.default_rng(seed)
-    frame = image(rng.integers(1, 200), rng.integers(1, 300), seed, rng.choice([0, 10, 30, 300]))[0][:, ::-1]
-    expected = astuple(sn.visibility(frame, backend="python"))
-    assert astuple(sn.visibility(frame, backend=native)) == pytest.approx(expected, rel=1e-5, abs=1e-8)
-
-
-def test_native_matches_python_on_real_frames(real_data):
-    for path in sorted((real_data / "cataract1k/frames").glob("*.png"))[::3]:
-        frame = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
-        assert astuple(sn.visibility(frame)) == pytest.approx(astuple(sn.visibility(frame, backend="python")), rel=1e-5)
+    frame = image(rng.integers(1, 500), rng.integers(1, 700), seed, rng.choice([10, 30, 300]))[0]
+    frame = np.pad(frame, [*rng.integers(0, 30, (2, 2)), (0, 0)])
+    ours, reference = (Survey.of(frame, name) for name in (native, "python"))
+    assert abs(ours.colours - reference.colours).max() < 0.2  # OpenCV drops a cell's share of under a thousandth
+    assert abs(ours.residuals - reference.residuals).max() < 1e-4
+    ours, reference = (astuple(sn.visibility(frame, backend=name)) for name in (native, "python"))
+    assert ours == pytest.approx(reference, abs=1e-3)
 
 
 def test_each_class_is_scored_by_its_own_pixels(backend):
-    # Borders at multiples of both block sizes, with nothing near them, so each half scores as it would alone.
-    sharp, soft = (
-        grey(np.tile(np.interp(np.arange(352), [99, 99 + w, 200, 200 + w], [90, 170, 170, 90]), (40, 1)))
-        for w in (1, 4)
-    )
-    labels = np.repeat([[7, 9]], 352, 1).repeat(40, 0)
-    found = sn.visibility_by_class(
-        np.hstack([sharp, soft]), labels, {7: "iris", 9: "skin", 3: "pupil"}, backend=backend
-    )
-    assert list(found) == ["iris", "skin"]
-    for name, half in (("iris", sharp), ("skin", soft)):
-        assert astuple(found[name]) == pytest.approx(astuple(sn.visibility(half, backend=backend)), rel=1e-5)
-    assert astuple(sn.visibility(sharp, np.zeros((40, 352), bool), backend=backend)) == (0, 0, 0, 0)
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_native_matches_python_within_a_mask(native, seed):
-    frame, labels = image(150 + seed, 211, seed, 30)
-    ours, reference = (sn.visibility(frame, labels == seed, backend=name) for name in (native, "python"))
-    assert astuple(ours) == pytest.approx(astuple(reference), rel=1e-5, abs=1e-8)
+    frame = tissue()
+    frame[:, 240:] = cv2.GaussianBlur(frame, (0, 0), 4)[:, 240:]
+    labels = np.repeat([[7, 0, 9]], [220, 40, 220], 1).repeat(270, 0)
+    found = sn.visibility_by_class(frame, labels, {7: "iris", 9: "skin", 3: "pupil"}, backend=backend)
+    assert {name: seen.cause for name, seen in found.items()} == {"iris": "", "skin": "blur"}
+    assert found["skin"] == sn.visibility(frame, labels == 9, backend=backend)
+    assert sn.visibility(frame, labels == 3, backend=backend).score == 0

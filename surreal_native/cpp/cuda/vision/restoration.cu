@@ -1,4 +1,4 @@
-// Restoration's kernels on the GPU. Only the histograms go to the host, and only the curve comes back.
+// Restoration's kernels on the GPU. Only the histogram goes to the host, and only the curve comes back.
 #include "cuda/vision/guided.cuh"
 #include "cuda/vision/planes.cuh"
 #include "cuda/vision/windows.cuh"
@@ -10,25 +10,20 @@ namespace {
 
 using namespace restoration;
 using Terms = Vec<float, term_count>;
-using Histograms = Restoration::Histograms;
+using Histogram = Restoration::Histogram;
 
 // A block for each few rows. Counting in shared memory first spares the bins that most pixels fall into.
-__global__ void count_pixels(Frame frame, ImageView<float> positions, float black, int rows, Histograms* all) {
-    __shared__ int retinex[Restoration::bins], luma[256];
+__global__ void count_pixels(Frame frame, ImageView<float> positions, float black, int rows, Histogram* all) {
+    __shared__ int retinex[Restoration::bins];
     for (int i = threadIdx.x; i < Restoration::bins; i += 256) retinex[i] = 0;
-    luma[threadIdx.x] = 0;
     __syncthreads();
     const int top = blockIdx.x * rows;
     for (int y = top; y < min(top + rows, frame.height); y += 2)
-        for (int x = 2 * threadIdx.x; x < frame.width; x += 2 * 256) {
-            const Rgb rgb = rgb_at(frame, y, x);
-            if (brightest(rgb) > black)
-                atomicAdd(&retinex[int(positions(y, x))], 1), atomicAdd(&luma[int(luma_of(rgb) + 0.5f)], 1);
-        }
+        for (int x = 2 * threadIdx.x; x < frame.width; x += 2 * 256)
+            if (brightest(rgb_at(frame, y, x)) > black) atomicAdd(&retinex[int(positions(y, x))], 1);
     __syncthreads();
     for (int i = threadIdx.x; i < Restoration::bins; i += 256)
-        if (retinex[i]) atomicAdd(&all->retinex[i], retinex[i]);
-    if (luma[threadIdx.x]) atomicAdd(&all->luma[threadIdx.x], luma[threadIdx.x]);
+        if (retinex[i]) atomicAdd(&(*all)[i], retinex[i]);
 }
 
 // Its steps are public because nvcc allows device lambdas nowhere else.
@@ -51,7 +46,7 @@ class Kernels final : public Restoration {
         });
     }
 
-    Histograms find_retinex(const Frame& frame, float black) override {
+    Histogram find_retinex(const Frame& frame, float black) override {
         for (cuda::Plane<float>& plane : planes_) plane.resize(frame.height, frame.width);
         const ImageView<Four> surround = surround_.view();
         const ImageView<float> positions = view(position);
@@ -60,10 +55,10 @@ class Kernels final : public Restoration {
             positions(y, x) = retinex_position(rgb_at(frame, y, x), {around[0], around[1], around[2]});
         });
         constexpr int rows = 8;
-        Buffer<Histograms> counted(1);
+        Buffer<Histogram> counted(1);
         counted.clear();
         launch(count_pixels, blocks(frame.height, rows), 256, frame, positions, black, rows, counted.data());
-        Histograms all;
+        Histogram all;
         counted.read({&all, 1});
         return all;
     }

@@ -1,4 +1,4 @@
-"""The measurements behind the visibility score: the fallback, and the reference for cpp/vision/visibility.cpp."""
+"""The measurements behind Luo's score: the fallback, and the reference for cpp/vision/visibility.cpp."""
 
 import math
 from typing import Any
