@@ -1,6 +1,7 @@
 """A stereo rig's calibration, from the files that OpenCV's FileStorage writes."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 
 from sofa_plugin.frames import StereoRig
-from surreal_native import InputError, RGBImage
+from surreal_native import InputError, RGBImage, SurrealWarning
 
 LARGEST_FILE = 1 << 20
 
@@ -30,10 +31,14 @@ COUNTS = {"M": (9,), "D": (4, 5, 8, 12, 14), "R": (3, 9), "T": (3,)}
 
 
 def read_entries(path: Path) -> dict[str, Any]:
-    if not path.is_file() or path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"a calibration must be a file of at most 1 MB, got {path}")
+    if not path.is_file():
+        raise InputError(f"there is no calibration file {path}")
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"a calibration must be at most 1 MB, and {path} is larger")
     try:
-        storage = cv2.FileStorage(path.read_text("utf-8-sig"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        storage = cv2.FileStorage(
+            path.read_text("utf-8-sig", "replace"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
+        )
         entries = {}
         for key in storage.root().keys():  # noqa: SIM118
             plain = re.sub("[^a-z0-9]", "", key.lower())
@@ -41,7 +46,9 @@ def read_entries(path: Path) -> dict[str, Any]:
                 if re.fullmatch(pattern, plain):
                     entries[name] = numbers_in(storage.getNode(key))
     except (cv2.error, SystemError, ValueError):
-        raise InputError(f"{path} is not a calibration as OpenCV writes it, in YAML, XML or JSON") from None
+        raise InputError(
+            f"{path} is not a calibration as OpenCV writes it: YAML, XML or JSON, in UTF-8 and not compressed"
+        ) from None
     return entries
 
 
@@ -82,7 +89,12 @@ class Calibration:
         ]
         cameras = list(zip(matrices, (entries["D1"], entries["D2"])))
         rotation = entries["R"].reshape(3, -1)
-        *turns, left, right = cv2.stereoRectify(*cameras[0], *cameras[1], size, rotation, shift[:, None], alpha=0)[:4]
+        # Rectified pixels are square, so views that were squeezed into one frame are stretched again.
+        squeeze = np.eye(3)
+        squeeze[[0, 1], [0, 1]] = np.maximum(matrices[0].diagonal()[1::-1] / matrices[0].diagonal()[:2], 1).round(1)
+        size = round(size[0] * squeeze[0, 0]), round(size[1] * squeeze[1, 1])
+        square = [x for matrix, distortion in cameras for x in (squeeze @ matrix, distortion)]
+        *turns, left, right = cv2.stereoRectify(*square, size, rotation, shift[:, None], alpha=0)[:4]  # type: ignore[call-overload]
         maps = [
             cv2.initUndistortRectifyMap(*camera, turn, projection, size, cv2.CV_32FC1)
             for camera, turn, projection in zip(cameras, turns, (left, right))
@@ -109,4 +121,7 @@ def resized(matrix: Any, calibrated: Any, size: tuple[int, int], where: str) -> 
             f"the calibration in {where} does not suit views of {size[0]}×{size[1]}: its principal point is at "
             f"{matrix[:2, 2].round().tolist()}. If they were scaled, add its image_width and image_height"
         )
+    if calibrated is None and abs(matrix[:2, 2] / size - 0.5).min() > 0.08:
+        message = f"the calibration in {where} may be for views of another size: add its image_width and image_height"
+        warnings.warn(message, SurrealWarning, stacklevel=2)
     return matrix

@@ -119,9 +119,9 @@ def match_stereo(
     with Results("stereo", out or default_folder(left, "stereo"), FILES, inputs, overwrite) as results:
         writer = SequenceWriter(results, first, videos=False, images=True)
         for frame, other in tracked(views, "matching", first.count, progress):
-            frame, size = frame.named(keep_names), other.shape[1::-1]
+            frame = frame.named(keep_names)
             if calibration:
-                own = calibration_for(size)
+                own = calibration_for(other.shape[1::-1])
                 image, other = own.rectified(frame.image, other)
                 frame, rig, centre = replace(frame, image=image), own.rig, own.centre
                 writer.write("rectified", frame, image)
@@ -140,7 +140,7 @@ def match_stereo(
                 depth = sn.depth_from_disparity(match.disparity, rig.focal, rig.baseline, rig.offset)
                 writer.write("depth", frame, depth)
                 if frame.index == 0:
-                    cx, cy = (np.array(size) - 1) / 2 if centre is None else centre
+                    cx, cy = (np.array(depth.shape[::-1]) - 1) / 2 if centre is None else centre
                     intrinsics = np.array([[rig.focal, 0, cx], [0, rig.focal, cy], [0, 0, 1]])
                     sn.save_surface(results.path(SURFACE), depth, image, intrinsics)
             summaries.append((match.density, match.misalignment, *match.range))

@@ -1,8 +1,9 @@
 """The two views of each instant: from two inputs, from a stereo recording, or from the halves of one input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sofa_plugin.config.streams import RIGHT
 from sofa_plugin.io.listing import AnyPath, as_path
 from sofa_plugin.processing.sequences import ImageSequence, InputFrame
 from surreal_native.vision.pairing import find_pairing
+from surreal_native.vision.survey import BRIGHTEST_BORDER
 
 LAYOUTS = {"side-by-side": 1, "top-and-bottom": 0}  # and the axis along which each is cut
 PATIENCE = 60  # frames without detail, after which the layout is given up on
@@ -32,7 +34,7 @@ class StereoViews:
             if not self.first.recording.manifest["stereo"]:
                 raise sn.InputError(f"{left} is no recording made with --stereo: name the right view too")
             self.second = ImageSequence(left, f"stylized{RIGHT}")
-        self.layout = None if self.second else layout or find_layout(self.first)
+        self.layout, self._parts = (None, ()) if self.second else find_layout(self.first, layout)
 
     def __iter__(self) -> Iterator[tuple[InputFrame, sn.RGBImage]]:
         for frame, right in paired(self.first, self.second) if self.second else self._halved():
@@ -40,24 +42,44 @@ class StereoViews:
 
     def _halved(self) -> Iterator[tuple[InputFrame, sn.RGBImage]]:
         for frame in self.first:
-            left, right = halves(frame.image, str(self.layout))
+            # A video keeps its size and its bars. Each image of a folder has its own.
+            parts = self._parts if self.first.video else halves(frame.image, str(self.layout))
+            left, right = (np.ascontiguousarray(frame.image[part]) for part in parts)
             yield replace(frame, image=left), right
 
 
-def halves(image: sn.RGBImage, layout: str) -> tuple[sn.RGBImage, sn.RGBImage]:
+def halves(image: sn.RGBImage, layout: str) -> Sequence[Any]:
+    """The index of each view. Black bars round both, or between them, would shift one against the other."""
     axis = LAYOUTS[layout]
-    half = image.shape[axis] // 2
-    left, _, right = np.split(image, [half, image.shape[axis] - half], axis)
-    return np.ascontiguousarray(left), np.ascontiguousarray(right)
+    length = image.shape[axis]
+    lit = image.max(1 - axis).max(1) > BRIGHTEST_BORDER
+    half = length // 2
+    outer, inner, other_inner, other_outer = (
+        (int(lines.argmax()) for lines in (lit[:half], lit[:half][::-1], lit[length - half :], lit[::-1][:half]))
+        if half
+        else (0, 0, 0, 0)
+    )
+    if max(abs(outer - other_outer), abs(inner - other_inner)) > 2 or abs(outer - inner) <= 2:
+        outer = inner = 0
+    parts = slice(outer, half - inner), slice(length - half + inner, length - outer)
+    return [(slice(None), part) if axis else part for part in parts]
 
 
-def find_layout(sequence: ImageSequence) -> str:
+def find_layout(sequence: ImageSequence, given: str | None) -> tuple[str, Sequence[Any]]:
+    """By the first frame that has any detail."""
+    parts: Sequence[Any] = ()
     for frame in sequence.frames(range(PATIENCE)):
-        pairings = {layout: find_pairing(*halves(frame.image, layout), "auto") for layout in LAYOUTS}
-        if found := [layout for layout, pairing in pairings.items() if pairing.range]:
-            return found[0]
-        if any(pairing.fault for pairing in pairings.values()):
+        faults = []
+        for layout in [given] if given else LAYOUTS:
+            parts = halves(frame.image, layout)
+            pairing = find_pairing(frame.image[parts[0]], frame.image[parts[1]], "auto")
+            if pairing.range:
+                return layout, parts
+            faults.append(pairing.fault)
+        if any(faults):
             break
+    if given:
+        return given, parts
     raise sn.InputError(
         f"{sequence.path} has no two views side by side or one above the other: name the right view too"
     )

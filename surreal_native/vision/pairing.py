@@ -20,9 +20,9 @@ FARTHEST = 0.35  # the largest disparity that is looked for, as a share of the w
 ROWS_APART = (0, 1, -1, 2, -2, 3, -3, 4, -4)  # of the thumbnails, in the order in which they are tried
 FEWEST_POINTS = 12
 NEGLIGIBLE = 0.25  # pixels of misalignment
-UNRELATED = "these views are no stereo pair, or are too far out of line: too few points of one are found in the other"
+UNRELATED = "these views are no stereo pair, or are too far out of line: few points of one are found in the other"
 IDENTICAL = "the two views are the same image"
-SWAPPED = "everything shifts the wrong way: swap left and right or, if the views converge, give the least disparity"
+SWAPPED = "everything shifts the wrong way: swap the views (--swap) or, if they converge, give --min-disparity"
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,12 @@ def find_pairing(left: RGBImage, right: RGBImage, backend: Backend) -> Pairing:
     if corners is None or len(corners) < FEWEST_POINTS:
         return blank
     x, y = corners[:, 0].astype(int).T
-    points = (corners[:, 0] + 0.5) * factor - 0.5
+    points: Any = (corners[:, 0] + 0.5) * factor - 0.5
+    # The two cameras may be exposed differently.
+    gain = float(one.mean() + 1) / float(other.mean() + 1)
+    other = np.asarray(cv2.convertScaleAbs(other, alpha=gain), np.uint8)
     greys: list[Any] = [cv2.cvtColor(view, cv2.COLOR_RGB2GRAY) for view in (left, right)]
+    greys[1] = cv2.convertScaleAbs(greys[1], alpha=gain)
     reach, best = round(FARTHEST * columns), None
     for apart in ROWS_APART:
         disparity, consistent = match_on_host(one, np.roll(other, -apart, 0), -reach, reach, backend)

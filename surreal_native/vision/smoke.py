@@ -14,7 +14,7 @@ from surreal_native.vision.survey import Survey, resized
 AIRLIGHT = 220
 THICKEST = 0.75
 POOL = 5  # the veil has a cell for so many of the thumbnail's, each way
-DOUBTFUL = (24, 35)  # from the highest floor of a clear frame to the lowest under a veil
+DOUBTFUL = (24, 33)  # from the highest floor of a clear frame to the lowest under a veil
 RISE = (10, 22)  # likewise, of a place's darkest level over its recent past
 MEMORY = 0.995  # of the clear view, from frame to frame while the scene stays
 
@@ -24,9 +24,16 @@ def smoothstep(value: float | Floats, ends: tuple[float, float]) -> Floats:
     return share * share * (3 - 2 * share)
 
 
-def floor_of(survey: Survey) -> float:
-    """How grey the field's darkest places are. White sclera and steel do not raise it; a veil over all of it does."""
-    greys = cv2.addWeighted(survey.darkest, 1, survey.chroma, -0.15, 0)[::2, ::2][survey.field[::2, ::2] > 0]
+def floor_of(survey: Survey, red: float) -> float:
+    """How grey the field's darkest places are. White sclera and steel do not raise it; a veil over all of it does.
+
+    Pale tissue's darkest places are still red, for which they count as less grey, by at most so many levels.
+    """
+    darkest, chroma = survey.darkest[::2, ::2], survey.chroma[::2, ::2]
+    redness = survey.colours[0, ::2, ::2] - survey.colours[1, ::2, ::2]
+    # Pure black, with no dark beside it, is drawn over the image.
+    black = cv2.dilate((darkest + chroma <= survey.black).view(np.uint8), np.ones((3, 3)))
+    greys = (darkest - np.clip(0.5 * redness, 0, red))[survey.field[::2, ::2] > black]
     return float(np.partition(greys, len(greys) // 500)[len(greys) // 500]) if greys.size else 0.0
 
 
@@ -48,27 +55,26 @@ def spread(values: Floats, inside: Floats, sigma: float) -> Floats:
     return gaussian(values * inside, sigma) / (gaussian(inside, sigma) + 1e-6)
 
 
-def dark_channel_veil(survey: Survey, floor: float) -> Floats:
+def dark_channel_veil(survey: Survey) -> Floats:
     """After He, Sun and Tang 2009, but tissue has grey of its own, and what is far above the floor is pale tissue."""
     least, chroma, inside = pooled(survey)
-    greys = least - 0.3 * chroma
+    greys, floor = least - 0.3 * chroma, floor_of(survey, 8)
     typical = float(np.average(greys, weights=inside + 1e-9))
     most = floor + 0.25 * (typical - floor) + 34 * max(1 - floor / AIRLIGHT, 0) ** 2
     levels = np.minimum(spread(np.minimum(greys - 6, most), inside, 1), least + 4)
     return np.clip(levels / AIRLIGHT, 0, THICKEST)
 
 
-def presence(survey: Survey, floor: float) -> float:
+def presence(survey: Survey) -> float:
     """From 0 to 1. A frame of one colour is a wall, for all that can be told."""
     has_content = smoothstep(float(cv2.meanStdDev(survey.luma, mask=survey.field)[1][0, 0]), (0.5, 2))
-    return float(smoothstep(floor, DOUBTFUL) * has_content)
+    return float(smoothstep(floor_of(survey, 18), DOUBTFUL) * has_content)
 
 
 def find_veil(survey: Survey) -> Floats | None:
     """In a single image; None if it is clear."""
-    floor = floor_of(survey)
-    sure = presence(survey, floor)
-    return sure * dark_channel_veil(survey, floor) if sure else None
+    sure = presence(survey)
+    return sure * dark_channel_veil(survey) if sure else None
 
 
 class VeilTracker:
@@ -82,17 +88,16 @@ class VeilTracker:
         self._sure = 0.0
 
     def __call__(self, survey: Survey) -> Floats | None:
-        floor = floor_of(survey)
-        sure = presence(survey, floor)
+        sure = presence(survey)
         if not self._smoothing:
-            return sure * dark_channel_veil(survey, floor) if sure else None
+            return sure * dark_channel_veil(survey) if sure else None
         least, chroma, inside = pooled(survey)
         same = self._likeness(resized(survey.luma, least.shape))
         kept = same * self._smoothing
         self._sure = sure + (self._sure - sure) * kept * (1 if sure < self._sure else 0.6)
         veil = self._plume(np.stack([spread(x, inside, 1.5) for x in (least, chroma)]), same) * (inside > 0)
         if self._sure > 0.01:
-            veil = np.maximum(veil, self._sure * dark_channel_veil(survey, floor))
+            veil = np.maximum(veil, self._sure * dark_channel_veil(survey))
         # Smoke moves, so the veil itself has a short memory.
         self._veil = veil + 0.5 * kept * (resized(self._veil, veil.shape) - veil) if kept else veil
         return self._veil if self._veil.max() > 0.004 else None

@@ -37,7 +37,7 @@ from surreal_native.vision.pairing import (
 )
 from surreal_native.vision.planes_python import gaussian
 from surreal_native.vision.restoration import Restorer
-from surreal_native.vision.survey import Survey
+from surreal_native.vision.survey import BLACK, Survey
 
 MAX_DISPARITIES = 1024
 
@@ -66,13 +66,18 @@ class StereoMatch:
     consistent: NDArray[np.bool_]
     range: tuple[int, int] = (0, 0)
     misalignment: float = 0.0
+    _left: RGBImage | None = None
 
     @cached_property
     def confidence(self) -> NDArray[np.float32]:
         """float32 (H, W), from 0 to 1: high where a smooth surface passed the left-right check. It is on the host."""
         found, consistent = (np.asarray(as_array(values)) for values in (self.disparity, self.consistent))
-        # Where all disparities cost alike, as on a black border, the first one wins.
-        return confidence_of(found, consistent & (found > self.range[0]))
+        lit = (
+            True
+            if self._left is None
+            else cv2.inRange(np.asarray(self._left), np.zeros(3), np.full(3, float(BLACK))) == 0
+        )
+        return confidence_of(found, consistent & lit)
 
     @property
     def density(self) -> float:
@@ -156,7 +161,7 @@ class StereoMatcher:
             found = placed(
                 self._steadied(np.asarray(one), np.asarray(found), np.asarray(consistent)), np.float32, self.backend
             )
-        return StereoMatch(like(left, found), like(left, consistent), (low, high), extent)
+        return StereoMatch(like(left, found), like(left, consistent), (low, high), extent, one)
 
     def _pair_up(self, left: RGBImage, right: RGBImage) -> None:
         pairing = find_pairing(left, right, self.backend)

@@ -118,7 +118,7 @@ def visibility_by_class(
 @lru_cache(maxsize=4)
 def toward_the_middle(rows: int, columns: int) -> Floats:
     """Weights that do not depend on how much a wide frame shows at its sides."""
-    sigma = 0.3 * min(rows, columns)
+    sigma = 0.27 * min(rows, columns)
     down, across = (np.exp(-0.5 * ((np.arange(n) - (n - 1) / 2) / sigma) ** 2) + 1e-6 for n in (rows, columns))
     return np.outer(down, across).astype(np.float32)
 
@@ -138,7 +138,7 @@ def assess(survey: Survey, counted: Floats | None) -> Visibility:
         "darkness": light,
         "noise": cleanness,
         "haze or smoke": clarity**2,
-        "blur": sharpness or 1,
+        "blur": sharpness / cleanness or 1,
         "glare": glare,
     }
     cause = min(causes, key=causes.__getitem__)
@@ -156,18 +156,27 @@ def detail(luma: Floats, weights: Floats, noise: float) -> tuple[float, float]:
     """Sharpness and contrast, from a fine and a coarse band of the thumbnail. `noise` is the σ that it has."""
     smooth = gaussian(luma, 0.8, radius=2)
     fine, coarse = luma - smooth, smooth - gaussian(luma, 2, radius=4)
+
+    def local(values: Floats) -> Floats:
+        """Place by place, so that a line of sharp text cannot speak for the frame."""
+        return gaussian(resized(values, (max(len(luma) // 10, 1), max(luma.shape[1] // 10, 1))).astype(float), 1.2)
+
+    shares = local(weights) + 1e-30
     # The factors are the shares of white noise's power that pass each filter.
-    fine_power = max(mean(fine * fine, weights) - 0.627 * noise**2, 0)
-    coarse_power = max(mean(coarse * coarse, weights) - 0.077 * noise**2, 0)
-    if coarse_power < 1e-6:
+    fine_power, coarse_power = (
+        np.maximum(local(band * band * weights) / shares - passed * noise**2, 0)
+        for band, passed in ((fine, 0.627), (coarse, 0.077))
+    )
+    power = float(np.average(coarse_power, weights=shares))
+    if power < 1e-6:
         return 0.0, 0.0
-    fineness = math.sqrt(fine_power / coarse_power)
-    relief = mean(abs(coarse), weights) / (mean(luma, weights) + 2)
-    relief *= math.sqrt(coarse_power / (coarse_power + 0.077 * noise**2))
-    return rising(fineness**3 / 0.43**3), rising(relief / 0.0035)
+    telling = shares * rising(coarse_power / (1 + 0.3 * noise**2)) ** 2
+    fineness = np.sqrt(fine_power / (coarse_power + 1e-9))
+    relief = mean(abs(coarse), weights) / (mean(luma, weights) + 2) * math.sqrt(power / (power + 0.077 * noise**2))
+    return float(np.average(rising((fineness / 0.43) ** 3), weights=telling)), float(rising(relief / 0.0035))
 
 
-def rising(value: float) -> float:
+def rising(value: float | Floats) -> float | Floats:
     return value / (1 + value)
 
 
@@ -182,4 +191,4 @@ def exposure(survey: Survey, weights: Floats) -> tuple[float, float]:
     darkest, highlights, brightest = (quantile(counts, share) for share in (0.01, 0.9, 0.9995))
     height = (np.arange(256) + 0.5 - darkest) / max(brightest - darkest, 1)
     plateau = float(np.interp(height, [0.9, 0.98], [0, 1]) @ whites / counts.sum())
-    return math.tanh(max(highlights - 1, 0) / 85), (1 - 0.9 * plateau) ** 2
+    return math.tanh(max(highlights - 0.5 * darkest - 1, 0) / 75), (1 - 0.9 * plateau) ** 2

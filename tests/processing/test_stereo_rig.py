@@ -97,6 +97,23 @@ def test_one_video_may_hold_both_views_and_begin_black(tmp_path, layout, stack):
     assert np.median(read(tmp_path / "out/disparity/000002.tiff")) == pytest.approx(12, abs=0.1)
 
 
+@pytest.mark.parametrize(("outer", "gap"), [(40, 0), (0, 20), (10, 20)])
+def test_black_bars_do_not_shift_the_disparity(tmp_path, outer, gap):
+    wide = tissue(270, 500)
+    bars = [np.zeros((270, width, 3), np.uint8) for width in (outer, gap)]
+    write_image(tmp_path / "3d.png", np.hstack([bars[0], wide[:, :480], bars[1], wide[:, 12:492], bars[0]]))
+    match_stereo(tmp_path / "3d.png", out=tmp_path / "out")
+    assert np.median(read(tmp_path / "out/disparity/000000.tiff")) == pytest.approx(12, abs=0.1)
+
+
+def test_squeezed_views_keep_their_field_and_their_depth(both, tmp_path):
+    write_image(tmp_path / "3d.png", np.hstack([cv2.resize(read(x), (240, 270))[..., ::-1] for x in both]))
+    rig = save(tmp_path / "rig.yml", **RIG, image_width=480, image_height=270)
+    match_stereo(tmp_path / "3d.png", out=tmp_path / "out", calibration=rig)
+    depth = read(tmp_path / "out/depth/000000.tiff")
+    assert depth.shape == (270, 480) and np.median(depth) == pytest.approx(DISTANCE, rel=0.02)
+
+
 def test_the_live_pipeline_matches_its_own_pair():
     with Simulation("cataract", (640, 360), stereo=22, view="disparity") as simulation:
         frame = simulation.draw()

@@ -107,6 +107,17 @@ def test_views_that_are_swapped_or_no_pair_are_refused():
     assert np.median(sn.disparity(right, left, min_disparity=-50)) == pytest.approx(-28, abs=2)
 
 
+def test_the_views_may_differ_in_exposure():
+    left, right, true = rig()
+    assert np.median(abs(sn.disparity(left, (0.6 * right).astype(np.uint8)) - true)) < 0.3
+
+
+def test_black_has_no_confidence():
+    left, right, _ = rig()
+    left[:100] = right[:100] = 0
+    assert sn.match_stereo(left, right).confidence[:95].max() < 0.01
+
+
 def test_confidence_tells_right_from_wrong(real_data):
     teddy = Middlebury.read(real_data / "middlebury/teddy")
     match = sn.match_stereo(teddy.left, teddy.right)

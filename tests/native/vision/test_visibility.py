@@ -39,6 +39,15 @@ def test_a_border_and_the_text_on_it_do_not_count(backend, level):
     assert sn.visibility(framed, backend=backend).score == pytest.approx(sn.visibility(frame).score, rel=0.02)
 
 
+@pytest.mark.parametrize(("name", "strength"), [("blur", 4), ("haze", 0.4)])
+def test_what_is_burnt_into_the_image_hides_no_damage(name, strength):
+    frame = benchmark.DAMAGES[name][0](tissue(), strength)
+    before = sn.visibility(frame)
+    frame[20:50, 30:150] = 0
+    cv2.putText(frame, "12:00:07", (35, 43), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (255, 255, 255))
+    assert sn.visibility(frame).cause == before.cause and sn.visibility(frame).score < before.score + 0.07
+
+
 @pytest.mark.parametrize("shape", [(48, 64), (720, 1280)])
 def test_static_is_not_visible(shape):
     seen = sn.visibility(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8))
