@@ -1,5 +1,7 @@
 from . import procedures
+from .config.materials import Material
 from .config.settings import Settings
+from .config.viewing import Laparoscope, Light, Viewpoint
 from .datasets.making import make_dataset
 from .datasets.reader import DataSet
 from .datasets.recipe import Recipe
@@ -32,6 +34,7 @@ from .recording.recorder import Recorder
 from .simulator.attachment import Attachment, attach
 from .simulator.events import on_key, on_pointer, on_reset, on_step
 from .simulator.hosts import Node, include
+from .simulator.instruments import LaparoscopicInstrument
 from .simulator.microscope import Microscope
 from .simulator.scene_package import allow_relative_imports
 from .simulator.simulation import Simulation
@@ -46,6 +49,10 @@ __all__ = [
     "Frame",
     "Instrument",
     "Label",
+    "Laparoscope",
+    "LaparoscopicInstrument",
+    "Light",
+    "Material",
     "Microscope",
     "Motion",
     "Node",
@@ -59,6 +66,7 @@ __all__ = [
     "Simulation",
     "Stage",
     "StereoRig",
+    "Viewpoint",
     "allow_relative_imports",
     "attach",
     "connect_task",

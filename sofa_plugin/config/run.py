@@ -1,6 +1,6 @@
 """The options of a run: how a scene is loaded and cut into frames. Unlike the settings, they are chosen once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Annotated, Any, Literal
@@ -9,13 +9,13 @@ from msgspec import Meta
 
 from sofa_plugin.config import text
 from sofa_plugin.config.layering import merged
-from sofa_plugin.config.privacy import public
+from sofa_plugin.config.privacy import WITHHELD, public
 from sofa_plugin.config.schema import Schema, option, unchecked
 from sofa_plugin.config.settings import Length, as_path
 from surreal_native.backend.arrays import as_size
 from surreal_native.style.model import as_style
 
-type CameraSpec = str | PathLike[str] | Sequence[float] | None
+type CameraSpec = str | PathLike[str] | Sequence[float] | Callable[[float], Sequence[float]] | None
 Rate = Annotated[float, Meta(ge=0.01, le=1000)]
 
 
@@ -53,11 +53,11 @@ class RunOptions(Schema):
     dt: Annotated[float, Meta(ge=1e-9, le=1e6)] | None = option(None, "the time step, if not the scene's", "SECONDS")
     camera: CameraSpec = option(
         None,
-        "the name of a camera in the scene, a .view file, or X,Y,Z,X,Y,Z[,DEGREES]: from where, to where",
+        "a camera of the scene, a .view file, X,Y,Z,X,Y,Z[,DEGREES], orbit, handheld, follow:PATH or a .csv file",
         "CAMERA",
         check=unchecked,
         parse=text.camera,
-        public=public,
+        public=lambda camera: WITHHELD if callable(camera) else public(camera),
     )
     data: Sequence[str | PathLike[str]] = option(
         (),
@@ -72,5 +72,10 @@ class RunOptions(Schema):
         "auto", "how SOFA is run: embedded, or sofapython3, which auto takes for a scene that imports Sofa", "NAME"
     )
     arguments: Mapping[str, Any] = option(
-        {}, "an argument for createScene; repeatable", "NAME=VALUE", parse=text.argument, merge=merged, flag="set"
+        {},
+        "an argument for createScene, or any Data as /Liver/FEM.youngModulus=500; repeatable",
+        "NAME=VALUE",
+        parse=text.argument,
+        merge=merged,
+        flag="set",
     )

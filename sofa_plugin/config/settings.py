@@ -9,11 +9,14 @@ from typing import Annotated, Any, Literal, Self, get_args
 from msgspec import Meta
 
 from sofa_plugin.config import layering, text
+from sofa_plugin.config.materials import MATERIALS, Material, as_materials, read_material
 from sofa_plugin.config.privacy import public_name, public_style
 from sofa_plugin.config.schema import Schema, option, require_fields, unchecked
 from sofa_plugin.config.streams import streams_to_save
+from sofa_plugin.config.viewing import Laparoscope, Light, Viewpoint, as_scope, format_scope, merged_scope, parse_scope
 from surreal_native import Alpha, Backend, Degradation, InputError, Optics, Style, Weights
 from surreal_native.backend.classes import WHOLE
+from surreal_native.style.storage import AUTO
 
 Name = Annotated[str, Meta(min_length=1)]
 Length = Annotated[float, Meta(ge=1e-12, le=1e12)]
@@ -27,9 +30,14 @@ viewing = partial(option, in_datasets=False)
 live = partial(option, in_datasets=False, live=True)
 
 
-def effect(kind: type, name: str, help_text: str) -> Any:
+def effect(kind: type, name: str, help_text: str, declare: Any = appearance) -> Any:
     check, merge = partial(layering.as_effect, kind), partial(layering.merged_effect, kind, name)
-    return appearance(None, help_text, "NAME=VALUE,...", check=check, parse=text.amounts, off=None, merge=merge)
+    return declare(None, help_text, "NAME=VALUE,...", check=check, parse=text.amounts, off=None, merge=merge)
+
+
+def parse_materials(given: str) -> Any:
+    named = text.classes(given)
+    return named if isinstance(named, str) else {pattern: read_material(name) for pattern, name in named.items()}
 
 
 def as_path(name: str, value: Any) -> Any:
@@ -76,8 +84,8 @@ class Settings(Schema):
     """
 
     style: str | PathLike[str] | Style = appearance(
-        "cataract",
-        "a bundled style or a .style file; of several, each seed takes one",
+        AUTO,
+        "a bundled style or a .style file; of several, each seed takes one; auto is cataract if there is an eye",
         "STYLE",
         check=unchecked,
         parse=text.styles,
@@ -91,6 +99,34 @@ class Settings(Schema):
         parse=text.classes,
         off={},
         merge=layering.merged_classes,
+    )
+    materials: Mapping[str, str | Material] = labelling(
+        {},
+        f"the material of the models at a path or pattern: {', '.join(MATERIALS)} or a .toml file",
+        "PATH=MATERIAL,...",
+        check=as_materials,
+        parse=parse_materials,
+        format=lambda materials: ",".join(f"{pattern}={material}" for pattern, material in materials.items()),
+        off={},
+        merge=layering.merged_classes,
+    )
+    tint: Annotated[float, Meta(ge=0, le=1)] = option(0.0, "how far the seed shifts each model's colour", "T")
+    scope: Laparoscope | None = option(
+        None,
+        "laparoscope, with any of its numbers, such as angle=0 or smoke=0.3; or off",
+        "laparoscope[,NAME=VALUE,...]",
+        check=as_scope,
+        parse=parse_scope,
+        format=format_scope,
+        off=None,
+        merge=merged_scope,
+    )
+    light: Light | None = effect(Light, "light", "a lamp's azimuth, elevation, brightness and warmth; or off", option)
+    viewpoint: Viewpoint | None = effect(
+        Viewpoint,
+        "viewpoint",
+        "moves the camera by azimuth, elevation, roll, distance, aim_x and aim_y; or off",
+        option,
     )
     alpha: Alpha = appearance(
         1.0,

@@ -8,7 +8,7 @@ from sofa_plugin.config.schema import require_among
 from sofa_plugin.config.text import items
 from surreal_native import InputError
 
-type Encoding = Literal["colour", "ids", "float", "flags", "flow"]
+type Encoding = Literal["colour", "ids", "float", "flags", "flow", "directions", "matrices"]
 RIGHT = "_right"  # in a stereo recording, the right view's streams end so
 ADVICE = {"restore": "--restore", "stereo": "--stereo BASELINE"}
 
@@ -27,6 +27,8 @@ class Stream:
     def suffix(self, jpeg: bool = False) -> str:
         if self.encoding == "float":
             return ".tiff"
+        if self.encoding == "matrices":
+            return ".npy"
         return ".jpg" if jpeg and self.encoding == "colour" else ".png"
 
 
@@ -38,6 +40,8 @@ STREAMS = (
     Stream("raw", "colour", "the image as SOFA drew it", "raw", "raw", optional=True),
     Stream("restored", "colour", "the image after restoration", "restored", "restored", "restore", optional=True),
     Stream("labels", "ids", "each pixel's label id", "labels"),
+    Stream("normals", "directions", "unit normals, in the camera's frame", "normals", "normals", optional=True),
+    Stream("poses", "matrices", "each label's pose in the scene, by its id", "poses", "poses", optional=True),
     Stream("right.stylized", "colour", "the right view", dataset="right", needs="stereo"),
     Stream("disparity", "float", "the left view's true disparity, in pixels", "disparity", "disparity", "stereo"),
     Stream("occlusion", "flags", "what the right view does not show", "occlusion", "occlusion", "stereo"),

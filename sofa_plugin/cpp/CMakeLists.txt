@@ -12,7 +12,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/built_for.txt DESTINATION sofa_plugin)
 # The SOFA plugin. It links no Python.
 add_library(SurReal MODULE
     plugin/plugin.cpp plugin/capture.cpp plugin/label_pass.cpp plugin/label_table.cpp plugin/label_visitor.cpp
-    plugin/motion_pass.cpp plugin/pose.cpp plugin/shader_effect.cpp)
+    plugin/material_pass.cpp plugin/motion_pass.cpp plugin/pose.cpp plugin/rest_shape.cpp plugin/shader_effect.cpp)
 target_compile_definitions(SurReal PRIVATE SOFA_TARGET=SurReal SURREAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(SurReal PRIVATE Sofa.GL Sofa.Simulation.Core Sofa.Component.Visual ${CMAKE_DL_LIBS})
 

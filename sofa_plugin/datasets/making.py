@@ -139,7 +139,7 @@ def take_probe(pool: Workers, recipe: Recipe) -> Probe:
         error = probe.error if isinstance(probe.error, SurrealError) else None
         raise error or SceneError(f"the scene fails with seed {recipe.seed}: {probe.reason}")
     if probe.alike and len(recipe.splits) > 1:
-        message = "the scene takes no seed and no argument varies over a range, so it is one patient, in one split"
+        message = "nothing differs between the episodes of this scene, so it is one patient, in one split"
         warnings.warn(message, SurrealWarning, stacklevel=3)
     return probe
 

@@ -4,9 +4,22 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sofa_plugin.config import Settings, text
 from sofa_plugin.experiments.parameters import is_setting
 from surreal_native import InputError
+
+VIEWS = {
+    "azimuth": (-30, 30),
+    "elevation": (-15, 20),
+    "roll": (-20, 20),
+    "distance": (0.8, 1.1),
+    "aim_x": (-0.1, 0.1),
+    "aim_y": (-0.07, 0.07),
+}
+LIGHTS = {"azimuth": (-45, 45), "elevation": (-10, 45), "brightness": (0.75, 1.2), "warmth": (-0.6, 0.6)}
+TINT = 0.5
 
 
 class Range(NamedTuple):
@@ -50,7 +63,18 @@ def as_range(name: str, given: str) -> Range:
 
 def is_fixed_by(name: str, values: Mapping[str, Any]) -> bool:
     """Whether these settings and arguments give this parameter a value."""
+    if name in values:
+        return True
     whole, _, part = name.removeprefix("scene.").partition(".")
     if whole not in values:
         return False
     return not part or not isinstance(values[whole], Mapping) or is_fixed_by(part, values[whole])
+
+
+def draw_appearance(seed: int, base: Settings) -> dict[str, Any]:
+    """An episode's own view, light and colours, as changes of the settings. What is set already stays as it is."""
+    rng = np.random.default_rng([seed, 14])
+    # A scope's light stays at its lens.
+    lamp = {name: ends for name, ends in LIGHTS.items() if not base.scope or name in ("brightness", "warmth")}
+    viewpoint, light = ({name: rng.uniform(*ends) for name, ends in ranges.items()} for ranges in (VIEWS, lamp))
+    return {"viewpoint": base.viewpoint or viewpoint, "light": base.light or light, "tint": base.tint or TINT}

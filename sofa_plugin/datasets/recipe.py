@@ -84,13 +84,20 @@ class Recipe(RunOptions):
     )
     save: Sequence[str] = choices(("depth",), "the streams beside images and masks", "STREAM,...", OPTIONAL)
     export: Sequence[str] = choices(EXPORTS, "the formats of the annotations", "FORMAT,...", EXPORTS)
+    randomize: bool | None = option(
+        None,
+        "give each episode its own view, light and colours; by default if the scene takes no seed",
+        "on|off",
+        parse=lambda given: {"on": True, "auto": None}.get(given.lower(), given),
+        off=False,
+    )
     jpeg: bool = option(False, "store images as JPEG, not PNG")
     settings: Mapping[str, Any] = option(
         {}, "any settings, as values or as text", public=Settings.public, textual=False
     )
     vary: Mapping[str, Any] = option(
         {},
-        "draws an argument for each episode, or a setting for each frame: grade=1..5 or iris=blue,brown; repeatable",
+        "draws an argument or a Data for each episode, or a setting for each frame: grade=1..5 or iris=blue,brown",
         "NAME=VALUES",
         check=as_variations,
         parse=parse_variation,
@@ -159,7 +166,7 @@ class Recipe(RunOptions):
             self,
             scene=located(self.scene, folder),
             annotations=self.annotations if str(self.annotations).lower() in PRESETS else absolute(self.annotations),
-            camera=absolute(self.camera) if str(self.camera).endswith(".view") else self.camera,
+            camera=absolute(self.camera) if str(self.camera).lower().endswith((".view", ".csv")) else self.camera,
             data=[absolute(path) for path in self.data],
             settings={name: paths[name](x) if name in paths else x for name, x in self.settings.items()},
             vary={name: list(map(paths[name], x)) if name in paths else x for name, x in self.vary.items()},

@@ -11,13 +11,14 @@ from sofa_plugin.config import RunOptions
 from sofa_plugin.config.settings import styles_in
 from sofa_plugin.datasets import plan
 from sofa_plugin.datasets.digests import scene_digest, sources_digest
-from sofa_plugin.datasets.randomization import Range
+from sofa_plugin.datasets.randomization import Range, draw_appearance
 from sofa_plugin.datasets.recipe import Recipe
 from sofa_plugin.datasets.sample import Sample, make_sample
 from sofa_plugin.datasets.table import Table
 from sofa_plugin.errors import SceneError
-from sofa_plugin.experiments.parameters import arguments_in, settings_in
+from sofa_plugin.experiments.parameters import arguments_in, camera_in, settings_in
 from sofa_plugin.simulator.capture import node_paths
+from sofa_plugin.simulator.movements import is_relative
 from sofa_plugin.simulator.simulation import Simulation
 from surreal_native import InputError, RandomBlend
 from surreal_native.style.model import as_style
@@ -40,6 +41,7 @@ class Probe:
 def open_simulation(recipe: Recipe, seed: int, drawn: Mapping[str, Any]) -> Simulation:
     options = {name: getattr(recipe, name) for name in RunOptions.names()}
     options |= {"flow": "flow" in recipe.save, "arguments": {**recipe.arguments, **arguments_in(drawn)}}
+    options |= {"poses": "poses" in recipe.save} | camera_in(drawn)
     settings = {**recipe.settings, "smoothing": 0, "record": False, "restore": "restored" in recipe.save}
     return Simulation(recipe.scene, seed=seed, **options, **settings)
 
@@ -52,6 +54,12 @@ class Sampler:
         self._drawn = recipe.draw(seed)
         self._simulation = simulation = open_simulation(recipe, seed, self._drawn)
         try:
+            self._randomized = not simulation.seeded if recipe.randomize is None else recipe.randomize
+            simulation.attachment.maker.look.seed = seed  # the frames' own seeds are for their grain
+            self._appearance = draw_appearance(seed, simulation.settings) if self._randomized else {}
+            if recipe.camera is not None and recipe.randomize is None and not is_relative(recipe.camera):
+                self._appearance.pop("viewpoint", None)  # the user has said where the camera is
+            simulation.attachment.change(**self._appearance)
             self._base, self._number = simulation.settings, 0
             self._starts = {self._phase: 0}  # the frame at which each phase began
             self.table = table or self._choose_table()
@@ -70,7 +78,7 @@ class Sampler:
         if scripted and self._recipe.duration:
             raise InputError("duration is for a scene without a script: choose --phases instead")
         # Another episode would show the same again, so the one goes on for as long as it takes.
-        alone = not (self._simulation.seeded or self._drawn or self._recipe.patients)
+        alone = not (self._simulation.seeded or self._randomized or self._drawn or self._recipe.patients)
         needed = (self._recipe.count * plan.gap(self._recipe) + 1) / self._recipe.fps
         return scripted or {None: self._recipe.duration or (max(SECONDS, needed) if alone else SECONDS)}
 
@@ -95,7 +103,8 @@ class Sampler:
             "style_digest": " ".join(style.digest for style in styles),
             "style_credit": " ".join(dict.fromkeys(style.credit for style in styles if style.credit)),
         }
-        alike = not simulation.seeded and not any(isinstance(recipe.vary[name], Range) for name in self._drawn)
+        ranges = any(isinstance(recipe.vary[name], Range) for name in self._drawn)
+        alike = not (simulation.seeded or "viewpoint" in self._appearance or ranges)
         return Probe(self.table, self.durations, alike, self._sample(""), sources)
 
     def samples(self, episode: plan.Episode) -> Iterator[Sample]:
@@ -131,7 +140,7 @@ class Sampler:
     def _choose_table(self) -> Table:
         recipe, labels = self._recipe, self._simulation.labels
         if recipe.annotations is None and recipe.scene != "cataract":
-            return Table.of_labels(labels)
+            return Table.of_labels(labels, self._base)
         table = Table.load(recipe.annotations or "cataract")
         table.require_matches(labels, node_paths(self._simulation.root), self._base.groups)
         if not self._simulation.arguments.keys() & {"phase", "last", "scripted"}:  # which leave phases out
@@ -156,4 +165,5 @@ class Sampler:
             following = simulation.draw()
         varied = {name: self._recipe.shown(name, value) for name, value in (self._drawn | values).items()}
         origin = {"split": split, "seed": self._seed, "frame": number, "varied": varied}
+        origin |= {"randomized": self._appearance} if self._appearance else {}
         return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.streams)

@@ -11,10 +11,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sofa_plugin.config import Settings
 from sofa_plugin.config.schema import require_fields
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames import Label
-from sofa_plugin.frames.labels import is_within, listed, matches
+from sofa_plugin.frames.labels import is_within, last_match, listed, matches, materials_of
 from sofa_plugin.io.toml import read_toml
 from surreal_native import InputError, as_whole_number
 
@@ -88,10 +89,14 @@ class Table:
         return cls(**{**content, "classes": {name: Class(**entry) for name, entry in classes.items()}})
 
     @classmethod
-    def of_labels(cls, labels: Sequence[Label]) -> Self:
-        """For a scene without a table: a class for each label, named by its path."""
-        classes = {x.name: Class(x.id, [escape(x.name)]) for x in labels if not x.see_through}
-        return cls(dict(sorted(classes.items())), complete=True)  # a node comes before what is in it
+    def of_labels(cls, labels: Sequence[Label], settings: Settings) -> Self:
+        """For a scene without a table. A label with a material has its class, and any other one named by its path."""
+        materials = materials_of(settings)
+        members: dict[str, list[Label]] = {}
+        for label in sorted((x for x in labels if not x.see_through), key=lambda x: x.name):  # a node comes first
+            members.setdefault(label.class_name if last_match(materials, label.name) else label.name, []).append(label)
+        classes = {name: Class(min(x.id for x in own), [escape(x.name) for x in own]) for name, own in members.items()}
+        return cls(classes, complete=True)
 
     def require_matches(self, labels: Sequence[Label], nodes: Sequence[str], groups: Sequence[str] = ()) -> None:
         """One of the `nodes` may get a label later, unless it is in one of the `groups`."""

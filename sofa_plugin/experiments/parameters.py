@@ -1,13 +1,15 @@
-"""What varies, by name: a setting (alpha), a part of one (degrade.light) or a scene's argument (grade)."""
+"""What varies, by name: a setting (alpha), a part of one (degrade.light), a scene's argument (grade), any of its
+Data (/Liver/FEM.youngModulus), or the camera.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
-from sofa_plugin.config import Settings, stacked
+from sofa_plugin.config import RunOptions, Settings, stacked
 from sofa_plugin.config.layering import merged
 from surreal_native import InputError, Style
 
-IN_PARTS = [name for name, option in Settings.options().items() if option.merge and not option.labelling]
+IN_PARTS = [name for name, option in Settings.options().items() if option.merge and name != "classes"]
 
 
 def is_setting(name: str) -> bool:
@@ -19,14 +21,19 @@ def is_setting(name: str) -> bool:
 
 def arguments_in(values: Mapping[str, Any]) -> dict[str, Any]:
     """scene.NAME is for an argument that has a setting's name."""
-    return {name.removeprefix("scene."): value for name, value in values.items() if not is_setting(name)}
+    own = {name: value for name, value in values.items() if not is_setting(name) and name != "camera"}
+    return {name.removeprefix("scene."): value for name, value in own.items()}
+
+
+def camera_in(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {"camera": RunOptions.parse("camera", values["camera"])} if "camera" in values else {}
 
 
 def settings_in(values: Mapping[str, Any], base: Settings, style: Style) -> dict[str, Any]:
     """The changes to `base` that these values make. A part leaves the rest of its setting as it is."""
     changes: dict[str, Any] = {}
     for name in sorted(filter(is_setting, values)):
-        setting, *parts = name.split(".")
+        setting, *parts = name.split(".", 1 if name.startswith("materials.") else -1)
         value = values[name] if parts else Settings.parse(setting, values[name])
         for part in reversed(parts):
             value = {part: value}

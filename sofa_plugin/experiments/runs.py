@@ -50,7 +50,7 @@ def record(
 
     Example:
         >>> import sofa_plugin
-        >>> sofa_plugin.record("organ", "out/organ", frames=3, size=(64, 48), save=["labels"])["files"]
+        >>> sofa_plugin.record("organ", "out/organ", frames=3, size=(64, 48), save=["labels"])["files"][:3]
         ['stylized.mp4', 'preview.png', 'metrics.csv']
     """
     name = Source.find(scene).name
@@ -60,7 +60,7 @@ def record(
         options |= run_of(attempt, name, options)
     count = attempt.frames if attempt else None
     count = count if frames is None else as_whole_number("frames", frames, 1)
-    with Simulation(scene, **Settings.parsed(options)) as simulation:
+    with Simulation(scene, poses="poses" in save, **Settings.parsed(options)) as simulation:
         if attempt:
             attempt.replay(simulation)
         procedure, count = simulation.attachment.procedure, count or simulation.length
@@ -99,8 +99,8 @@ def list_labels(scene: SceneSpec = "cataract", **options: Any) -> dict[str, Any]
 
     Example:
         >>> import sofa_plugin
-        >>> [label["class"] for label in sofa_plugin.list_labels("organ", size=(64, 48))["labels"]]
-        ['sclera', 'instrument']
+        >>> [label["class"] for label in sofa_plugin.list_labels("organ", size=(64, 48))["labels"][:2]]
+        ['liver', 'gallbladder']
     """
     with Simulation(scene, **Settings.parsed(options)) as simulation:
         frame = simulation.draw()

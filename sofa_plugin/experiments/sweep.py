@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any
 
 from sofa_plugin.errors import SceneError
-from sofa_plugin.experiments.parameters import arguments_in, settings_in
+from sofa_plugin.experiments.parameters import arguments_in, camera_in, settings_in
 from sofa_plugin.experiments.workers import Failure, Workers
 from sofa_plugin.frames import Frame
 from sofa_plugin.io.metrics import numbers_of
@@ -81,7 +81,7 @@ def run(
 ) -> dict[str, Any]:
     values = dict(task[1])
     seed, arguments = values.pop("seed"), {**(options.get("arguments") or {}), **arguments_in(values)}
-    options = options | {"seed": seed, "arguments": arguments}
+    options = options | {"seed": seed, "arguments": arguments} | camera_in(values)
     with Simulation(scene, **options) as simulation:
         attachment = simulation.attachment
         attachment.change(**settings_in(values, simulation.settings, attachment.style))

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sofa_plugin.frames.distortion import distorted, undistorted
+
 OPENGL_TO_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
@@ -21,12 +23,13 @@ class Camera:
     Attributes:
         matrix: the intrinsics, 3×3, in pixels.
         world_to_camera: the extrinsics, 4×4, in scene units.
+        distortion: OpenCV's five coefficients, which apply before the intrinsics. A laparoscope has a k1.
 
     Example:
         >>> import sofa_plugin
         >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
         ...     camera = simulation.draw().camera
-        >>> camera.project([0, 0, 0]).round(1).tolist()  # which it looks at
+        >>> camera.project(camera.ray(31.5, 23.5)[0] + 100 * camera.world_to_camera[2, :3]).round(1).tolist()
         [31.5, 23.5]
     """
 
@@ -35,6 +38,7 @@ class Camera:
     matrix: NDArray[np.float64]
     world_to_camera: NDArray[np.float64]
     orthographic: bool
+    distortion: tuple[float, ...] = (0.0,) * 5
 
     @classmethod
     def from_opengl(cls, width: int, height: int, projection: ArrayLike, model_view: ArrayLike) -> Self:
@@ -47,13 +51,21 @@ class Camera:
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**{**values, **{name: np.array(values[name], float) for name in ("matrix", "world_to_camera")}})
+        arrays: dict[str, Any] = {name: np.array(values[name], float) for name in ("matrix", "world_to_camera")}
+        return cls(**{**values, **arrays, "distortion": tuple(values.get("distortion", cls.distortion))})
 
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """The pixels (..., 2), as (column, row), at which points (..., 3) of the scene are seen."""
         local = np.asarray(points) @ self.world_to_camera[:3, :3].T + self.world_to_camera[:3, 3]
         plane = local[..., :2] if self.orthographic else local[..., :2] / local[..., 2:]
-        return plane @ self.matrix[:2, :2].T + self.matrix[:2, 2]
+        return distorted(plane, self.distortion[0]) @ self.matrix[:2, :2].T + self.matrix[:2, 2]
+
+    def unproject(self, depth: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The point (H, W, 3), in the camera's frame, that each pixel of a depth map shows."""
+        pixels = np.dstack(np.meshgrid(np.arange(self.width), np.arange(self.height)))
+        plane = undistorted((pixels - self.matrix[:2, 2]) / self.matrix.diagonal()[:2], self.distortion[0])
+        with np.errstate(invalid="ignore"):
+            return np.dstack([plane * (1 if self.orthographic else depth[..., None]), depth]).astype(np.float32)
 
     def depth_of(self, point: ArrayLike) -> float:
         """The distance of a point (3,) of the scene along the optical axis."""
@@ -66,6 +78,7 @@ class Camera:
     def ray(self, x: float, y: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The origin and direction, in the scene, of what pixel (x, y) sees. A step of 1 is a depth of 1."""
         local, to_world = np.linalg.solve(self.matrix, [x, y, 1]), np.linalg.inv(self.world_to_camera)
+        local[:2] = undistorted(local[:2], self.distortion[0])
         origin, direction = (local * [1, 1, 0], [0, 0, 1]) if self.orthographic else (np.zeros(3), local)
         return to_world[:3, :3] @ origin + to_world[:3, 3], to_world[:3, :3] @ direction
 

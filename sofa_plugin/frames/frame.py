@@ -15,6 +15,7 @@ from sofa_plugin.frames.event import Event
 from sofa_plugin.frames.instrument import Instrument
 from sofa_plugin.frames.labels import Label
 from sofa_plugin.frames.motion import Motion
+from sofa_plugin.frames.normals import normals_of
 from sofa_plugin.frames.stereo import StereoRig
 from surreal_native import RGBImage, StereoMatch, Style, Visibility
 
@@ -32,6 +33,7 @@ class Capture:
     camera: Camera
     layers: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict, kw_only=True)
     motion: Motion | None = field(default=None, kw_only=True)
+    poses: NDArray[np.float32] | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +48,7 @@ class Frame(Capture):
         camera: the intrinsics and extrinsics.
         layers: for each of a simulation's `layers`, bool (H, W): where that transparent model is in front.
         motion: the optical flow from the frame before, in a simulation with `flow`.
+        poses: float32 (labels + 1, 4, 4), by label id: from each object's frame to the scene's, with `poses`.
         stylized: uint8 (H, W, 3) RGB, after the style, the optics, the degradations and your own stages.
         visibility: the score of `stylized`.
         restored: uint8 (H, W, 3) RGB, with the setting `restore`.
@@ -69,7 +72,7 @@ class Frame(Capture):
         >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
         ...     frame = simulation.draw()
         >>> frame.stylized.shape, frame.legend[0].class_name
-        ((48, 64, 3), 'sclera')
+        ((48, 64, 3), 'liver')
     """
 
     stylized: RGBImage
@@ -89,6 +92,11 @@ class Frame(Capture):
     focus: float | None = None
     seed: int = 0
     timings: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def normals(self) -> NDArray[np.float32]:
+        """float32 (H, W, 3): unit normals in the camera's frame, which face it. They are 0 on the background."""
+        return normals_of(self.camera, self.depth)
 
     @cached_property
     def disparity(self) -> NDArray[np.float32] | None:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from sofa_plugin.config import Settings
+from sofa_plugin.config.materials import CAVITY, IN_THE_CAVITY, Material
 from surreal_native import InputError, SurrealWarning
 
 # Names that say what a node is for, not what it shows.
@@ -29,7 +30,7 @@ class Label:
         >>> import sofa_plugin
         >>> with sofa_plugin.Simulation("organ", (64, 48)) as simulation:
         ...     simulation.labels[0]
-        Label(id=1, name='/Organ/Visual/model', class_name='sclera', see_through=False)
+        Label(id=1, name='/Organ/Visual/model', class_name='liver', see_through=False)
     """
 
     id: int
@@ -42,14 +43,29 @@ class Label:
 
 
 def make_labels(
-    paths: Sequence[str], see_through: Collection[str], classes: Mapping[str, str], known: Collection[str]
+    paths: Sequence[str], see_through: Collection[str], settings: Settings, known: Collection[str]
 ) -> tuple[Label, ...]:
     """Labels 1, 2, ... for these paths. `known` are the style's classes."""
     labels = []
     for index, path in enumerate(paths, 1):
-        named = [name for pattern, name in classes.items() if matches(pattern, path)]
-        labels.append(Label(index, path, named[-1] if named else suggested_class(path, known), path in see_through))
+        named = last_match(settings.classes, path) or last_match(materials_of(settings), path)
+        labels.append(Label(index, path, str(named or suggested_class(path, known)), path in see_through))
     return tuple(labels)
+
+
+def materials_of(settings: Settings) -> dict[str, str | Material]:
+    """With those of a laparoscope's cavity. A pattern for all of the scene does not reach into that."""
+    if not settings.scope:
+        return dict(settings.materials)
+    for_the_cavity = {pattern: x for pattern, x in settings.materials.items() if pattern.startswith(CAVITY)}
+    others = {pattern: x for pattern, x in settings.materials.items() if pattern not in for_the_cavity}
+    return (
+        others | {pattern: x for pattern, x in IN_THE_CAVITY.items() if pattern not in for_the_cavity} | for_the_cavity
+    )
+
+
+def last_match[Value](patterns: Mapping[str, Value], path: str) -> Value | None:
+    return next((value for pattern, value in reversed([*patterns.items()]) if matches(pattern, path)), None)
 
 
 def is_within(path: str, ancestor: str) -> bool:
@@ -82,13 +98,13 @@ def require_matches(settings: Settings, paths: Sequence[str], nodes: Sequence[st
             in_a_group = any(is_within(wanted, group) for group in settings.groups if group in paths)
             if not in_a_group and not any(is_within(path, wanted) for path in paths):
                 raise InputError(f"{name}: {wanted!r} is the path of no label or node above one: see {listed(paths)}")
-    for pattern in settings.classes:
+    for name, pattern in [(kind, x) for kind in ("classes", "materials") for x in getattr(settings, kind)]:
         in_a_group = any(is_within(pattern, group) for group in settings.groups)
         if in_a_group or any(matches(pattern, path) for path in paths):
             continue
         if not any(matches(pattern, node) for node in nodes):
-            raise InputError(f"classes: {pattern!r} matches no label; the scene has {listed(paths)}")
-        warnings.warn(f"classes: {pattern!r} names a node that has drawn nothing so far", SurrealWarning, stacklevel=1)
+            raise InputError(f"{name}: {pattern!r} matches no label; the scene has {listed(paths)}")
+        warnings.warn(f"{name}: {pattern!r} names a node that has drawn nothing so far", SurrealWarning, stacklevel=1)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -1,13 +1,17 @@
 """True optical flow, from where each mesh's vertices have gone."""
 
+import math
+from collections.abc import Callable
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from sofa_plugin.frames.camera import Camera
+from sofa_plugin.frames.distortion import distorted
 
 SLACK = 2  # depths that differ by the size of this many pixels are those of one surface
 
@@ -28,6 +32,15 @@ class Motion:
     ) -> None:
         """From what motion_pass.h describes, and both frames' depth."""
         self._drawn, self._before, self._after, self._camera = drawn, before, after, camera
+
+    def through(self, resampled: Callable[[Any, float], Any], places: NDArray[np.float32], camera: Camera) -> "Motion":
+        """The same as a lens with distortion shows it, whose pixels lie at these `places` of this image."""
+        drawn = resampled(self._drawn, math.nan)
+        (fx, _, cx), (_, fy, cy), _ = self._camera.matrix.astype(np.float32)
+        start, end = ((x - np.float32([cx, cy])) / np.float32([fx, fy]) for x in (places, places + drawn[..., :2]))
+        k1 = camera.distortion[0]
+        drawn[..., :2] = (distorted(end, k1) - distorted(start, k1)) * camera.matrix.diagonal()[:2]
+        return Motion(drawn, resampled(self._before, math.inf), resampled(self._after, math.inf), camera)
 
     @cached_property
     def flow(self) -> NDArray[np.float32]:

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from sofa_plugin.config.materials import Material
 from sofa_plugin.config.text import format_weights
+from sofa_plugin.config.viewing import Ranged
 from surreal_native import Degradation, Keyframes, Optics, RandomBlend, replacing
 
 
 def plain(value: object) -> object:
     """For `json.dumps`."""
-    if isinstance(value, Optics | Degradation):
+    if isinstance(value, Optics | Degradation | Material | Ranged):
         return vars(value)
     if isinstance(value, Keyframes | RandomBlend):
         return format_weights(value)

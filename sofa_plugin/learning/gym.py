@@ -5,22 +5,25 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from sofa_plugin.config import stacked
-from sofa_plugin.datasets.table import Table
-from sofa_plugin.learning.observations import Observer, gymnasium
+from sofa_plugin.learning.observations import gymnasium
+from sofa_plugin.learning.scene_env import FPS, SimulatedEnv
+from sofa_plugin.learning.scene_env import SceneEnv as SceneEnv
 from sofa_plugin.procedures import Task
 from sofa_plugin.simulator.simulation import Simulation
 from sofa_plugin.simulator.sources import SceneSpec
 from surreal_native import InputError, as_number
-from surreal_native.backend.arrays import as_size
 
-FPS = 30
 ARRIVING = 15  # the steps that the tip is given to get to its start
 
 
-class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
+def task_state(simulation: Simulation) -> list[float]:
+    task: Any = simulation.procedure
+    return [*task.state().values()]
+
+
+class TaskEnv(SimulatedEnv):
     """The main instrument of any scene with a `Procedure`, such as a `Task`. The scene takes the argument `scripted`.
 
     An action is x, y and z from −1 to 1, which move the tip's goal, and a fourth number that presses if it is above 0.
@@ -39,6 +42,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
         controls: "main", or "all". Then an action goes on with four numbers for the second hand, one for the pedal and
             one that takes a spare instrument, as far as the task has those.
         annotations: the table that gives a mask its classes, as for a data set. Without one, it holds the label ids.
+        randomize: whether each episode has a view, a light and colours of its own.
         settings: any of the `Settings`.
 
     Attributes:
@@ -53,8 +57,6 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
         (24, 32, 3)
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": FPS}  # noqa: RUF012
-
     def __init__(
         self,
         scene: SceneSpec,
@@ -68,24 +70,15 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
         bounds: tuple[ArrayLike, ArrayLike] = (-1e5, 1e5),
         controls: str = "main",
         annotations: str | None = None,
+        randomize: bool = False,
         **settings: Any,
     ) -> None:
         if controls not in ("main", "all"):
             raise InputError(f"controls must be main or all, got {controls!r}")
-        if "seed" in settings:
-            raise InputError(f"the seed must be given to reset(), got seed={settings['seed']!r} here")
-        if render_mode not in (None, "rgb_array"):
-            raise InputError(f"render_mode must be rgb_array or None, got {render_mode!r}")
-        self.render_mode = render_mode
-        self._scene = scene
-        self._size = as_size(size)
-        self._observer = Observer(observation, self._size, Table.load(annotations) if annotations else None)
-        self._arguments = dict(arguments or {})
+        super().__init__(scene, observation, size, render_mode, arguments, annotations, randomize, settings)
         self._stride = as_number("stride", stride, 1e-9, 1e5)
         self._start = start
         self._bounds: tuple[Any, Any] = bounds
-        self._settings = stacked(self._default_settings(), settings)
-        self._simulation: Simulation | None = None
         self._hands, self._extras = ["main"], list[str]()
         self.state_names: list[str] = []
         if controls == "all" or "state" in self._observer.kinds:
@@ -93,19 +86,9 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
         self.observation_space = self._observer.space(len(self.state_names))
         self.action_space = gymnasium.spaces.Box(-1, 1, (4 * len(self._hands) + len(self._extras),), np.float32)
 
-    @property
-    def simulation(self) -> Simulation:
-        """That of the current episode."""
-        if self._simulation is None:
-            raise gymnasium.error.ResetNeeded("call reset() first")
-        return self._simulation
-
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Loads the scene anew, with a seed of its own that is drawn from this `seed` on."""
-        super().reset(seed=seed)
-        self.close()
-        self._simulation = simulation = self._load(int(self.np_random.integers(2**31)), options or {})
-        self._observer.begin(simulation)
+        simulation = self._begin(seed, options)
         self._score = 0.0
         task: Any = simulation.procedure
         self._goals = {"main": np.array(task.instruments["main"].tip)}
@@ -142,26 +125,8 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
         self._score = info["sheet"]["score"]
         return observation, reward, task.finished, False, info
 
-    def render(self) -> Any:
-        """The camera's image, if there is a `render_mode`."""
-        if not self.render_mode:
-            return None
-        frame = self.simulation.draw() if self._observer.kinds == ["state"] else self.simulation.attachment.frame
-        return getattr(frame, "stylized" if "stylized" in self._observer.kinds else "raw").copy()
-
-    def close(self) -> None:
-        """Closes the episode's simulation."""
-        if self._simulation:
-            self._simulation.close()
-        self._simulation = None
-
-    def _default_settings(self) -> dict[str, Any]:
-        """Where no observation needs stylizing, that is made as cheap as it can be."""
-        return {} if "stylized" in self._observer.kinds else {"alpha": 0, "depth": 1, "optics": None}
-
     def _load(self, seed: int, options: Mapping[str, Any]) -> Simulation:
-        arguments = {**self._arguments, **options, "scripted": False}
-        return Simulation(self._scene, self._size, seed, fps=FPS, arguments=arguments, **self._settings)
+        return super()._load(seed, {**options, "scripted": False})
 
     def _look_at_the_task(self, controls: str) -> None:
         with self._load(0, {}) as simulation:
@@ -182,7 +147,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):  # type: ignore[misc]
         task, goal = self.simulation.procedure, self._goals["main"]
         held = task.instruments.get("main")
         info = {"sheet": task.score_sheet(), "tip": np.array(held.tip if held else goal), "goal": goal.copy()}
-        return self._observer(self.simulation), info
+        return self._observer(self.simulation, task_state), info
 
 
 class CataractEnv(TaskEnv):
@@ -232,6 +197,13 @@ class CapsulorhexisEnv(CataractEnv):
         super().__init__(*args, **{"phase": "capsulorhexis", "bounds": ((-6, -6, -8), (6, 6, 0)), **options})
 
 
+gymnasium.register("SurReal/Scene-v0", f"{__name__}:SceneEnv")
+gymnasium.register(
+    "SurReal/Retraction-v0",
+    f"{__name__}:TaskEnv",
+    max_episode_steps=5 * FPS,
+    kwargs={"scene": "organ", "stride": 3, "start": (30, -55, 30), "bounds": ((-70, -70, -13), (70, 50, 80))},
+)
 gymnasium.register("SurReal/Task-v0", f"{__name__}:TaskEnv")
 gymnasium.register("SurReal/Cataract-v0", f"{__name__}:CataractEnv", max_episode_steps=120 * FPS)
 gymnasium.register("SurReal/Capsulorhexis-v0", f"{__name__}:CapsulorhexisEnv", max_episode_steps=20 * FPS)

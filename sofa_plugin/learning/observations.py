@@ -43,14 +43,13 @@ class Observer:
         if self._table and "mask" in self.kinds:
             simulation.layers = self._table.layers(simulation.labels)
 
-    def __call__(self, simulation: Simulation) -> Any:
-        """For the state alone, nothing is drawn."""
-        task: Any = simulation.procedure
+    def __call__(self, simulation: Simulation, state: Any) -> Any:
+        """For the state alone, nothing is drawn. `state(simulation)` gives that."""
         frame: Any = simulation.draw() if self.kinds != ["state"] else None
         seen = {}
         for kind in self.kinds:
             if kind == "state":
-                seen[kind] = np.array([*task.state().values()], np.float32).clip(-LARGEST, LARGEST)
+                seen[kind] = np.array(state(simulation), np.float32).ravel().clip(-LARGEST, LARGEST)
             elif kind == "depth":
                 seen[kind] = np.nan_to_num(frame.depth, posinf=0).clip(0, LARGEST)
             elif kind == "mask" and self._table:

@@ -14,6 +14,7 @@ from sofa_plugin.pipeline.built_in import BuiltInStage
 from surreal_native.backend.classes import WHOLE
 from surreal_native.backend.pixels import apply_curves, look_up
 from surreal_native.style.model import as_style
+from surreal_native.style.storage import AUTO
 from surreal_native.style.weighting import check_weights
 
 BUILT_WITH = ("depth", "smoothing", "whitening", "backend", "encoder")
@@ -48,9 +49,13 @@ class Stylize(BuiltInStage):
         return self
 
     def process(self, views: Sequence[Frame]) -> list[Frame]:
+        if self._is_unasked(views[0].legend):
+            return [replace(view, stylized=view.stylized.copy()) for view in views]
         if "tone" in self.settings.clinic_camera and (clinic := self.stylizer.style.clinic):
             views = [replace(view, stylized=self._toned(view, clinic)) for view in views]
         left, right = views[0], views[-1]
+        if self._is_tone_alone():
+            return [replace(view, stylized=view.stylized.copy()) for view in views]
         if left.legend != self._legend:
             self._take_classes(left.legend)
         if len(views) == 1:
@@ -60,6 +65,18 @@ class Stylize(BuiltInStage):
 
     def reset(self) -> None:
         self.stylizer.reset()
+
+    def _is_unasked(self, legend: Sequence[Label]) -> bool:
+        """Whether this would be the cataract style by default, on a scene that has no eye in it."""
+        if self.settings.style != AUTO:
+            return False
+        eye = {*self.stylizer.style.classes} - {"instrument"}
+        return all(label.name.startswith("/") and label.class_name not in eye for label in legend)
+
+    def _is_tone_alone(self) -> bool:
+        """A laparoscope's style has no classes. Its tone curves give the colours, and keep materials apart."""
+        clinic = self.stylizer.style.clinic
+        return bool(clinic and clinic.laparoscope and "tone" in self.settings.clinic_camera)
 
     def _toned(self, view: Frame, clinic: sn.Clinic) -> sn.RGBImage:
         """The camera's tone comes first, as the fixed maps start from it. Each label takes it at its own strength."""

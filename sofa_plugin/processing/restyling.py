@@ -13,9 +13,15 @@ from sofa_plugin.recording.reader import Recording
 from surreal_native import InputError, Style
 from surreal_native.backend.classes import WHOLE
 from surreal_native.style.model import as_style
-from surreal_native.style.storage import is_bundled
+from surreal_native.style.storage import AUTO, is_bundled
 
-FOLLOWED = [*Settings.names(appearance=True, textual=True), "classes", "groups"]  # of the recorded settings
+FOLLOWED = [
+    *Settings.names(appearance=True, textual=True),
+    "classes",
+    "materials",
+    "scope",
+    "groups",
+]  # of the recorded settings
 
 
 def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[int, Settings]:
@@ -30,7 +36,10 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
     digest = named and named.digest
     # Named again, a style stands for itself. Any other takes the place of all.
     again = any(x["style_digest"] == digest and not is_bundled(x["style"]) for x in timeline.values())
-    styles = {name: Style.load(name) for name in {x["style"] for x in timeline.values() if is_bundled(x["style"])}}
+    styles: dict[str, Any] = {
+        name: name if name == AUTO else Style.load(name)
+        for name in {x["style"] for x in timeline.values() if is_bundled(x["style"])}
+    }
     result = {}
     for frame, entry in timeline.items():
         own = named if named and entry["style_digest"] == digest else styles.get(str(entry["style"]))
@@ -49,7 +58,7 @@ def settings_by_frame(recording: Recording, given: Mapping[str, Any]) -> dict[in
             running = stages_at(recording, entry.get("stages", ()), stages, recorded_stages)
         result[frame] = recorded.updated(**{**given, "style": style, "stages": running})
     if "classes" in given:
-        require_matches(replace(result[0], classes=given["classes"]), paths_of(recording), ())
+        require_matches(replace(result[0], classes=given["classes"], materials={}), paths_of(recording), ())
     return result
 
 
@@ -85,8 +94,10 @@ def paths_of(recording: Recording) -> list[str]:
 
 def relabelled(recording: Recording, style: Style) -> tuple[Label, ...]:
     """Its labels, with the classes that they would have had at its start under this style."""
-    classes = recording.manifest["settings"].get("classes", {})
-    return make_labels(paths_of(recording), (), Settings(classes=classes).classes, style.classes)
+    recorded = {
+        name: x for name, x in recording.manifest["settings"].items() if name in ("classes", "materials", "scope")
+    }
+    return make_labels(paths_of(recording), (), Settings(**recorded), style.classes)
 
 
 def labels_by_frame(recording: Recording, timeline: Mapping[int, Settings]) -> dict[int, tuple[Label, ...]]:
@@ -100,5 +111,5 @@ def labels_by_frame(recording: Recording, timeline: Mapping[int, Settings]) -> d
         legend, settings = legends.get(frame, legend), timeline.get(frame, settings)
         known = paths[: legend["count"]]
         transparent = {path for number, path in enumerate(known, 1) if number in legend["see_through"]}
-        result[frame] = make_labels(known, transparent, settings.classes, as_style(settings.style).classes)
+        result[frame] = make_labels(known, transparent, settings, as_style(settings.style).classes)
     return result

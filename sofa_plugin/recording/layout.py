@@ -14,6 +14,7 @@ MANIFEST, METRICS, PREVIEW = "manifest.json", "metrics.csv", "preview.png"
 INSTRUMENTS, EVENTS, SCORE = "instruments.csv", "events.csv", "score.json"  # of a scene with a procedure
 SUFFIXES = {x: IN_RECORDINGS[x.removesuffix(RIGHT)].suffix() for x in with_right(IN_RECORDINGS, stereo=True)}
 CAMERA_COLUMNS = ["frame", "fx", "fy", "cx", "cy", *(f"m{row}{column}" for row in range(3) for column in range(4))]
+DISTORTION_COLUMN = "k1"  # after those; version 1 has none
 INSTRUMENT_COLUMNS = ["frame", "phase", "hand", "instrument", "active", "x", "y", "z", "qx", "qy", "qz", "qw"]
 FORCE_COLUMNS = ["force_x", "force_y", "force_z"]  # after those; version 1 has none
 EVENT_COLUMNS = ["frame", "event", "phase", "time", "x", "y", "z"]
@@ -48,5 +49,6 @@ def files_of(manifest: Mapping[str, Any]) -> list[str]:
 def image_of(frame: Frame, stream: str) -> NDArray[Any]:
     image = getattr(frame.right if stream.endswith(RIGHT) else frame, stream.removesuffix(RIGHT), None)
     if image is None:
-        raise InputError(f"this frame has no {stream}: a recording's streams cannot change while it runs")
+        why = "they need a Simulation with poses=True" if "poses" in stream else "a recording's streams cannot change"
+        raise InputError(f"this frame has no {stream}: {why}")
     return image

@@ -189,7 +189,9 @@ class RecordedFrame:
         fx, fy, cx, cy, *pose = numbers(row, layout.CAMERA_COLUMNS[1:])
         width, height = self._recording.size
         matrices = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.reshape([*pose, 0, 0, 0, 1], (4, 4))
-        return Camera(width, height, *matrices, bool(self._recording.manifest["camera"]["orthographic"]))
+        k1 = numbers(row, [layout.DISTORTION_COLUMN])[0] if layout.DISTORTION_COLUMN in row else 0.0
+        orthographic = bool(self._recording.manifest["camera"]["orthographic"])
+        return Camera(width, height, *matrices, orthographic, (k1, 0.0, 0.0, 0.0, 0.0))
 
     @property
     def phase(self) -> str | None:

@@ -10,19 +10,20 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Self
 
-from sofa_plugin.config.streams import streams_to_save
+from sofa_plugin.config.streams import IN_RECORDINGS, RIGHT, streams_to_save
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames import Event, Frame
 from sofa_plugin.io.background import Background
 from sofa_plugin.io.colours import preview
 from sofa_plugin.io.images import write_image
 from sofa_plugin.io.json import write_json
+from sofa_plugin.io.streams import encode_stream
 from sofa_plugin.io.video import VideoWriter
 from sofa_plugin.recording import layout, manifest, tables
 from sofa_plugin.recording.folder import RecordingFolder
 from sofa_plugin.recording.history import History
 from sofa_plugin.recording.source import Source
-from surreal_native import InputError, RGBImage
+from surreal_native import InputError, RGBImage, replacing
 
 
 def is_blank(frame: Frame) -> bool:
@@ -140,7 +141,9 @@ class Recorder:
         self, number: int, images: Mapping[str, Any], rows: Mapping[str, tables.Rows], time: float | None
     ) -> None:
         for stream in self._streams:
-            write_image(layout.frame_path(self._folder.path, stream, number), images[stream])
+            content = encode_stream(IN_RECORDINGS[stream.removesuffix(RIGHT)], images[stream], jpeg=False)
+            with replacing(layout.frame_path(self._folder.path, stream, number)) as hidden:
+                hidden.write_bytes(content)
         for stream, video in self._videos.items():
             video.write(images[stream], time)
         for name in self._tables:

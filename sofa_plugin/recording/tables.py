@@ -15,7 +15,7 @@ type Rows = list[list[object]]
 
 def columns_of(restore: bool, stereo: bool, procedure: bool) -> dict[str, list[str]]:
     """By the file's name. The metrics come last, so that a row there says that the frame is whole."""
-    cameras = dict.fromkeys(layout.camera_tables(stereo), layout.CAMERA_COLUMNS)
+    cameras = {name: [*layout.CAMERA_COLUMNS, layout.DISTORTION_COLUMN] for name in layout.camera_tables(stereo)}
     own = {layout.INSTRUMENTS: layout.INSTRUMENT_COLUMNS + layout.FORCE_COLUMNS, layout.EVENTS: layout.EVENT_COLUMNS}
     return cameras | (own if procedure else {}) | {layout.METRICS: ["frame", *metrics_columns(restore)]}
 
@@ -25,7 +25,7 @@ def rows_of(frame: Frame, restore: bool, earlier: Sequence[Event]) -> dict[str, 
     rows: dict[str, Rows] = {}
     for name, view in zip(layout.camera_tables(True), (frame, frame.right or frame)):
         (fx, _, cx), (_, fy, cy), _ = view.camera.matrix
-        rows[name] = [[fx, fy, cx, cy, *view.camera.world_to_camera[:3].flat]]
+        rows[name] = [[fx, fy, cx, cy, *view.camera.world_to_camera[:3].flat, view.camera.distortion[0]]]
     hands: Rows = [
         [as_text(hand), as_text(x.name), int(x.active), *rounded(*x.tip, *x.orientation, *x.force)]
         for hand, x in frame.instruments.items()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sofa_plugin.config import Settings
+from sofa_plugin.config.run import CameraSpec
 from sofa_plugin.errors import SceneError
 from sofa_plugin.frames import Frame, Label
 from sofa_plugin.pipeline.pipeline import Pipeline
@@ -16,7 +17,7 @@ from sofa_plugin.simulator.error_log import ErrorLog
 from sofa_plugin.simulator.frame_maker import FrameMaker
 from sofa_plugin.simulator.hosts import Node, handler_of, listen
 from sofa_plugin.simulator.sinks import Sinks
-from surreal_native import RGBImage, Style, SurrealError
+from surreal_native import InputError, RGBImage, Style, SurrealError
 
 CONTROLLER = "SurrealController"
 PATIENCE = 100  # steps without a draw
@@ -76,6 +77,7 @@ class Attachment:
         self.sinks = Sinks(self, self._data, lambda: self.change(record=False))
         self.log = ErrorLog(self.controller)
         self.planned: Run | None = None  # by a Simulation. Other hosts draw after each step
+        self.move_camera: Callable[[CameraSpec], None] | None = None
         self._root, self._steps = root, 0
 
     @property
@@ -111,8 +113,21 @@ class Attachment:
         return replace(run, dt=dt, backend=self.maker.pipeline.stylizer.backend, scored=bool(self.procedure))
 
     def change(self, **settings: Any) -> None:
-        """Changes any of the `Settings`, from the next frame on. A mistake is refused now, and changes nothing."""
-        self.maker.configure(self.settings.updated(**settings))
+        """Changes any of the `Settings`, from the next frame on. A mistake is refused now, and changes nothing.
+
+        Under a `Simulation` it also takes `camera`, as that does. None ends a camera's movement.
+        """
+        camera = {"camera": settings.pop("camera")} if "camera" in settings else {}
+        if camera and not self.move_camera:
+            raise InputError("only a running Simulation can change the camera: give it as Simulation(camera=...)")
+        before = self.settings
+        self.maker.configure(before.updated(**settings))
+        try:
+            if camera and self.move_camera:
+                self.move_camera(camera["camera"])
+        except InputError:
+            self.maker.configure(before)
+            raise
         self._data.show(self.settings, settings)
 
     def use(self, settings: Settings) -> None:
@@ -134,6 +149,8 @@ class Attachment:
         match event.split(" ", 1):
             case ["frame"]:
                 return self._on_frame()
+            case ["meshes"]:
+                self.maker.look.take_meshes()
             case ["failed", reason]:
                 self.log.fail(SceneError(reason))
             case ["reset"]:

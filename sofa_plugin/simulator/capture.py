@@ -11,7 +11,8 @@ from sofa_plugin.errors import SceneError
 from sofa_plugin.frames import Camera, Capture, Label
 from sofa_plugin.frames.labels import make_labels, require_matches
 from sofa_plugin.frames.motion import Motion
-from sofa_plugin.simulator.hosts import Component, Node, read_array, write_array
+from sofa_plugin.simulator import shading
+from sofa_plugin.simulator.hosts import Component, Node, assign_array, read_array, write_array
 from surreal_native import RGBImage, Style
 
 MAX_LAYERS = 8
@@ -44,7 +45,7 @@ class CaptureComponent:
         self._data = cache(component.findData)
         self._listing: object = None
         self.layers: tuple[str, ...] = ()
-        self._tracking = False
+        self._tracking = self._shaded = False
         self._tracked: NDArray[np.float32] | None = None  # the last tracked frame's depth
 
     def check(self, settings: Settings) -> None:
@@ -57,6 +58,21 @@ class CaptureComponent:
         self._data("groups").value = list(settings.groups)
         self._data("opaque").value = list(settings.opaque)
         self._listing = None
+
+    @property
+    def mesh_paths(self) -> list[str]:
+        """As the last draw with a shader found them."""
+        return list(self._data("meshPaths").value)
+
+    def shade(self, rows: NDArray[np.float32] | None) -> None:
+        """With these numbers for each of the `mesh_paths`. With None, SOFA shades all."""
+        if self._shaded != (rows is not None):
+            self._shaded = rows is not None
+            self._data("shader").value = shading.shader() if self._shaded else ""
+            if self._shaded:
+                assign_array(self._data("noise"), shading.textures())
+        if rows is not None:
+            assign_array(self._data("materials"), rows.ravel())
 
     def set_layers(self, paths: Sequence[str]) -> None:
         self._data("layers").value = list(paths)
@@ -99,7 +115,7 @@ class CaptureComponent:
                 raise SceneError(NOTHING_DRAWN)
             if not self.labels:
                 require_matches(settings, paths, node_paths(self._root))
-            self.labels = make_labels(paths, set(see_through), settings.classes, style.classes)
+            self.labels = make_labels(paths, set(see_through), settings, style.classes)
             self._listing = listing
         return self.labels
 

@@ -56,6 +56,11 @@ def read_array(data: Any, dtype: type) -> NDArray[Any]:
     return (values if values.flags.owndata else values.copy()).view(dtype)
 
 
+def assign_array(data: Any, values: NDArray[Any]) -> None:
+    """Of any length. SofaPython3 takes bytes only as signed ones."""
+    data.value = values if is_embedded(data) or values.dtype != np.uint8 else values.view(np.int8)
+
+
 def write_array(data: Any, values: RGBImage) -> None:
     if is_embedded(data):
         data.value = values.ravel()

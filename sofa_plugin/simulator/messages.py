@@ -21,9 +21,14 @@ def raise_errors(scene_name: str, messages: Sequence[Any]) -> None:
     missing = dict.fromkeys(name for message in messages for name in MISSING_FILE.findall(message.text))
     if missing:
         raise SceneError(f"{scene_name}: cannot find {', '.join(missing)}; name the folder that holds it with --data")
-    for message in messages:
-        if message.error:
-            raise SceneError(f"{scene_name}: {describe(message)[:400]}")
+    errors = [describe(message)[:400] for message in messages if message.error]
+    # Older scenes name plugins that SOFA has since merged. One that is needed also fails at its first component.
+    gone = [error for error in errors if error.startswith("RequiredPlugin: Plugin not found")]
+    if failures := [error for error in errors if error not in gone]:
+        advice = "; name SOFA's share folder with --data" if "From File: shaders/" in failures[0] else ""
+        raise SceneError(f"{scene_name}: {errors[0] if gone else failures[0]}{advice}")
+    for error in gone:
+        warnings.warn(f"{scene_name}: {error}", SurrealWarning, stacklevel=2)
 
 
 class Watch:

@@ -11,11 +11,14 @@ from sofa_plugin.simulator import hosts
 from sofa_plugin.simulator.attachment import Attachment
 from sofa_plugin.simulator.lookahead import Lookahead
 from sofa_plugin.simulator.messages import Watch
+from sofa_plugin.simulator.rig import Rig
 
 
 class Renderer:
-    def __init__(self, name: str, scene: Any, attachment: Attachment, baseline: float | None, flow: bool) -> None:
-        self._name, self._scene = name, scene
+    def __init__(
+        self, name: str, scene: Any, attachment: Attachment, rig: Rig, baseline: float | None, flow: bool
+    ) -> None:
+        self._name, self._scene, self._rig = name, scene, rig
         self._attachment, self._maker = attachment, attachment.maker
         self._baseline, self._flow = baseline, flow
         self._watch = Watch(name)
@@ -55,6 +58,7 @@ class Renderer:
         finally:
             self._attachment.sinks.probing = False
         self._maker.pipeline.reset()
+        self._maker.look.reset()
 
     def _find_focus(self) -> None:
         if self._baseline is not None and self._maker.pipeline.focus is None:
@@ -73,6 +77,8 @@ class Renderer:
     def _draw_view(self, shift: float = 0, focus: float = 1, tracking: bool = False) -> None:
         capture = self._maker.capture
         capture.track(tracking)
+        self._rig.place(self._attachment.settings.viewpoint, self._maker.look.scope)
+        self._maker.look.aim(self._rig.reach)
         before = capture.count
         with hosts.raising():
             self._scene.draw(shift, focus)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from sofa_plugin.config import RunOptions, Settings
+from sofa_plugin.config import RunOptions, Settings, stacked
 from sofa_plugin.config.run import size_for
 from sofa_plugin.config.settings import style_of
 from sofa_plugin.errors import SceneError
@@ -15,13 +15,16 @@ from sofa_plugin.procedures.procedure import Procedure
 from sofa_plugin.recording.source import Run
 from sofa_plugin.simulator.attachment import attach
 from sofa_plugin.simulator.capture import MAX_LAYERS
+from sofa_plugin.simulator.data_paths import is_data_path, set_data
 from sofa_plugin.simulator.host import host
 from sofa_plugin.simulator.hosts import Node, raising
 from sofa_plugin.simulator.messages import raise_errors
+from sofa_plugin.simulator.poses import PoseTracker
 from sofa_plugin.simulator.renderer import Renderer
+from sofa_plugin.simulator.rig import Rig
 from sofa_plugin.simulator.sources import SceneSpec, Source
-from sofa_plugin.simulator.viewpoint import Viewpoint
 from surreal_native import InputError, RGBImage
+from surreal_native.style.model import as_style
 
 
 class Simulation:
@@ -32,6 +35,7 @@ class Simulation:
         size: the frames' width and height, in pixels. By default it is 1280×720, or as wide as a matched style says.
         seed: for grain and noise, and passed to `createScene` if that takes a `seed`.
         flow: gives each frame but the first its `motion`: the true optical flow from the one before.
+        poses: gives each frame its `poses`.
         **options: the options of the run (`fps`, `dt`, `stereo`, `camera`, `data`, `arguments`, `samples`, `host`),
             and any of the `Settings`, which go on top of those that the scene gives to `attach`. A `style` is
             also passed to `createScene`, as a `Style`, if that takes a `clinic`.
@@ -53,6 +57,7 @@ class Simulation:
         seed: int = 0,
         *,
         flow: bool = False,
+        poses: bool = False,
         **options: Any,
     ) -> None:
         options["size"] = size
@@ -63,6 +68,8 @@ class Simulation:
         if "style" in options:
             options["style"] = style_of(options["style"], self.seed)
             self.size = size_for(self.size, options["style"])
+            if (clinic := as_style(options["style"]).clinic) and clinic.laparoscope:
+                options = stacked({"scope": {}, "clinic_camera": "all"}, options)
         self.fps, self.flow = float(run.fps), bool(flow)
         self.stereo = None if run.stereo is None else float(run.stereo)
         self.number = 0  # of the frame that the scene is at
@@ -72,6 +79,8 @@ class Simulation:
         self._scene = host().Scene(*self.size, source.search_paths(run.data), run.samples)
         try:
             self._start(source, run, options)
+            if poses:
+                self.attachment.maker.poses_of = PoseTracker(self._scene)
         except BaseException:
             self.close()
             raise
@@ -83,17 +92,26 @@ class Simulation:
         inert = {"lookahead": True} if source.is_xml else {}
         self.attachment = attach(self.root, **{"seed": self.seed, "overlay": False, **inert, **settings})
         self.attachment.log.logging = False  # errors are raised
-        self._renderer = Renderer(self.name, self._scene, self.attachment, self.stereo, self.flow)
-        viewpoint = Viewpoint(self._scene, run.camera, source.path)
+        if self.settings.match_stereo and self.stereo is None:
+            raise InputError("match_stereo needs two views: also give --stereo BASELINE")
+        self.attachment.maker.look.rectified = self.stereo is not None
+        set_data(self._scene.root(), {name: x for name, x in self.arguments.items() if is_data_path(name)})
+        self._rig = Rig(self._scene, run.camera, source.path, self.seed)
+        self._renderer = Renderer(self.name, self._scene, self.attachment, self._rig, self.stereo, self.flow)
         if run.dt is not None:
             self.dt = run.dt
         self._require_time_step()
         self.first_dt = self.dt  # that of the first step since the start or the last reset
         self._scene.init()
         raise_errors(self.name, self._scene.take_messages())
-        viewpoint.use()
-        self.camera = viewpoint.camera
+        self._rig.start()
+        self.attachment.move_camera = self._rig.change
         self.resize(self.size)
+
+    @property
+    def camera(self) -> Any:
+        """The SOFA camera that gives the view, or from whose view a movement or a scope starts."""
+        return self._rig.still.camera
 
     @property
     def root(self) -> Node:

@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 
 from sofa_plugin.errors import SceneError
 from sofa_plugin.installation import BUNDLED, GET_SOFAPYTHON3
+from sofa_plugin.simulator.data_paths import is_data_path
 from sofa_plugin.simulator.hosts import Node, sofapython3
 from sofa_plugin.simulator.scene_package import run_in_package
 from surreal_native import InputError, UnavailableError
@@ -73,9 +74,12 @@ class Source:
 
     def load(self, scene: Any, seed: int, arguments: Mapping[str, Any], host: str, style: Any = None) -> Node:
         """Fills one of the embedded host's scenes. Returns its root if SofaPython3 built it, and else None."""
+        arguments = {name: value for name, value in arguments.items() if not is_data_path(name)}
         if self.path and self.is_xml:
             if arguments:
-                raise InputError(f"{self.name} is XML and has no createScene to take {', '.join(arguments)}")
+                raise InputError(
+                    f"{self.name} is XML and has no createScene to take {', '.join(arguments)}, only /Data.paths"
+                )
             require_root_node(self.path)
             scene.load(str(self.path))
             return None

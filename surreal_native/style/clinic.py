@@ -50,6 +50,7 @@ class Clinic:
             an image that is 720 pixels high, of `gamma`, and of the white balance's factors `red` and `blue`.
         tone: for red, green and blue, the levels from 0 to 1 that evenly spaced levels of the render take.
         patients: the ranges of those of a scene's arguments that the video shows, such as `pupil`.
+        laparoscope: the numbers of a `sofa_plugin.Laparoscope`, if the video was taken through one.
         maps: for each class, and each stylizing depth from 1 up, the fixed map of each level.
 
     Example:
@@ -66,6 +67,7 @@ class Clinic:
     camera: Ranges = field(default_factory=dict)
     tone: Sequence[Sequence[float]] = ((0, 1),) * 3
     patients: Ranges = field(default_factory=dict)
+    laparoscope: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     maps: Mapping[str, Sequence[Sequence[AffineMap]]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -83,6 +85,8 @@ class Clinic:
             raise InputError(f"tone must be three curves of levels from 0 to 1, got {self.tone!r:.200}")
         if len(reflections) > MAX_REFLECTIONS or not np.isfinite(reflections).all() or np.any(reflections[:, 2] <= 0):
             raise InputError(f"reflections must be at most three of x, y and a radius, got {self.reflections!r:.200}")
+        numbers = {name: as_number(name, value, -1e6, 1e6) for name, value in self.laparoscope.items()}
+        object.__setattr__(self, "laparoscope", numbers)
         # As plain floats, so that a clinic is the same before and after it is saved.
         for name in ("microscope", "camera", "patients"):
             ranges = {key: (float(low), float(high)) for key, (low, high) in getattr(self, name).items()}
@@ -118,4 +122,5 @@ class Clinic:
 
     def to_json(self) -> dict[str, Any]:
         """All but the maps."""
-        return {name: value for name, value in vars(self).items() if name != "maps"}
+        left_out = ("maps",) if self.laparoscope else ("maps", "laparoscope")
+        return {name: value for name, value in vars(self).items() if name not in left_out}

@@ -21,6 +21,7 @@ VERSIONS = (1, 2)  # the second adds a clinic, and is written only for a style t
 METADATA_KEY = "surreal_style"
 BUNDLED = Path(__file__).parent / "bundled"
 STYLES = {path.stem: path for path in sorted(BUNDLED.glob("*.style"))}
+AUTO = "auto"  # the cataract style, as a default that nobody has asked for
 
 
 class Incompatible(Exception):
@@ -58,11 +59,11 @@ def save(style: StyleStatistics, path: str | PathLike[str]) -> None:
 
 
 def is_bundled(style: object) -> bool:
-    return isinstance(style, str) and style in STYLES
+    return isinstance(style, str) and (style in STYLES or style == AUTO)
 
 
 def load(style: str | PathLike[str]) -> StyleStatistics:
-    path = STYLES[str(style)] if is_bundled(style) else Path(style).expanduser()
+    path = STYLES["cataract" if style == AUTO else str(style)] if is_bundled(style) else Path(style).expanduser()
     if not path.is_file():
         raise InputError(f"there is no style {str(style)!r}: name a .style file, or one of: {', '.join(STYLES)}")
     try:

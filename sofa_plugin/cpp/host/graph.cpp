@@ -207,6 +207,13 @@ void bind_graph(py::module_& module) {
                                        children.append(handle_of(self.graph(), child.get()));
                                    return children;
                                })
+        .def_property_readonly("objects",
+                               [](const NodeHandle& self) {
+                                   py::list objects;
+                                   for (const auto& object : self->object)
+                                       objects.append(handle_of(self.graph(), object.get()));
+                                   return objects;
+                               })
         .def("addChild", &add_child)
         .def("removeChild",
              [](const NodeHandle& self, const NodeHandle& child) { self->removeChild(child.operator->()); })

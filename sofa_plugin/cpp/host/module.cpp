@@ -41,6 +41,7 @@ PYBIND11_MODULE(_host, module) {
         .def("diverged", &Scene::diverged)
         .def("contents", &Scene::contents)
         .def("cameras", &Scene::cameras)
+        .def("meshes", &Scene::meshes)
         .def("read_pixels", &Scene::read_pixels)
         .def("take_messages", &Scene::take_messages);
 }

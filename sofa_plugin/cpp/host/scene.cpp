@@ -1,5 +1,6 @@
 #include "host/scene.h"
 
+#include <sofa/component/visual/VisualModelImpl.h>
 #include <sofa/core/ObjectFactory.h>
 #include <sofa/core/objectmodel/KeypressedEvent.h>
 #include <sofa/core/objectmodel/ScriptEvent.h>
@@ -241,6 +242,13 @@ py::tuple Scene::contents() {
 py::list Scene::cameras() const {
     py::list found;
     for (BaseCamera* camera : node()->getTreeObjects<BaseCamera>()) found.append(handle_of(graph_, camera));
+    return found;
+}
+
+py::list Scene::meshes() const {
+    py::list found;
+    for (auto* mesh : node()->getTreeObjects<sofa::component::visual::VisualModelImpl>())
+        found.append(handle_of(graph_, mesh));
     return found;
 }
 

@@ -41,6 +41,7 @@ class Scene {
 
     pybind11::object root() const;
     pybind11::list cameras() const;
+    pybind11::list meshes() const;
     std::string diverged() const;
     pybind11::tuple contents();  // as bytes, and the paths of files as bytes
     pybind11::array_t<uint8_t> read_pixels();

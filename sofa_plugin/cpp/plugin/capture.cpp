@@ -67,12 +67,15 @@ class Stopwatch {
 };
 
 // These show images that they have drawn with matrices or shaders of their own.
-void refuse_composites(sofa::simulation::Node& root) {
+void refuse_composites(sofa::simulation::Node& root, bool materials) {
     for (const auto& object : root.object) {
         const std::string kind = object->getClassName();
         if (kind == "PostProcessManager" || kind == "CompositingVisualLoop")
             throw std::runtime_error(object->getPathName() + " (" + kind +
                                      ") composes an image that labels and depth cannot follow: remove it");
+        if (materials && kind == "OrderIndependentTransparencyManager")
+            throw std::runtime_error(object->getPathName() + " draws the scene in its own way, so it cannot have " +
+                                     "materials, a light, a tint or a scope: remove it, or turn those off");
     }
 }
 
@@ -83,6 +86,10 @@ SurrealCapture::SurrealCapture()
       d_opaque(initData(&d_opaque, "opaque", "Paths of transparent models that hide what is behind them all the same")),
       d_layers(initData(&d_layers, "layers", "Up to 8 paths of transparent models to report in 'covers'")),
       d_tracking(initData(&d_tracking, false, "tracking", "Whether to report 'motion'")),
+      d_shader(initData(&d_shader, "shader", "The materials' fragment shader; without one, SOFA shades all meshes")),
+      d_noise(initData(&d_noise, "noise", "The materials' textures")),
+      d_materials(initData(&d_materials, "materials", "The shader's numbers, for each of 'meshPaths'")),
+      d_meshPaths(initData(&d_meshPaths, "meshPaths", "The scene's meshes; the target gets 'meshes' when they change")),
       d_labelPaths(initData(&d_labelPaths, "labelPaths", "The paths of labels 1, 2, ...")),
       d_seeThrough(initData(&d_seeThrough, "seeThrough", "Paths of the models that the labels look through")),
       d_shape(initData(&d_shape, "shape", "The frame's height and width")),
@@ -101,6 +108,11 @@ SurrealCapture::SurrealCapture()
         output->setGroup("Frame");
         output->setPersistent(false);
         output->setReadOnly(output != &d_color);
+    }
+    for (sofa::core::objectmodel::BaseData* hidden :
+         std::initializer_list<sofa::core::objectmodel::BaseData*>{&d_shader, &d_noise, &d_materials, &d_meshPaths}) {
+        hidden->setPersistent(false);
+        hidden->setDisplayed(false);
     }
     // A GUI would try to list every pixel.
     d_color.setDisplayed(false);
@@ -122,6 +134,7 @@ void SurrealCapture::follow_context() {
     void* context = current_context();
     if (std::exchange(context_, context) == context) return;
     label_pass_.abandon();
+    material_pass_.abandon();
     motion_pass_.abandon();
     copy_.abandon();
 }
@@ -135,11 +148,28 @@ bool SurrealCapture::send(const std::string& name) {
 void SurrealCapture::cleanup() {
     follow_context();
     label_pass_.release();
+    material_pass_.release();
     motion_pass_.release();
     copy_.release();
 }
 
 void SurrealCapture::preDrawScene(sofa::core::visual::VisualParams* params) { start_.emplace(*params); }
+
+bool SurrealCapture::drawScene(sofa::core::visual::VisualParams* params) {
+    if (d_shader.getValue().empty() || !l_target) return false;
+    auto& root = *static_cast<sofa::simulation::Node*>(getContext());
+    follow_context();
+    if (const auto paths = material_pass_.list(root); paths != d_meshPaths.getValue()) {
+        d_meshPaths.setValue(paths);
+        send("meshes");
+    }
+    try {
+        material_pass_.draw(*params, root, {d_shader.getValue(), d_noise.getValue(), d_materials.getValue()});
+    } catch (const std::runtime_error& error) {
+        failure_ = error.what();
+    }
+    return failure_.empty();
+}
 
 void SurrealCapture::postDrawScene(sofa::core::visual::VisualParams* params) {
     if (!start_) start_.emplace(*params);
@@ -160,7 +190,8 @@ void SurrealCapture::capture(sofa::core::visual::VisualParams& params, const Vie
     if (x < 0 || y < 0) throw std::runtime_error("the viewport begins outside its framebuffer");
     if (!GLEW_VERSION_3_3 || !GLEW_ARB_texture_storage)
         throw std::runtime_error("this needs OpenGL 3.3 with ARB_texture_storage");
-    refuse_composites(*static_cast<sofa::simulation::Node*>(getContext()));
+    if (!failure_.empty()) throw std::runtime_error(std::exchange(failure_, ""));
+    refuse_composites(*static_cast<sofa::simulation::Node*>(getContext()), !d_shader.getValue().empty());
     follow_context();
     Stopwatch watch;
     watch.lap();

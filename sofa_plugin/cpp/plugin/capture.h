@@ -7,6 +7,7 @@
 
 #include "plugin/draw_state.h"
 #include "plugin/label_pass.h"
+#include "plugin/material_pass.h"
 #include "plugin/motion_pass.h"
 
 namespace surreal {
@@ -18,6 +19,7 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     void init() override;
     void cleanup() override;
     void preDrawScene(sofa::core::visual::VisualParams* params) override;
+    bool drawScene(sofa::core::visual::VisualParams* params) override;
     void postDrawScene(sofa::core::visual::VisualParams* params) override;
 
   protected:
@@ -37,7 +39,10 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
 
     Values<std::string> d_groups, d_opaque, d_layers;
     sofa::Data<bool> d_tracking;
-    Values<std::string> d_labelPaths, d_seeThrough;
+    sofa::Data<std::string> d_shader;
+    Values<unsigned char> d_noise;
+    Values<float> d_materials;
+    Values<std::string> d_meshPaths, d_labelPaths, d_seeThrough;
     Values<int> d_shape;
     Values<unsigned char> d_color, d_covers;
     Values<unsigned short> d_labels;
@@ -49,6 +54,8 @@ class SurrealCapture : public sofa::core::visual::VisualManager {
     std::optional<DrawState> start_;  // of this frame's draw
     LabelTable table_;
     LabelPass label_pass_;
+    MaterialPass material_pass_;
+    std::string failure_;  // of this frame's material pass
     MotionPass motion_pass_;
     Framebuffer copy_{GL_RGBA8};
     std::vector<uint32_t> rgba_;

@@ -17,18 +17,23 @@ POSE = ("position", "lookAt", "orientation", "distance")
 OPTICS = ("fieldOfView", "projectionType")
 
 
-class Viewpoint:
-    """Made before SOFA's init, since it may add cameras; `use()` it afterwards."""
+class StillCamera:
+    """Made before SOFA's init, since it may add cameras; `use()` it afterwards.
+
+    Attributes:
+        is_chosen: whether the user or the scene has said where it is.
+    """
 
     def __init__(self, scene: Any, wanted: CameraSpec, scene_path: Path | None) -> None:
         self._scene = scene
         cameras = scene.cameras()
-        if wanted is not None:
+        if wanted is not None and not callable(wanted):
             self.camera = self._named(wanted, cameras)
         elif cameras:
             self.camera = max(cameras, key=lambda camera: (camera.findData("activated").value, is_placed(camera)))
         else:
             self.camera = self._add({})
+        self.is_chosen = is_placed(self.camera)
         # SOFA's init fills in the rest, and then it counts as set too.
         self._given = {name: data.value for name in POSE + OPTICS if (data := self.camera.findData(name)).isSet()}
         self._optics = {name: self.camera.findData(name).value for name in OPTICS}
@@ -53,6 +58,13 @@ class Viewpoint:
             self._view_file = None
             self._set(self._optics)
             self.use()
+
+    def pose(self) -> tuple[Any, Any, float]:
+        """Its position now; right, up and back, as rows; and its field of view in degrees."""
+        from trimesh.transformations import quaternion_matrix
+
+        position, orientation = (np.ravel(self.camera.findData(name).value) for name in ("position", "orientation"))
+        return position, quaternion_matrix(np.roll(orientation, 1))[:3, :3].T, self.camera.findData("fieldOfView").value
 
     def _fit(self) -> None:
         """Takes what the camera was not given from the guide, a camera of SOFA's defaults that sees the whole scene."""
@@ -91,7 +103,8 @@ class Viewpoint:
         if Path(wanted).is_file():
             return self._add(read_view(Path(wanted)))
         names = ", ".join(camera.getName() for camera in cameras) or "none"
-        raise InputError(f"camera {str(wanted)!r} is no .view file, X,Y,Z,X,Y,Z or camera of the scene's ({names})")
+        others = ".view or .csv file, X,Y,Z,X,Y,Z, orbit, handheld, follow:PATH"
+        raise InputError(f"camera {str(wanted)!r} is no {others} or camera of the scene's ({names})")
 
 
 def is_placed(camera: Any) -> bool:
