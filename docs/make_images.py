@@ -1,8 +1,11 @@
 """Render the manual's images from the bundled scenes into docs/images.
 
 ./run python docs/make_images.py [NAME ...]
+
+The gallery needs SOFA's examples: set SOFA_SOURCE to a checkout of SOFA.
 """
 
+import os
 import runpy
 import subprocess
 import sys
@@ -13,6 +16,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+import trimesh
 from matplotlib import colormaps, colors
 from numpy.typing import NDArray
 from PIL import Image
@@ -175,8 +179,44 @@ def annotated() -> RGBImage:
 @figure
 def organ() -> RGBImage:
     with Simulation("organ", SIZE) as simulation:
-        frame = advance(simulation, 3)
-    return grid([(frame.raw, "raw"), (colour_labels(frame.labels), "labels"), (frame.stylized, "stylized")], 3)
+        before, lifted = advance(simulation, 0.5), advance(simulation, simulation.length / simulation.fps - 1)
+    return grid([(before.stylized, "Before"), (colour_labels(before.labels), "Labels"), (lifted.stylized, "Lifted")], 3)
+
+
+@figure
+def gallery() -> RGBImage:
+    sofa = Path(os.environ["SOFA_SOURCE"])
+    scenes = {
+        "liver.scn": "/Liver=liver",
+        "chainHybrid.scn": "/Chain=steel,/Chain/FEM=gallbladder,/Chain/Spring=plastic,/Chain/FFD=muscle",
+        "caduceus.scn": "/Snake=bowel,/Base=steel",
+        "SurfacePressureForceField.scn": "/Frog=muscle,/Frog2=gallbladder",
+    }
+    before, after = [], []
+    for name, given in scenes.items():
+        scene, data = min((sofa / "examples").rglob(name)), [sofa / "share", sofa / "examples"]
+        with Simulation(scene, (720, 540), data=data) as simulation:
+            before.append((advance(simulation, 0.1).raw, name))
+        materials = dict(pair.split("=") for pair in given.split(","))
+        with Simulation(scene, (720, 540), data=data, materials=materials, scope="laparoscope") as simulation:
+            after.append((advance(simulation, 0.1).stylized, ""))
+    return grid(before + after, 4)
+
+
+@figure
+def materials() -> RGBImage:
+    ball = trimesh.creation.icosphere(4)
+
+    def scene(root: Any) -> None:
+        root.addObject("InteractiveCamera", position=[0, 0, 2.7], lookAt=[0, 0, 0])
+        root.addChild("Ball").addObject("OglModel", position=ball.vertices, triangles=ball.faces)
+
+    def shown(name: str) -> RGBImage:
+        with Simulation(scene, (480, 480), materials={"/Ball": name}) as simulation:
+            return simulation.draw().stylized
+
+    names = ["liver", "gallbladder", "bowel", "fat", "muscle", "peritoneum", "steel", "plastic"]
+    return grid([(shown(name), name) for name in names], 4)
 
 
 @figure

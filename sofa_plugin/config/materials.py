@@ -113,7 +113,7 @@ def as_material(given: Any) -> str | Material:
     if isinstance(given, Mapping):
         own = {name: value for name, value in given.items() if name != "like"}
         require_fields("attribute of a material", own, Material)
-        return Material.like(given["like"], **own) if "like" in given else Material(**{"name": None, **own})
+        return Material.like(given["like"], **own) if "like" in given else Material(own.pop("name", None), **own)
     if not isinstance(given, Material):
         require_among("material", [given], MATERIALS)
     return given

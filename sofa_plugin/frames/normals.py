@@ -21,7 +21,7 @@ def normals_of(camera: Camera, depth: NDArray[np.float32]) -> NDArray[np.float32
             back, forth = points - before, after - points
             takes_back = (abs(back[..., 2:]) < abs(forth[..., 2:])) | np.isnan(forth[..., 2:])
             tangents.append(np.where(takes_back, back, forth))
-        normals = np.cross(*tangents)
+        normals = np.cross(tangents[0], tangents[1])
         normals /= np.linalg.norm(normals, axis=2, keepdims=True)
     # What is one pixel wide has no tangent, and is taken to face the camera.
     unknown = ~np.isfinite(normals).all(2)

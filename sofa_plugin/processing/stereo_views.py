@@ -34,7 +34,10 @@ class StereoViews:
             if not self.first.recording.manifest["stereo"]:
                 raise sn.InputError(f"{left} is no recording made with --stereo: name the right view too")
             self.second = ImageSequence(left, f"stylized{RIGHT}")
-        self.layout, self._parts = (None, ()) if self.second else find_layout(self.first, layout)
+        self.layout: str | None = None
+        self._parts: Any = ()
+        if not self.second:
+            self.layout, self._parts = find_layout(self.first, layout)
 
     def __iter__(self) -> Iterator[tuple[InputFrame, sn.RGBImage]]:
         for frame, right in paired(self.first, self.second) if self.second else self._halved():

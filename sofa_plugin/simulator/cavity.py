@@ -49,10 +49,10 @@ def parts(behind: float, camera: float, seed: int) -> Iterator[tuple[str, Any, A
     yield "Fat", sheet.reshape(-1, 3), grid_triangles(*x.shape)
 
     along, turn = np.linspace(0, 1, 110), rng.uniform(0, 2 * np.pi)
-    x = rng.choice([-1, 1]) * (3 - 3.6 * along) + 0.3 * np.sin(44 * along + 2 * turn)
-    y = -0.75 + 0.55 * np.sin(22 * along + turn) - 0.5 * along
+    across = rng.choice([-1, 1]) * (3 - 3.6 * along) + 0.3 * np.sin(44 * along + 2 * turn)
+    up = -0.75 + 0.55 * np.sin(22 * along + turn) - 0.5 * along
     sinking = 0.7 * abs(2 * along - 1) ** 10
-    path = np.column_stack([x, y, bed(x, y) + 0.1 + 0.07 * np.sin(31 * along + turn) - sinking])
+    path = np.column_stack([across, up, bed(across, up) + 0.1 + 0.07 * np.sin(31 * along + turn) - sinking])
     yield "Bowel", *tube(path, 0.22 + 0.015 * np.sin(150 * along))
 
     polar, turns = np.meshgrid(np.linspace(0, np.pi, 22), np.linspace(0, 2 * np.pi, 32, endpoint=False), indexing="ij")

@@ -56,12 +56,12 @@ class Lens:
         )
 
         def resampled(image: Any, outside: float) -> Any:
-            return cv2.remap(image, maps.nearest, None, cv2.INTER_NEAREST, borderValue=[outside] * 4)  # type: ignore[call-overload]
+            return cv2.remap(image, maps.nearest, None, cv2.INTER_NEAREST, borderValue=[outside] * 4)
 
-        raw = capture.raw
+        raw: Any = capture.raw
         if scope.smoke:
             raw = Degradation(smoke=scope.smoke)(raw, smoke_seed=seed, time=capture.time)
-        raw = cv2.remap(raw, maps.exact, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        raw = cv2.remap(raw, maps.exact, None, cv2.INTER_LINEAR)
         if scope.exposure:
             raw = self._exposed(raw, maps.inside, min(brightness * scope.exposure, 0.95), capture.time)
         return replace(

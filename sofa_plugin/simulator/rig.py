@@ -115,6 +115,7 @@ class Rig:
         behind = -local[np.hypot(local[:, 0], local[:, 1]) < 2.5, 2].min(initial=0)
         node = self._scene.root().addChild(CAVITY[1:])
         node.addObject("InfoComponent", name="ours")
+        node.addObject("VisualStyle", displayFlags="showVisualModels hideWireframe hideNormals")
         for name, points, triangles in cavity.parts(behind, shot.distance / radius, self._seed):
             placed = shot.target + radius * np.einsum("ni,ij->nj", points, shot.axes)
             node.addChild(name).addObject("OglModel", name="model", position=placed, triangles=triangles)

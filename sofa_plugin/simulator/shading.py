@@ -73,7 +73,7 @@ def material_numbers(path: str, given: str | Material | None, settings: Settings
     rng = np.random.default_rng([seed, crc32(path.encode())])
     offset, changes = rng.uniform(0, 8, 3), rng.uniform(-1, 1, 6)
     if given is None:
-        material = replace(material, patches=rng.uniform(0.1, 0.9, 3), vessels=0.7 * settings.tint)
+        material = replace(material, patches=rng.uniform(0.1, 0.9, 3).tolist(), vessels=0.7 * settings.tint)
     variety = 0.35 * settings.tint + 0.05 * (given is not None and not material.metal)
     tint = np.exp(variety * (changes[0] + 0.6 * changes[1:4]))
     return [

@@ -42,7 +42,8 @@ def test_a_sweep_sets_any_data():
         workers=1,
         measure=lambda frame: {"force": np.linalg.norm(frame.instruments["main"].force)},
     )
-    assert rows[1]["force"] > 2 * rows[0]["force"] > 0
+    # Not four times: the force also carries the liver's weight, and stretches the grasp's own springs.
+    assert 4 * rows[0]["force"] > rows[1]["force"] > 1.3 * rows[0]["force"] > 0
 
 
 @pytest.mark.parametrize(
