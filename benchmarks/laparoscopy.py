@@ -15,7 +15,7 @@ from sofa_plugin import Simulation
 LOOKS: dict[str, dict[str, Any]] = {
     "Plain": {},
     "A material": {"materials": {"/": "liver"}},
-    "A material and the scope": {"materials": {"/": "liver"}, "scope": "laparoscope,cavity=0"},
+    "A material and the scope": {"materials": {"/": "liver"}, "scope": {"cavity": 0}},
     "The same with the cavity": {"materials": {"/": "liver"}, "scope": "laparoscope"},
 }
 

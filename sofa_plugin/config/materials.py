@@ -110,6 +110,8 @@ def material_of(given: str | Material) -> Material:
 
 def as_material(given: Any) -> str | Material:
     """A mapping has a material's attributes, and perhaps the bundled one that it is `like`."""
+    if isinstance(given, str | Path):
+        given = read_material(str(given))
     if isinstance(given, Mapping):
         own = {name: value for name, value in given.items() if name != "like"}
         require_fields("attribute of a material", own, Material)
@@ -128,7 +130,7 @@ def as_materials(name: str, given: Any) -> dict[str, str | Material]:
 
 
 def read_material(given: str) -> Any:
-    """As the command line names one: a bundled material, or a TOML file."""
+    """The name of a bundled material stays as it is, and a TOML file is read."""
     if not given.lower().endswith(".toml"):
         return given
     try:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from msgspec import Meta
 
 from sofa_plugin.config import layering, text
-from sofa_plugin.config.materials import MATERIALS, Material, as_materials, read_material
+from sofa_plugin.config.materials import MATERIALS, Material, as_materials
 from sofa_plugin.config.privacy import public_name, public_style
 from sofa_plugin.config.schema import Schema, option, require_fields, unchecked
 from sofa_plugin.config.streams import streams_to_save
@@ -33,11 +33,6 @@ live = partial(option, in_datasets=False, live=True)
 def effect(kind: type, name: str, help_text: str, declare: Any = appearance) -> Any:
     check, merge = partial(layering.as_effect, kind), partial(layering.merged_effect, kind, name)
     return declare(None, help_text, "NAME=VALUE,...", check=check, parse=text.amounts, off=None, merge=merge)
-
-
-def parse_materials(given: str) -> Any:
-    named = text.classes(given)
-    return named if isinstance(named, str) else {pattern: read_material(name) for pattern, name in named.items()}
 
 
 def as_path(name: str, value: Any) -> Any:
@@ -105,7 +100,8 @@ class Settings(Schema):
         f"the material of the models at a path or pattern: {', '.join(MATERIALS)} or a .toml file",
         "PATH=MATERIAL,...",
         check=as_materials,
-        parse=parse_materials,
+        parse=text.classes,
+        public=lambda given: as_materials("materials", given) if isinstance(given, Mapping) else given,
         format=lambda materials: ",".join(f"{pattern}={material}" for pattern, material in materials.items()),
         off={},
         merge=layering.merged_classes,

@@ -111,9 +111,7 @@ class Viewpoint(Ranged):
 
 
 def as_scope(name: str, value: Any) -> Any:
-    if isinstance(value, str) and value != LAPAROSCOPE:
-        raise InputError(f"{name} must be {LAPAROSCOPE}, its numbers or off, got {value!r}")
-    return layering.as_effect(Laparoscope, name, {} if value == LAPAROSCOPE else value)
+    return layering.as_effect(Laparoscope, name, parse_scope(value) if isinstance(value, str) else value)
 
 
 def merged_scope(old: Any, new: Mapping[str, Any]) -> Any:

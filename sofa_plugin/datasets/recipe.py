@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from sofa_plugin.config import RunOptions, Settings, stacked, text
 from sofa_plugin.config.layering import merged
+from sofa_plugin.config.materials import as_material, material_of
 from sofa_plugin.config.privacy import WITHHELD, public_arguments, public_name, public_scene
 from sofa_plugin.config.run import size_for, size_option
 from sofa_plugin.config.schema import option, require_fields, unchecked
@@ -22,6 +23,7 @@ from sofa_plugin.datasets.splits import as_splits
 from sofa_plugin.datasets.table import PRESETS, as_names
 from sofa_plugin.experiments.parameters import is_setting
 from sofa_plugin.io.toml import read_toml
+from sofa_plugin.simulator.movements import is_relative
 from sofa_plugin.simulator.sources import SceneSpec, as_scene, located
 from surreal_native import InputError
 from surreal_native.style.storage import is_bundled
@@ -183,6 +185,10 @@ class Recipe(RunOptions):
 
     def shown(self, name: str, value: Any) -> Any:
         """One of the values that vary. What is withheld is told by its place among the choices."""
+        if name == "camera" and is_relative(value):
+            return value
+        if name.startswith("materials."):
+            return material_of(as_material(value)).name
         one = {name: value}
         shown = (Settings.public(one) if is_setting(name) else public_arguments(self.scene, one))[name]
         if isinstance(shown, str) and shown == WITHHELD:

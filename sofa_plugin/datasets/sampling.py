@@ -1,7 +1,7 @@
 """Runs one patient's operation, and labels the frames that the plan asks for."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +46,15 @@ def open_simulation(recipe: Recipe, seed: int, drawn: Mapping[str, Any]) -> Simu
     return Simulation(recipe.scene, seed=seed, **options, **settings)
 
 
+def without(appearance: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """The names are those of settings, or of their parts, as in light.warmth."""
+    return {
+        name: {part: x for part, x in own.items() if f"{name}.{part}" not in names} if isinstance(own, dict) else own
+        for name, own in appearance.items()
+        if name not in names
+    }
+
+
 class Sampler:
     """Close it when it is done. Without a `table`, it takes the recipe's."""
 
@@ -54,6 +63,8 @@ class Sampler:
         self._drawn = recipe.draw(seed)
         self._simulation = simulation = open_simulation(recipe, seed, self._drawn)
         try:
+            if not simulation.settings.scope and any(name.partition(".")[0] == "scope" for name in recipe.vary):
+                raise InputError("to vary the scope, the data set needs one: add --scope laparoscope")
             self._randomized = not simulation.seeded if recipe.randomize is None else recipe.randomize
             simulation.attachment.maker.look.seed = seed  # the frames' own seeds are for their grain
             self._appearance = draw_appearance(seed, simulation.settings) if self._randomized else {}
@@ -165,5 +176,5 @@ class Sampler:
             following = simulation.draw()
         varied = {name: self._recipe.shown(name, value) for name, value in (self._drawn | values).items()}
         origin = {"split": split, "seed": self._seed, "frame": number, "varied": varied}
-        origin |= {"randomized": self._appearance} if self._appearance else {}
+        origin |= {"randomized": without(self._appearance, varied)} if self._appearance else {}
         return make_sample(origin, frame, following, simulation.labels, self.table, self._recipe.streams)

@@ -163,6 +163,10 @@ class SceneEnv(SimulatedEnv):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Returns the observation, the reward, whether the episode is over, False, and an empty `info`."""
         simulation = self.simulation
+        if isinstance(space := self.action_space, gymnasium.spaces.Box):
+            action = np.asarray(action, space.dtype)
+            if action.shape != space.shape or not np.isfinite(action).all():
+                raise InputError(f"an action must be finite numbers of the shape {space.shape}, got {action.tolist()}")
         self._act(simulation, action)
         simulation.step()
         observation = self._observer(simulation, self._state)  # first, so that the reward can use the frame

@@ -1,9 +1,17 @@
 """The inside of an abdomen, to put behind a scene that has nothing there: its wall, a sheet of fat, and bowel."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+
+from sofa_plugin.config.materials import CAVITY
+from sofa_plugin.simulator.movements import Shot, unit
+
+# How far round, and how much farther away, the camera may go before it would be inside the fat or the wall.
+SWING, RETREAT = math.radians(55), 1.8
 
 
 def grid_triangles(rows: int, columns: int, closed: bool = False) -> Any:
@@ -64,3 +72,51 @@ def parts(behind: float, camera: float, seed: int) -> Iterator[tuple[str, Any, A
         (wall + np.array([0, 0, (front - back) / 2])).reshape(-1, 3),
         grid_triangles(*polar.shape, closed=True),
     )
+
+
+class Cavity:
+    """Its node in a scene of these `points`. A scene that has such a node of its own keeps that."""
+
+    def __init__(self, scene: Any, points: Any, seed: int) -> None:
+        self._scene, self._root, self._points, self._seed = scene, scene.root(), points, seed
+        self._node: Any = None
+
+    def remove(self) -> None:
+        if self._node is not None:
+            self._root.removeChild(self._node)
+        self._node = None
+
+    def stay_behind(self, shot: Shot, home: Shot) -> None:
+        """It is laid out for the first `home`, and stands still until the camera drags it along."""
+        if self._node is None:
+            if self._root.getChild(CAVITY[1:]):
+                return
+            self._node = self._root.addChild(CAVITY[1:])
+            self._node.addObject("VisualStyle", displayFlags="showVisualModels hideWireframe hideNormals")
+            return self._lay_out(dragged(home, shot.position))
+        if (moved := dragged(self._home, shot.position)) is not self._home:
+            self._lay_out(moved)
+            self._scene.send("cavity")  # after an event, the host looks for models that have moved
+
+    def _lay_out(self, home: Shot) -> None:
+        self._home = home
+        radius = home.distance * math.tan(math.radians(home.degrees) / 2)
+        local = np.einsum("ni,ji->nj", self._points - home.target, home.axes) / radius
+        behind = -local[np.hypot(local[:, 0], local[:, 1]) < 2.5, 2].min(initial=0)
+        for name, points, triangles in parts(behind, home.distance / radius, self._seed):
+            placed = home.target + radius * np.einsum("ni,ij->nj", points, home.axes)
+            if part := self._node.getChild(name):
+                part.getObject("model").findData("position").value = placed
+            else:
+                self._node.addChild(name).addObject("OglModel", name="model", position=placed, triangles=triangles)
+
+
+def dragged(home: Shot, camera: Any) -> Shot:
+    """The nearest shot from which the camera has strayed no farther than it may."""
+    way, back = unit(camera - home.target), home.axes[2]
+    distance = max(home.distance, math.dist(camera, home.target) / RETREAT)
+    if way @ back < math.cos(SWING) - 1e-9:
+        back = unit(math.cos(SWING) * way + math.sin(SWING) * unit(back - (back @ way) * way))
+    elif distance < home.distance * (1 + 1e-9):
+        return home
+    return replace(home, position=home.target + distance * back)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from sofa_plugin.frames.labels import listed
 from surreal_native import InputError
 
@@ -15,6 +17,8 @@ def set_data(root: Any, values: Mapping[str, Any]) -> None:
     """On the embedded host's handle of the root, before SOFA's init."""
     for path, value in values.items():
         data = find_data(root, path)
+        if isinstance(value, tuple | list) and len(value) == 2 and np.size(data.value) == 1:
+            raise InputError(f"{path} has one value, got the two {value!r}; a decimal needs a point, not a comma")
         try:
             data.value = value
         except (ValueError, TypeError) as error:

@@ -14,6 +14,7 @@ from sofa_plugin.simulator.cavity import tube
 from sofa_plugin.simulator.events import on_reset
 from sofa_plugin.simulator.hosts import Node
 from sofa_plugin.simulator.movements import unit
+from sofa_plugin.simulator.rig import INSTRUMENT
 from sofa_plugin.simulator.tissue import Tissue
 from surreal_native import InputError, as_number
 
@@ -95,6 +96,7 @@ class LaparoscopicInstrument:
         if not (span := math.dist(self._port, self._start)):
             raise InputError(f"the tip must start away from the port, got {self._start.tolist()} for both")
         node = root.addChild(name or kind.title())
+        node.addObject("InfoComponent", name=INSTRUMENT)
         stiffness = as_number("stiffness", stiffness, 0, 1e15)
         self._tissues = [
             Tissue(x, node.addChild(f"Anchors{n}"), stiffness, kind == "scissors") for n, x in enumerate(tissues)

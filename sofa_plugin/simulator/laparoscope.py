@@ -22,7 +22,6 @@ class Maps(NamedTuple):
     zoom: float  # of the focal length, so that the rim of the field is where it was
     exact: Any
     nearest: Any
-    inside: Any
 
 
 @lru_cache(maxsize=2)
@@ -36,7 +35,7 @@ def maps_for(width: int, height: int, focal: float, k1: float, circle: float) ->
     inside = radii <= rim
     exact = np.where(inside[..., None], (middle + offsets * stretch[..., None]).clip(0, 2 * middle), np.float32(-9))
     nearest = np.rint(exact).astype(np.int16)
-    return Maps(zoom, exact, nearest, inside.view(np.uint8))
+    return Maps(zoom, exact, nearest)
 
 
 class Lens:
@@ -62,22 +61,23 @@ class Lens:
         if scope.smoke:
             raw = Degradation(smoke=scope.smoke)(raw, smoke_seed=seed, time=capture.time)
         raw = cv2.remap(raw, maps.exact, None, cv2.INTER_LINEAR)
+        depth = resampled(capture.depth, math.inf)
         if scope.exposure:
-            raw = self._exposed(raw, maps.inside, min(brightness * scope.exposure, 0.95), capture.time)
+            raw = self._exposed(raw, depth, min(brightness * scope.exposure, 0.95), capture.time)
         return replace(
             capture,
             raw=raw,
             labels=resampled(capture.labels, 0),
-            depth=resampled(capture.depth, math.inf),
+            depth=depth,
             camera=camera,
             layers={path: resampled(mask.view(np.uint8), 0).view(bool) for path, mask in capture.layers.items()},
             motion=capture.motion and capture.motion.through(resampled, maps.exact, camera),
         )
 
-    def _exposed(self, image: RGBImage, inside: Any, wanted: float, time: float) -> RGBImage:
-        """Both views of a stereo pair are of one time, and so get one gain."""
+    def _exposed(self, image: RGBImage, depth: Any, wanted: float, time: float) -> RGBImage:
+        """It meters where there is something. Both views of a stereo pair are of one time, and so get one gain."""
         step = max(len(image) // 60, 1)
-        counts = np.bincount(image[::step, ::step][inside[::step, ::step] > 0].ravel(), minlength=256)
+        counts = np.bincount(image[::step, ::step][np.isfinite(depth[::step, ::step])].ravel(), minlength=256)
         gains = np.geomspace(0.25, 6, 24)
         means = toned(gains[:, None]) @ counts / max(counts.sum(), 1)
         kept = math.exp((self._time - time) / ADAPTING) if time >= self._time else 0

@@ -84,6 +84,7 @@ class Movement:
 
     shot: Callable[[float, Shot], Shot]
     exact: bool = False  # whether it says where the camera is, so that no port holds it
+    circles: bool = False  # whether it goes round its target, which a straight scope in a port cannot
 
 
 def movement_for(wanted: Any, seed: int, middle_of: Callable[[str], Any]) -> Movement | None:
@@ -120,7 +121,7 @@ def orbit(seconds: float, degrees: float) -> Movement:
             return still.moved(Viewpoint(azimuth=math.degrees(turn) % 360))
         return still.moved(Viewpoint(degrees * math.sin(turn), degrees / 4 * (math.cos(turn) - 1)))
 
-    return Movement(shot)
+    return Movement(shot, exact=degrees >= 180, circles=True)
 
 
 def handheld(seed: int, amount: float) -> Movement:
@@ -161,9 +162,11 @@ def read_path(path: Path) -> Callable[[float], list[float]]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = [{str(name).strip().lower(): value for name, value in row.items()} for row in csv.DictReader(file)]
         columns = [*PATH_COLUMNS, *(["degrees"] if "degrees" in rows[0] else [])]
+        if rows[0].keys() - {""} != set(columns):
+            raise ValueError(f"it has {', '.join(map(repr, rows[0]))}")
         times, *values = np.array([[float(row[name]) for name in columns] for row in rows if any(row.values())]).T
     except (OSError, LookupError, TypeError, ValueError, csv.Error) as error:
-        needs = f"numbers in the columns {','.join(PATH_COLUMNS)}, with commas between them"
+        needs = f"numbers in the columns {','.join(PATH_COLUMNS)} and perhaps degrees, with commas between them"
         raise InputError(f"{path} is no camera path, which has {needs}: {error}") from None
     if not (np.diff(times) > 0).all():
         raise InputError(f"the times in {path} must rise from row to row")

@@ -1,20 +1,21 @@
 """Places the camera before each draw: a movement, the setting viewpoint, and a laparoscope in its port."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from sofa_plugin.config.materials import CAVITY
 from sofa_plugin.config.run import CameraSpec
 from sofa_plugin.config.viewing import Laparoscope, Viewpoint
-from sofa_plugin.frames.labels import listed, matches
-from sofa_plugin.simulator import cavity
+from sofa_plugin.frames.labels import is_within, listed, matches
+from sofa_plugin.simulator.cavity import Cavity
 from sofa_plugin.simulator.movements import Movement, Shot, movement_for
 from sofa_plugin.simulator.still_camera import StillCamera
 from surreal_native import InputError
 
+INSTRUMENT = "instrument"  # an object of this name marks a node that the view need not take in
 FILLED = 0.76  # of a laparoscope's height, by a scene that has no camera of its own
 
 
@@ -37,7 +38,9 @@ class Rig:
 
     def start(self) -> None:
         self.still.use()
-        self._at_the_start = self._points()
+        self._instruments = [x.getPathName() for x in self._scene.root().children if x.getObject(INSTRUMENT)]
+        self._at_the_start = self._points(without=self._instruments)
+        self._cavity = Cavity(self._scene, self._at_the_start, self._seed)
         if self._moves(self._wanted):
             self.change(self._wanted)
 
@@ -53,19 +56,20 @@ class Rig:
         self._movement = None
 
     def place(self, viewpoint: Viewpoint | None, scope: Laparoscope | None) -> None:
-        root = self._scene.root()
-        if (old := root.getChild(CAVITY[1:])) and old.getObject("ours") and not (scope and scope.cavity):
-            root.removeChild(old)
-        if not (self._movement or viewpoint or scope):
+        if not (scope and scope.cavity):
+            self._cavity.remove()
+        if not (self._movement or viewpoint or scope or (self._instruments and not self.still.is_chosen)):
             return self._use(self.still.camera)
-        shot = self._still_shot(scope)
-        if scope and scope.cavity and not old:
-            self._add_cavity(shot)
-        shot = shot.moved(viewpoint) if viewpoint else shot
-        if self._movement:
-            still, shot = shot, self._movement.shot(root.getTime(), shot)
-            if scope and not self._movement.exact:
+        home = self._still_shot(scope)
+        shot = still = home.moved(viewpoint) if viewpoint else home
+        if movement := self._movement:
+            shot = movement.shot(self._scene.root().getTime(), still)
+            if movement.exact:
+                home = shot
+            elif scope and (scope.angle or not movement.circles):
                 shot = shot.through(still.port(scope.angle), scope.angle)
+        if scope and scope.cavity:
+            self._cavity.stay_behind(shot, home)
         self._take(shot, perspective=bool(scope))
 
     def _moves(self, wanted: CameraSpec) -> bool:
@@ -73,8 +77,9 @@ class Rig:
         named = isinstance(wanted, str) and any(camera.getName() == wanted for camera in self._scene.cameras())
         return not named and movement_for(wanted, 0, lambda _: None) is not None
 
-    def _points(self, pattern: str = "/") -> Any:
+    def _points(self, pattern: str = "/", without: Sequence[str] = ()) -> Any:
         meshes = [mesh for mesh in self._scene.meshes() if matches(pattern, mesh.getPathName())]
+        meshes = [mesh for mesh in meshes if not any(is_within(mesh.getPathName(), path) for path in without)]
         return np.vstack([np.zeros((0, 3)), *(np.reshape(mesh.findData("position").value, (-1, 3)) for mesh in meshes)])
 
     def _middle_of(self, pattern: str) -> Any:
@@ -90,8 +95,8 @@ class Rig:
         self._framing = self._framing or self._frame(position, axes, degrees)
         middle, depth, radius = self._framing
         shot = Shot(position, position - depth * axes[2], axes[1], scope.field_of_view if scope else degrees)
-        if scope and not self.still.is_chosen:
-            distance = radius / FILLED / math.tan(math.radians(scope.field_of_view) / 2)
+        if (scope or self._instruments) and not self.still.is_chosen:
+            distance = radius / FILLED / math.tan(math.radians(shot.degrees) / 2)
             return replace(shot, position=middle + distance * axes[2], target=middle)
         return shot
 
@@ -108,17 +113,6 @@ class Rig:
         depth = float(np.median(abs(local[:, 2]))) if self.still.is_chosen else abs(middle[2])
         radius = max(0.5 * (high - low)[1], 0.36 * (high - low)[0], 0.5 * (high - low)[2], 1e-9)
         return position + middle @ axes, max(depth, 1e-9), float(radius)
-
-    def _add_cavity(self, shot: Shot) -> None:
-        radius = shot.distance * math.tan(math.radians(shot.degrees) / 2)
-        local = np.einsum("ni,ji->nj", self._at_the_start - shot.target, shot.axes) / radius
-        behind = -local[np.hypot(local[:, 0], local[:, 1]) < 2.5, 2].min(initial=0)
-        node = self._scene.root().addChild(CAVITY[1:])
-        node.addObject("InfoComponent", name="ours")
-        node.addObject("VisualStyle", displayFlags="showVisualModels hideWireframe hideNormals")
-        for name, points, triangles in cavity.parts(behind, shot.distance / radius, self._seed):
-            placed = shot.target + radius * np.einsum("ni,ij->nj", points, shot.axes)
-            node.addChild(name).addObject("OglModel", name="model", position=placed, triangles=triangles)
 
     def _take(self, shot: Shot, perspective: bool) -> None:
         from trimesh.transformations import quaternion_from_matrix

@@ -1,12 +1,13 @@
 """What an instrument does to a deformable body of any scene: it pushes, holds and cuts."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
 from sofa_plugin.frames.labels import listed
 from sofa_plugin.simulator.hosts import Node
-from surreal_native import InputError
+from surreal_native import InputError, SurrealWarning
 
 MOST = 64  # nodes that one instrument acts on at once
 ELEMENTS = {"TetrahedronSetTopology": "tetrahedra", "TriangleSetTopology": "triangles"}
@@ -35,6 +36,9 @@ class Tissue:
         self.held: Any = np.zeros(0, int)
         self._offsets: Any = np.zeros((0, 3))  # of the held nodes, from the tip
         self._topology = next((x for x in ELEMENTS if {f"{x}Container", f"{x}Modifier"} <= kinds.keys()), None)
+        if cuts and not self._topology:
+            needs = "a TetrahedronSetTopologyContainer and Modifier, or the same for triangles"
+            warnings.warn(f"scissors cannot cut {node.getPathName()}, which lacks {needs}", SurrealWarning, 3)
         if cuts and self._topology:
             self._elements = kinds[f"{self._topology}Container"].findData(ELEMENTS[self._topology])
             self._remover = node.addObject(

@@ -1,6 +1,7 @@
 """Domain randomization of a plain .scn file."""
 
 import csv
+import json
 
 import numpy as np
 import pytest
@@ -53,3 +54,21 @@ def test_a_sweep_sets_any_data():
 def test_a_wrong_path_is_named(tmp_path, path, says):
     with pytest.raises(InputError, match=says):
         sofa_plugin.Simulation(spheres.save(tmp_path / "a.scn"), (16, 12), arguments={path: 1})
+
+
+def test_records_name_what_varied_once_and_keep_no_file_name(tmp_path):
+    own = tmp_path / "private.toml"
+    own.write_text('name = "spleen"\nlike = "liver"\n')
+    vary = {"camera": ["orbit", "handheld"], "viewpoint.azimuth": "100..120", "materials./Ball": [str(own)]}
+    options = {"count": 2, "patients": 2, "settings": {"materials": {"/Ball": str(own)}}}
+    sofa_plugin.make_dataset(tmp_path / "set", scene=spheres.save(tmp_path / "ball.scn"), vary=vary, **SMALL, **options)
+    texts = "".join(x.read_text() for x in (tmp_path / "set").rglob("*") if x.suffix in (".json", ".jsonl", ".csv"))
+    assert "private" not in texts and "choice" not in texts
+    for line in next((tmp_path / "set").rglob("*.jsonl")).read_text().splitlines():
+        record = json.loads(line)
+        assert "azimuth" not in record["randomized"]["viewpoint"] and record["varied"]["materials./Ball"] == "spleen"
+
+
+def test_a_decimal_comma_is_not_taken_for_two_values():
+    with pytest.raises(InputError, match="a decimal needs a point"):
+        sofa_plugin.Simulation("organ", (16, 12), arguments={"/Organ/FEM.youngModulus": (1, 5)})

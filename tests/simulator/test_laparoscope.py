@@ -5,8 +5,9 @@ import math
 import cv2
 import numpy as np
 import pytest
-from spheres import MESH, simulation
+from spheres import MESH, save, simulation
 
+import sofa_plugin
 from surreal_native import InputError
 
 WIDE = {"distortion": 0.3, "field_of_view": 80, "circle": 1.2}
@@ -125,3 +126,55 @@ def test_poses_follow_a_rigid_motion():
     cos, sin = math.cos(0.5), math.sin(0.5)
     expected = np.array([[cos, 0, sin, 0.2], [0, 1, 0, 0], [-sin, 0, cos, 0], [0, 0, 0, 1]])
     assert np.isnan(poses[0]).all() and poses[1] == pytest.approx(expected, abs=1e-4)
+
+
+def ball_pixels(frame):
+    return frame.labels == next(label.id for label in frame.legend if label.name.startswith("/Ball"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"viewpoint": {"azimuth": 180}},
+        {"viewpoint": {"azimuth": -110, "elevation": -40}},
+        {"viewpoint": {"distance": 4}},
+        {"camera": lambda time: (0, 9, -9, 0, 0, 0)},
+        {"camera": "orbit:seconds=0.2,degrees=360"},
+    ],
+)
+def test_the_cavity_never_hides_the_scene(change):
+    def seen(cavity):
+        with simulation((96, 72), scope=f"laparoscope,cavity={cavity}") as running:
+            running.draw()
+            running.attachment.change(**change)
+            return [ball_pixels(frame).sum() for frame in running.frames(6)]
+
+    assert seen(1) == pytest.approx(seen(0), rel=0.05)
+
+
+def test_the_exposure_does_not_meter_the_void():
+    with simulation(materials={"/Ball": "liver"}, scope={"cavity": 0}) as running:
+        frame = running.draw()
+    assert frame.raw[ball_pixels(frame)].mean() == pytest.approx(0.34 * 255, abs=6)
+
+
+def test_a_straight_scope_orbits():
+    with simulation((32, 24), scope={"angle": 0}, camera="orbit:seconds=0.4") as running:
+        first, *_, last = (frame.camera.world_to_camera[2, :3] for frame in running.frames(4))
+    assert np.degrees(np.arccos(first @ last)) == pytest.approx(25, abs=2)
+
+
+def test_a_path_with_a_misspelt_column_is_refused(tmp_path):
+    (tmp_path / "path.csv").write_text("time,x,y,z,target_x,target_y,target_z,degree\n0,0,0,3,0,0,0,20\n")
+    with pytest.raises(InputError, match="'degree'"):
+        simulation(camera=tmp_path / "path.csv")
+
+
+@pytest.mark.parametrize("scope", [None, "laparoscope"])
+def test_the_view_takes_in_the_scene_and_not_an_instruments_shaft(tmp_path, scope):
+    def scene(root):
+        sofa_plugin.include(root, save(tmp_path / "ball.scn"))
+        sofa_plugin.LaparoscopicInstrument(root, "hook", (9, 9, 0), (1, 1, 0), 0.3)
+
+    with sofa_plugin.Simulation(scene, (96, 72), scope=scope) as running:
+        assert ball_pixels(running.draw()).mean() > 0.2

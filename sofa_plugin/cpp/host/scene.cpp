@@ -207,6 +207,7 @@ void Scene::send(const std::string& name) {
     sofa::core::objectmodel::Event* event = &script;
     if (name.starts_with("key ")) event = &key;
     run([&] { node()->propagateEvent(sofa::core::execparams::defaultInstance(), event); });
+    stepped_ = true;  // a handler may have moved something, as a step does
 }
 
 void Scene::init() {
