@@ -30,6 +30,13 @@ SHORT = {
 }
 # These have tests of their own, or need a GPU.
 ELSEWHERE = ("test", "docs", "python training/", "python benchmarks/gpu.py", "SOFA_ROOT=", "surreal match")
+LIVER = """<Node><Node name="Liver">
+<EulerImplicitSolver/><CGLinearSolver iterations="10" tolerance="1e-9" threshold="1e-9"/>
+<MeshTopology position="0 0 0 2 0 0 0 2 0 0 0 2" tetrahedra="0 1 2 3"/><MechanicalObject/><UniformMass totalMass="1"/>
+<TetrahedronFEMForceField name="FEM" youngModulus="3000" poissonRatio="0.3"/>
+<FixedProjectiveConstraint indices="0 1 2"/>
+<Node name="Visual"><OglModel position="0 0 0 2 0 0 0 2 0 0 0 2" triangles="1 2 3"/><IdentityMapping/></Node>
+</Node></Node>"""
 
 
 def examples(language):
@@ -54,9 +61,15 @@ def users_files(tmp_path_factory):
             video.write(frame // 2)
     clear = SQUARE.replace("/>", ' color="1 1 1 0.2" translation="1 1 1"/>')
     nodes = {"Liver": SQUARE, "Tool": SQUARE.replace("/>", ' translation="-1 0 1"/>'), "Drape": clear}
-    (folder / "their.scn").write_text(
-        "<Node>{}</Node>".format("".join(f'<Node name="{x}">{y}</Node>' for x, y in nodes.items()))
-    )
+    scene = "<Node>{}</Node>".format("".join(f'<Node name="{x}">{y}</Node>' for x, y in nodes.items()))
+    (folder / "their.scn").write_text(scene.replace("iris", "model"))
+    (folder / "liver.scn").write_text(LIVER)
+    with (
+        sofa_plugin.Simulation("organ", (192, 108)) as simulation,
+        closing(VideoWriter(folder / "cholecystectomy.mp4", 192, 108, 30)) as video,
+    ):
+        for shot in simulation.frames(3):
+            video.write(shot.stylized)
     shutil.copytree(ROOT / "examples", folder / "examples")
     (folder / "recipe.toml").write_text(examples("toml")[0].values[0])
     with sofa_plugin.Simulation("cataract", (32, 32), arguments={"scripted": False}) as simulation:
@@ -78,9 +91,11 @@ def commands(code):
     """The arguments of each `surreal` command, shortened."""
     for line in code.splitlines():
         words = [word for word in shlex.split(line, comments=True) if word != "./run"] or ["surreal", "record"]
-        if not " ".join(words).startswith(ELSEWHERE):
+        if "--scene" in words or not " ".join(words).startswith(ELSEWHERE):
             assert words[0] == "surreal"
-            yield (*words[1:], *SHORT.get(words[1], "").split())
+            short = SHORT.get(words[1], "")
+            short = short.replace("--phases incision", "--duration 1") if "liver.scn" in words else short
+            yield (*words[1:], *short.split())
 
 
 WINDOWS = sorted({x for block in examples("sh") for x in commands(block.values[0]) if x[0] == "view"})

@@ -36,13 +36,14 @@ def smoke_is_the_same_everywhere(lines):
 
 # What the lines that a script prints must satisfy.
 EXPECTED = {
-    "experiment": lambda lines: restoration_helps(lines[1:]) == [True] * 4,
+    "experiment": lambda lines: restoration_helps(lines[2:]) == [True] * 3,
     "live_settings": lambda lines: len(lines) == 4 and numbers(lines[3])[1] < numbers(lines[1])[1],
     "operate": lambda lines: numbers(lines[0])[0] > 0,
     "own_scene": lambda lines: numbers(lines[0]) == sorted(set(numbers(lines[0]))),
     "own_stage": smoke_is_the_same_everywhere,
     "stereo_pair": lambda lines: numbers(lines[0])[1] < 0.5,
     "sweep": lambda lines: numbers(lines[0])[1] > numbers(lines[1])[1] > numbers(lines[2])[1],
+    "train_policy": lambda lines: numbers(lines[-2])[0] > 2 * numbers(lines[-1])[0],
     "train_pytorch": lambda lines: numbers(lines[-1]) < numbers(lines[0]),
     "visibility": lambda lines: restoration_helps(lines) == [True],
 }
@@ -50,7 +51,9 @@ EXPECTED = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SCRIPTS)
-def test_a_script_runs_without_a_warning(name, tmp_path, monkeypatch, capfd):
+def test_a_script_runs_without_a_warning(name, long, tmp_path, monkeypatch, capfd):
+    if name == "train_policy" and not long:
+        pytest.skip("takes a minute: needs --long")
     script = EXAMPLES / f"{name}.py"
     monkeypatch.chdir(tmp_path)
     if "workers import this file" in script.read_text():

@@ -33,7 +33,7 @@ import numpy as np, surreal_native as sn
 frame = np.random.default_rng(0).integers(0, 120, (24, 32, 3), np.uint8)
 results = sn.Stylizer("cataract")(frame), sn.restore(frame), sn.guided_filter(frame, frame, 2, 1), sn.Optics(1)(frame)
 print(sn.backends(), {x.shape for x in results}, end=" ")
-print(sn.disparity(frame, frame, 3).max() < 0.5, sn.visibility(frame).score > 0)
+print(sn.disparity(frame, frame, 3).max() < 0.5, sn.luo_visibility(frame).score > 0 <= sn.visibility(frame).score < 0.1)
 """
 
 

@@ -67,7 +67,7 @@ class Recipe(RunOptions):
     seed: Annotated[int, Meta(ge=0, le=2**40)] = option(0, "the first episode's seed; the next has one more", "S")
     phases: Sequence[str] = option((), "only these phases give frames", "NAME,...", check=as_list, parse=text.items)
     duration: Annotated[float, Meta(ge=1e-3, le=1000)] | None = option(
-        None, "how long an episode lasts in a scene without a script; by default 6", "SECONDS"
+        None, "how long an episode lasts; by default as long as the scene's script, or 6", "SECONDS"
     )
     splits: Mapping[str, float] = option(
         {"train": 0.8, "val": 0.1, "test": 0.1},

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -86,8 +87,12 @@ class Sampler:
     def durations(self) -> dict[plan.Phase, float]:
         procedure = self._simulation.attachment.procedure
         scripted: dict[plan.Phase, float] = dict(procedure.durations.items()) if procedure else {}
-        if scripted and self._recipe.duration:
-            raise InputError("duration is for a scene without a script: choose --phases instead")
+        if scripted and (duration := self._recipe.duration):
+            starts = accumulate(scripted.values(), initial=0)
+            begun = [
+                (x, start) for x, start in zip(scripted, starts) if not start or duration - start > 1 / self._recipe.fps
+            ]
+            return {phase: min(scripted[phase], duration - start) for phase, start in begun}
         # Another episode would show the same again, so the one goes on for as long as it takes.
         alone = not (self._simulation.seeded or self._randomized or self._drawn or self._recipe.patients)
         needed = (self._recipe.count * plan.gap(self._recipe) + 1) / self._recipe.fps

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -57,8 +58,6 @@ def nonzero(labels: LabelMap) -> NDArray[np.uint8]:
 @also_on_the_gpu
 def keep_unchanged(frame: RGBImage, stylized: RGBImage, smooth: Floats, /) -> RGBImage:
     """`smooth` as bytes, but the frame where `stylized` equals it."""
-    import cv2
-
     result = cv2.addWeighted(smooth, 255, smooth, 0, 0, dtype=cv2.CV_8U)  # rounds and clips
     unchanged = cv2.inRange(cv2.absdiff(frame, stylized), np.zeros(3), np.zeros(3))
     return np.asarray(cv2.copyTo(frame, unchanged, result), np.uint8)
@@ -67,16 +66,12 @@ def keep_unchanged(frame: RGBImage, stylized: RGBImage, smooth: Floats, /) -> RG
 @also_on_the_gpu
 def keep_border(restored: RGBImage, frame: RGBImage, level: int, /) -> RGBImage:
     """`restored`, but the frame where none of its channels is above the level."""
-    import cv2
-
     return np.asarray(cv2.copyTo(frame, cv2.inRange(frame, np.zeros(3), np.full(3, float(level))), restored), np.uint8)
 
 
 @also_on_the_gpu
 def apply_curves(frame: RGBImage, tables: NDArray[np.uint8], which: NDArray[np.uint8] | None, /) -> RGBImage:
     """Each channel through its own column of a (256, 3) table: of the first, or of the one that `which` names."""
-    import cv2
-
     result = cv2.LUT(frame, tables[:1])
     for row in range(1, len(tables)):
         cv2.copyTo(cv2.LUT(frame, tables[row : row + 1]), np.asarray(which == row).view(np.uint8), result)

@@ -82,7 +82,6 @@ def test_nothing_is_overwritten_unasked_and_only_the_recording_when_asked(surrea
         ("empty.scn", "", "empty.scn"),
         ("page.scn", "<html/>", "<Node>"),
         ("unknown.scn", "<Node><Wobble/></Node>", "Wobble"),
-        ("plugin.scn", '<Node><RequiredPlugin name="Nowhere"/></Node>', "Nowhere"),
         ("mesh.scn", '<Node><MeshOBJLoader filename="mesh/gone.obj"/></Node>', "mesh/gone.obj"),
         ("bare.scn", "<Node><MechanicalObject/></Node>", "OglModel"),
         ("index.scn", f"<Node>{SQUARE.replace('0 2 3', '0 2 2000000000')}</Node>", "use number 2000000000"),
@@ -111,7 +110,7 @@ def test_a_broken_scene_gets_one_line(surreal, tmp_path, name, text, says):
         (["--size", "0x10"], "pixels a side"),
         (["--frames", "0"], "from 1 up"),
         (["--fps", "nan"], "fps"),
-        (["--save", "normals"], "stylized, depth, raw, restored, labels"),
+        (["--save", "albedo"], "stylized, depth, raw, restored, labels"),
         (["--save", "disparity"], "--stereo"),
         (["--save", "restored"], "--restore"),
         (["--optics", "blur"], "NAME=VALUE"),
@@ -208,3 +207,9 @@ def test_doctor_finds_everything_without_a_display(surreal):
     assert done.returncode == 0
     missing = {name for name, check in json.loads(done.stdout)["checks"].items() if not check["present"]}
     assert missing - {"CUDA"} == (set() if find_spec("SofaRuntime") else {"SofaPython3"})
+
+
+def test_a_missing_plugin_is_named_but_stops_no_scene_that_does_without_it(surreal, tmp_path):
+    (tmp_path / "plugin.scn").write_text(f'<Node><RequiredPlugin name="Nowhere"/>{SQUARE}</Node>')
+    done = surreal("record", "plugin.scn", "--frames", 1, "--size", "32x24")
+    assert done.returncode == 0 and "Nowhere" in done.stderr

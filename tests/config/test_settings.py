@@ -142,7 +142,7 @@ def test_the_search_starts_where_converging_views_need_it(surreal, pair, tmp_pat
     truth, found = Recording(tmp_path / "take")[0], decode_image(tmp_path / "found/disparity/000000.tiff", -1)
     assert np.median(abs(found - truth.disparity)[~truth.occlusion & (truth.disparity < -2)]) < 1
     write_image(tmp_path / "shifted.png", np.roll(truth.stylized, 5, 1))
-    assert_one_line(surreal("stereo", views[0], "shifted.png", "--max-disparity", 8), "swap left and right")
+    assert_one_line(surreal("stereo", views[0], "shifted.png", "--max-disparity", 8), "swap the views")
 
 
 def test_a_class_in_any_letter_case_and_a_switch_that_is_off():

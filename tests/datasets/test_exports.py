@@ -161,7 +161,7 @@ def test_the_report_in_a_browser(ring_set, tmp_path):
         share = np.mean([frame["mask"] == TOOL for frame in DataSet(ring_set)])
         assert page.locator("#classes tr").nth(3).inner_text().split() == ["<b>Tool</b>", "9", f"{share:.2%}", "12"]
         assert page.locator("#splits tr").last.inner_text().split() == ["Frames", "9", "3"]
-        assert page.locator(".histogram").count() == 4
+        assert page.locator(".histogram").count() == 6
         page.set_viewport_size({"width": 375, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert ([url for url in requests if not url.startswith("data:")], messages) == ([f"file://{alone}"], [])
@@ -230,8 +230,10 @@ def test_options_change_a_recipe(surreal, ring_recipe, tmp_path):
     assert result["frames"] == 4 and used <= result["bytes_needed"] <= 2 * used
 
 
-def test_a_scene_without_a_seed_is_one_patient(surreal, tmp_path):
-    done = surreal("dataset", "square.scn", "--count", 40, "--size", "32x24", "--workers", 1, "--json")
+def test_a_scene_without_a_seed_is_one_patient_unless_it_is_randomized(surreal, tmp_path):
+    done = surreal(
+        "dataset", "square.scn", "--randomize", "off", "--count", 40, "--size", "32x24", "--workers", 1, "--json"
+    )
     assert result_of(done)["patients"] == {"train": 1} and "one patient" in done.stderr
     assert set(np.diff([frame["frame"] for frame in DataSet(tmp_path / "out/dataset", streams=[])])) == {6}
     assert [thing["class"] for thing in DataSet(tmp_path / "out/dataset")[0]["objects"]] == ["/iris"]

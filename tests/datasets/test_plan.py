@@ -137,7 +137,7 @@ def test_a_class_may_hold_in_some_phases_only():
 def test_without_a_table_each_label_is_a_class_whatever_its_name():
     labels = [Label(1, "/a/[b]", "x"), Label(300, "/a", "x"), Label(2, "/a/b", "x")]
     ids = np.array([[0, 1, 2, 300]], np.uint16)
-    assert Table.of_labels(labels).annotate(ids, {}, labels, None)[0].tolist() == ids.tolist()
+    assert Table.of_labels(labels, Settings()).annotate(ids, {}, labels, None)[0].tolist() == ids.tolist()
 
 
 def test_a_recipe_may_have_an_inline_table_of_several_lines(tmp_path):

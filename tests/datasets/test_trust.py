@@ -42,7 +42,7 @@ def test_the_splits_of_the_first_seeds_never_change():
 
 
 def test_no_two_organs_are_alike(tmp_path):
-    make_dataset(tmp_path, scene="organ", count=9, patients=3, duration=0.7, **SMALL)
+    make_dataset(tmp_path, scene="organ", count=9, patients=3, **SMALL)
     assert len({frame["mask"].tobytes() for frame in DataSet(tmp_path)}) == 9
 
 
@@ -104,7 +104,7 @@ def test_groups_keep_the_table_or_are_refused_by_name(surreal, tmp_path):
 
 def test_one_patient_is_reported_as_one_and_frames_do_not_repeat(surreal):
     options = ["dataset", "square.scn", "--count", 6, "--patients", 6, "--size", "32x24", "--estimate", "--json"]
-    assert result_of(surreal(*options))["patients"] == {"train": 1}
+    assert result_of(surreal(*options, "--randomize", "off"))["patients"] == {"train": 1}
     assert_one_line(surreal(*options, "--dt", 0.5), "frames 0.2 s apart would repeat")
 
 

@@ -66,7 +66,7 @@ def test_a_label_without_a_style_keeps_its_look_and_is_named_once():
 
 def test_with_no_matching_class_all_but_the_background_is_stylized():
     with pytest.warns(sn.SurrealWarning, match="whole-image"):
-        frame, _ = first_frame(organs)
+        frame, _ = first_frame(organs, style="cataract")
     assert np.array_equal((frame.stylized != frame.raw).any(2), frame.labels > 0)
 
 

@@ -117,7 +117,7 @@ def test_a_wrong_argument_is_named(arguments, says):
         Simulation("cataract", (32, 18), arguments=arguments)
 
 
-def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):
+def test_the_organ_is_lifted_and_takes_a_photographs_colour(tmp_path):
     cv2.imwrite(
         str(tmp_path / "photo.jpg"), np.random.default_rng(0).normal([60, 150, 90], 12, (90, 90, 3)).astype(np.uint8)
     )
@@ -126,9 +126,10 @@ def test_the_organ_is_pressed_and_takes_a_photographs_colour(tmp_path):
         Simulation("organ", (320, 180), arguments={"photo": tmp_path / "photo.jpg"}) as simulation,
     ):
         rest = simulation.root.Organ.state.position.value
-        moved = [np.abs(simulation.root.Organ.state.position.value - rest).max() for _ in simulation.frames(70)]
-        assert 3 < max(moved) < 15
         frame = simulation.draw()
+        for _ in range(simulation.length):
+            simulation.step()
+        assert np.abs(simulation.root.Organ.state.position.value - rest).max() > 15
     assert frame.stylized[frame.labels == 1].mean(0) == pytest.approx([90, 150, 60], abs=15)
 
 

@@ -7,6 +7,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+import spheres
 from commands import assert_one_line, result_of
 from operating import BY_MOUSE, from_above, move, only, run, tear_by_mouse
 from scipy.spatial.transform import Rotation
@@ -217,5 +218,5 @@ def test_mistakes_from_python_are_named():
                 simulation.procedure.hold(*call)
         with pytest.raises(sn.InputError, match="an input must be"):
             simulation.procedure.replay([[0, "main"]])
-    with Simulation("organ", (32, 18)) as simulation, pytest.raises(SceneError, match="no procedure"):
+    with spheres.simulation((32, 18)) as simulation, pytest.raises(SceneError, match="no procedure"):
         simulation.procedure.skip()

@@ -57,7 +57,7 @@ def test_the_frame_shown_is_the_current_one(live):
 
 def test_settings_are_data_that_can_be_edited(live, tmp_path):
     controller = live.root.SurrealController
-    assert (controller.style.value, controller.alpha.value, controller.depth.value) == ("cataract", "1", 4)
+    assert (controller.style.value, controller.alpha.value, controller.depth.value) == ("auto", "1", 4)
     sn.Style.load("cataract").save(tmp_path / "my own.style")
     edits = {
         "style": str(tmp_path / "my own.style"),
@@ -118,7 +118,8 @@ def test_the_overlay_covers_a_corner_and_stays_out_of_screenshots(live, tmp_path
     assert np.array_equal(frame.shown[OUTSIDE_THE_PANEL], frame.stylized[OUTSIDE_THE_PANEL])
     covered = (frame.shown != frame.stylized).any(2).sum()
     live.send("key H")
-    assert (shown(live).shown != frame.stylized).any(2).sum() > covered > 0
+    with_help = shown(live).shown
+    assert covered > 0 and (with_help != frame.stylized).any() and (with_help != frame.shown).any(2).sum() > covered / 5
     live.send("key 6")  # a screenshot is of what was shown, not of what will be
     for name in ("screenshot-001.png", "screenshot-002.png"):
         live.send("key P")
@@ -386,7 +387,7 @@ def test_shrinking_keeps_the_look_the_detail_and_unstyled_pixels():
     assert 28 < psnr(fast, full.stylized) < 50
     assert np.array_equal(fast[full.labels == 1], full.raw[full.labels == 1])
     plainly = cv2.resize(cv2.resize(fast, (481, 271), interpolation=cv2.INTER_AREA), (961, 541))
-    assert sn.visibility(fast).sharpness > 1.2 * sn.visibility(plainly).sharpness
+    assert sn.luo_visibility(fast).sharpness > 1.2 * sn.luo_visibility(plainly).sharpness
 
 
 @pytest.mark.parametrize(

@@ -44,5 +44,5 @@ def test_a_back_end_that_is_absent_is_an_error(cataract, monkeypatch):
 
 
 def test_importing_the_package_imports_no_heavy_library():
-    heavy = {"torch", "tensorly", "scipy", "cv2", "trimesh", "safetensors"}
+    heavy = {"torch", "tensorly", "scipy", "trimesh", "safetensors"}
     assert python(f"import sys, surreal_native; print({heavy} & set(sys.modules))") == "set()"

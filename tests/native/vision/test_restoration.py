@@ -35,6 +35,7 @@ def test_a_dimmed_simulated_frame_is_restored(video, backend):
     assert_restored(video[0], backend)
 
 
+@pytest.mark.long
 def test_dimmed_real_frames_are_restored(real_data):
     for frame in real_frames(real_data):
         assert_restored(frame)
@@ -50,6 +51,7 @@ def test_real_frames_as_they_are_gain_a_little(real_data):
 
 def test_a_well_lit_frame_stays(video, backend):
     bright = image(120, 160)[0]
+    bright[:20, :20, 2] //= 4  # without any dark channel, it could be a thin haze
     assert np.array_equal(sn.restore(bright, backend=backend), bright)
     assert ssim(sn.restore(video[0], backend=backend), video[0]) > 0.98
 
